@@ -1,0 +1,3 @@
+from dwim.shell.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,69 @@
+"""What every call carries, so that nothing depends on the process's own directory or environment."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dwim.services.capability.results import Result
+from dwim.services.config.folders import home_of
+from dwim.services.failure import cancelled
+
+if TYPE_CHECKING:
+    from dwim.services.capability.registry import Registry
+    from dwim.services.effects.journal import Journal
+    from dwim.services.effects.store import Store
+
+USER = "user"
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    partial: Result | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """Who asks, and from where. The entry point makes it; a caller never picks its own principal."""
+
+    principal: str
+    session: str
+    cwd: Path
+    env: Mapping[str, str]
+    conversing: bool = False
+    """Whether the session outlasts this call, so that "my latest change" means one of its own."""
+    private: bool = False
+    now: datetime = field(default_factory=datetime.now)
+    cancel: threading.Event = field(default_factory=threading.Event)
+    report: Callable[[Progress], None] = lambda progress: None
+
+    @property
+    def home(self) -> Path:
+        return home_of(self.env)
+
+    def pulse(self) -> None:
+        """Call often during long work: it raises once the user has asked to stop."""
+        if self.cancel.is_set():
+            raise cancelled()
+
+    def show(self, path: Path | str) -> str:
+        """A path as short as it can be while still meaning the same from here."""
+        return short_path(str(path), str(self.cwd), str(self.home))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context(Caller):
+    """The first argument of every capability: the caller, and what the gate lends it."""
+
+    registry: "Registry"
+    journal: "Journal"
+    store: "Store"
+
+
+def short_path(path: str, cwd: str, home: str) -> str:
+    if path.startswith(cwd + "/"):
+        return path[len(cwd) + 1 :]
+    return "~" + path[len(home) :] if path == home or path.startswith(home + "/") else path

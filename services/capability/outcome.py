@@ -1,0 +1,51 @@
+"""What came of a request. It is data, never an exception."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dwim.services.capability.results import Result, result_data
+from dwim.services.effects.effect import Plan, effect_data
+from dwim.services.failure import Failure
+
+
+@dataclass(frozen=True)
+class Outcome:
+    route: str = "intent"
+    intent: str | None = None
+    understood: str = ""
+    result: Result | None = None
+    plan: Plan | None = None
+    approval: str | None = None
+    """The id under which the plan waits for an answer."""
+    change: int | None = None
+    """The journal's id for the plan, once it is applied."""
+    failure: Failure | None = None
+    ms: float = 0
+
+    @property
+    def ok(self) -> bool:
+        return self.failure is None
+
+    @property
+    def applied(self) -> bool:
+        return self.change is not None
+
+    def data(self) -> dict[str, Any]:
+        result = result_data(self.result)
+        notes = [self.result.note] if self.result and self.result.note else []
+        if self.plan:
+            result = {"title": self.plan.title, "change": self.change, "reversible": self.plan.reversible}
+            notes += self.plan.notes
+        effects = [effect_data(effect) for effect in self.plan.effects] if self.plan else []
+        return {
+            "ok": self.ok,
+            "route": self.route,
+            "intent": self.intent,
+            "understood": self.understood,
+            "result": result,
+            "notes": notes,
+            "effects": [{key: value for key, value in data.items() if key != "before"} for data in effects],
+            "applied": self.applied,
+            "failure": self.failure and asdict(self.failure),
+            "ms": round(self.ms, 2),
+        }

@@ -1,0 +1,79 @@
+"""What a reading capability returns: data with a hint of its shape, never its rendering."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+Format = Literal["text", "path", "size", "time", "number", "percent"]
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    format: Format = "text"
+    label: str | None = None
+    """The heading, if not the key. A table whose headings are all empty shows none."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows may hold more keys than are shown; times are seconds since the epoch."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Mapping[str, Any]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Bars(Table):
+    """A table whose rows also have a `share` from 0 to 1, drawn as a bar after the first column."""
+
+
+@dataclass(frozen=True)
+class Tree:
+    name: str
+    children: "Sequence[Tree] | None" = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    data: Any = None
+    """What scripts get in place of the text, where there is something more exact."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Diff:
+    """A unified diff."""
+
+    text: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A folder for the user's shell to change to."""
+
+    path: Path
+    note: str = ""
+
+
+Result = Table | Tree | Text | Diff | Visit
+
+
+def result_data(result: Result | None) -> Any:
+    match result:
+        case Table():
+            return [dict(row) for row in result.rows]
+        case Tree(name, children):
+            return {"name": name} | ({} if children is None else {"children": list(map(result_data, children))})
+        case Text(text, data):
+            return text if data is None else data
+        case Diff(text):
+            return text
+        case Visit(path):
+            return {"path": str(path)}
+    return None

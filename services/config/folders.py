@@ -1,0 +1,35 @@
+import os
+import pwd
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+def home_of(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
+
+
+def xdg_folder(env: Mapping[str, str], kind: str) -> Path:
+    """The base folder for CONFIG, DATA, STATE or CACHE. The specification says to ignore a relative one."""
+    named = env.get(f"XDG_{kind}_HOME", "")
+    default = {"CONFIG": ".config", "DATA": ".local/share", "STATE": ".local/state", "CACHE": ".cache"}[kind]
+    return Path(named) if os.path.isabs(named) else home_of(env) / default
+
+
+@dataclass(frozen=True)
+class Folders:
+    config: Path
+    cache: Path
+    state: Path  # one for each host: homes are shared, while locks and SQLite's WAL are not
+    hub: Path  # Hugging Face's cache, which other programs use too
+
+    @classmethod
+    def of(cls, env: Mapping[str, str]) -> "Folders":
+        cache = xdg_folder(env, "CACHE")
+        hub = env.get("HF_HUB_CACHE") or Path(env.get("HF_HOME") or cache / "huggingface") / "hub"
+        return cls(
+            config=xdg_folder(env, "CONFIG") / "dwim",
+            cache=cache / "dwim",
+            state=xdg_folder(env, "STATE") / "dwim" / os.uname().nodename.split(".")[0],
+            hub=Path(hub),
+        )

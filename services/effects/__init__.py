@@ -1,0 +1,5 @@
+"""Plans, and the one way to carry them out and take them back.
+
+`effect` is the data. `sealing` adds and checks preconditions, against a `forecast` of the files. `executor`
+writes the `journal` and then performs the `actions`. `reversal` plans an undo or a redo.
+"""

@@ -1,0 +1,141 @@
+"""How each effect is performed, and how it is taken back when its plan does not finish."""
+
+import contextlib
+import os
+import signal
+import time
+from pathlib import Path
+
+from dwim.services.effects import transfer, trash
+from dwim.services.effects.effect import (
+    Copy,
+    Create,
+    Effect,
+    Link,
+    Move,
+    Remove,
+    Restore,
+    SetMode,
+    Signal,
+    Trash,
+    Write,
+)
+from dwim.services.effects.stamp import take_stamp
+from dwim.services.effects.store import Store, hash_of
+from dwim.services.effects.transfer import Pulse, scratch
+from dwim.services.failure import Failed
+
+EXIT_GRACE_SECONDS = 2
+
+
+def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
+    """Returns a note if the user should know more than "done"."""
+    match effect:
+        case Create(path, mode):
+            _make_folder(path, mode)
+        case Remove(path):
+            path.rmdir()
+        case Link(path, target):
+            path.symlink_to(target)
+        case SetMode(path, mode):
+            path.chmod(mode)
+        case Move(path, to):
+            transfer.move(path, to, pulse)
+        case Copy(path, to):
+            transfer.copy_tree(path, scratch(to), pulse)
+            transfer.rename(scratch(to), to)
+        case Write():
+            _write(effect, store, pulse)
+        case Trash(path, Path() as slot):
+            trash.reserve(slot, path)
+            transfer.move(path, slot, pulse)
+        case Restore(path, slot):
+            transfer.move(slot, path, pulse)
+            trash.reconcile(slot, path)
+        case Signal():
+            return _send(effect)
+        case _:
+            raise TypeError(f"no action for {effect}")
+    return None
+
+
+def revert(effect: Effect) -> None:
+    """Takes back an effect that may have run in whole, in part or not at all. Safe to repeat.
+
+    It needs no free space, and erases a new file only while that still equals what it was made from.
+    """
+    match effect:
+        case Create(path):
+            with contextlib.suppress(OSError):  # never made, or someone has put a file in it
+                path.rmdir()
+        case Remove(path, mode):
+            with contextlib.suppress(FileExistsError):
+                path.mkdir()
+            if mode is not None:
+                path.chmod(mode)
+        case Link(path, target) if path.is_symlink() and os.readlink(path) == target:
+            path.unlink()
+        case SetMode(path, _, int() as was) if path.exists() and path.stat().st_mode & 0o7777 != was:
+            path.chmod(was)
+        case Move(path, to):
+            _move_back(path, to)
+        case Copy(path, to):
+            transfer.erase(scratch(to))
+            if os.path.lexists(to) and os.path.lexists(path) and take_stamp(to).matches(take_stamp(path)):
+                transfer.rename(to, scratch(to))
+                transfer.erase(scratch(to))
+        case Write(path, content):
+            transfer.erase(scratch(path))
+            if path.is_file() and not path.is_symlink() and hash_of(path) == content:
+                path.unlink()
+        case Trash(path, Path() as slot):
+            _move_back(path, slot)
+            trash.reconcile(slot, path)
+        case Restore(path, slot):
+            _move_back(slot, path)
+            trash.reconcile(slot, path)
+
+
+def _move_back(source: Path, target: Path) -> None:
+    transfer.settle(source, target)
+    transfer.settle(target, source)
+    if os.path.lexists(target) and not os.path.lexists(source):
+        transfer.move(target, source, lambda: None)
+
+
+def _make_folder(path: Path, mode: int | None) -> None:
+    path.mkdir()
+    if mode is not None:
+        path.chmod(mode)
+
+
+def _write(effect: Write, store: Store, pulse: Pulse) -> None:
+    content, part = store.folder / effect.content, scratch(effect.path)
+    if not content.exists():
+        raise Failed("stale_plan", "The plan is too old to apply. Ask again for a new one.", "conflict", True)
+    transfer.copy_bytes(content, part, pulse, mode=0o666 if effect.mode is None else effect.mode)
+    if effect.modified is not None:
+        os.utime(part, (effect.modified, effect.modified))
+    transfer.rename(part, effect.path)
+
+
+def _send(effect: Signal) -> str | None:
+    import psutil
+
+    try:
+        process = psutil.Process(effect.pid)
+        if abs(process.create_time() - effect.started) > 1:
+            raise psutil.NoSuchProcess(effect.pid)
+        process.send_signal(signal.Signals[effect.signal])
+    except psutil.NoSuchProcess:
+        return f"{effect.name} ({effect.pid}) had already ended."
+    except psutil.AccessDenied as error:
+        message = f"{effect.name} ({effect.pid}) belongs to another user. Try: sudo kill {effect.pid}"
+        raise Failed("permission_denied", message, "system") from error
+    deadline = time.monotonic() + EXIT_GRACE_SECONDS
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            if time.monotonic() > deadline:
+                return f'{effect.name} is still running. "force kill {effect.pid}" ends it at once.'
+            time.sleep(0.02)
+    return None

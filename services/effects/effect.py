@@ -1,0 +1,189 @@
+"""Effects and plans: plain data that says what would change."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from dwim.services.effects.stamp import Stamp
+
+
+@dataclass(frozen=True)
+class Effect:
+    kind: ClassVar[str]
+    reversible: ClassVar[bool] = True
+    _: KW_ONLY
+    before: Stamp | None = None
+    """What the effect expects to find. The gate fills it in."""
+
+    @property
+    def needs(self) -> Path | None:
+        """The path that must exist beforehand."""
+        return None
+
+    @property
+    def makes(self) -> Path | None:
+        """The path that must be free beforehand, and exists afterwards."""
+        return None
+
+
+@dataclass(frozen=True)
+class _Making(Effect):
+    path: Path
+
+    @property
+    def makes(self) -> Path:
+        return self.path
+
+
+@dataclass(frozen=True)
+class _Needing(Effect):
+    path: Path
+
+    @property
+    def needs(self) -> Path:
+        return self.path
+
+
+@dataclass(frozen=True)
+class _Transfer(_Needing):
+    to: Path
+
+    @property
+    def makes(self) -> Path:
+        return self.to
+
+
+@dataclass(frozen=True)
+class Create(_Making):
+    """A new, empty folder."""
+
+    kind = "create"
+    mode: int | None = None
+
+
+@dataclass(frozen=True)
+class Write(_Making):
+    """A new file. `content` is a hash from `context.store`. To replace a file, trash it first."""
+
+    kind = "write"
+    content: str
+    size: int
+    mode: int | None = None
+    modified: float | None = None
+
+
+@dataclass(frozen=True)
+class Link(_Making):
+    kind = "link"
+    target: str
+
+
+@dataclass(frozen=True)
+class Move(_Transfer):
+    kind = "move"
+
+
+@dataclass(frozen=True)
+class Copy(_Transfer):
+    kind = "copy"
+
+
+@dataclass(frozen=True)
+class Trash(_Needing):
+    kind = "trash"
+    slot: Path | None = None
+    """Its place in the trash, which the executor picks."""
+
+
+@dataclass(frozen=True)
+class Restore(_Making):
+    """Back out of the trash."""
+
+    kind = "restore"
+    slot: Path
+
+    @property
+    def needs(self) -> Path:
+        return self.slot
+
+
+@dataclass(frozen=True)
+class Remove(_Needing):
+    """Takes away an empty folder."""
+
+    kind = "remove"
+    mode: int | None = None
+
+
+@dataclass(frozen=True)
+class SetMode(_Needing):
+    kind = "mode"
+    mode: int
+    was: int | None = None
+
+
+@dataclass(frozen=True)
+class Signal(Effect):
+    kind = "signal"
+    reversible = False
+    pid: int
+    name: str
+    started: float
+    """With the pid, this tells the process from a later one that got the same number."""
+    signal: str = "SIGTERM"
+
+
+@dataclass(frozen=True)
+class Reverses:
+    """Which entry of the journal a plan undoes or redoes."""
+
+    change: int
+    action: Literal["undo", "redo"]
+    revision: int
+    surprising: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    title: str
+    effects: Sequence[Effect]
+    notes: Sequence[str] = ()
+    reverses: Reverses | None = None
+
+    @property
+    def reversible(self) -> bool:
+        return all(effect.reversible for effect in self.effects)
+
+    def digest(self) -> str:
+        return hashlib.sha256(f"{self.reverses}{dump_effects(self.effects)}".encode()).hexdigest()
+
+
+_KINDS = {kind.kind: kind for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, SetMode, Signal)}
+PATH_FIELDS = ("path", "to", "slot")
+
+
+def effect_data(effect: Effect) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": effect.kind}
+    for field in fields(effect):
+        if (value := getattr(effect, field.name)) is not None:
+            plain = value._asdict() if isinstance(value, Stamp) else value
+            data[field.name] = str(value) if field.name in PATH_FIELDS else plain
+    return data
+
+
+def dump_effects(effects: Sequence[Effect]) -> str:
+    """ASCII JSON, in which a name that is not UTF-8 survives as escaped surrogates."""
+    return json.dumps([effect_data(effect) for effect in effects])
+
+
+def load_effects(text: str) -> list[Effect]:
+    effects: list[Effect] = []
+    for data in json.loads(text):
+        data |= {name: Path(data[name]) for name in PATH_FIELDS if name in data}
+        if "before" in data:
+            data["before"] = Stamp(**data["before"])
+        effects.append(_KINDS[data.pop("kind")](**data))
+    return effects

@@ -1,0 +1,108 @@
+"""Applies a plan in whole or not at all, and cleans up after a process that died in the middle of one."""
+
+import contextlib
+import fcntl
+import secrets
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dwim.services.capability.context import Caller
+from dwim.services.effects import actions, transfer, trash
+from dwim.services.effects.effect import Effect, Plan, Trash
+from dwim.services.effects.journal import Journal, Run
+from dwim.services.effects.reversal import invert
+from dwim.services.effects.sealing import seal, verify
+from dwim.services.effects.store import Store
+from dwim.services.failure import Failed, failure_from
+
+
+@dataclass(frozen=True)
+class Applied:
+    change: int
+    notes: tuple[str, ...]
+
+
+class Executor:
+    def __init__(self, journal: Journal, store: Store, locks: Path) -> None:
+        self._journal = journal
+        self._store = store
+        self._locks = locks
+
+    def apply(self, plan: Plan, caller: Caller, on_step: Callable[[int], None] = lambda step: None) -> Applied:
+        slots = trash.Slots(caller.env)
+        effects = [
+            replace(effect, slot=slots.pick(effect.path)) if isinstance(effect, Trash) else effect
+            for effect in verify(plan.effects, caller.pulse)
+        ]
+        change = plan.reverses.change if plan.reverses else None
+        run = Run(secrets.token_hex(8), change, plan.title, caller.principal, caller.session, effects)
+        with self._lock(run.id):
+            self._journal.begin(run, plan)
+            step, notes = 0, []
+            try:
+                for step, effect in enumerate(effects):
+                    self._journal.reach(run, step)
+                    caller.pulse()
+                    on_step(step)
+                    notes.append(actions.perform(effect, self._store, caller.pulse))
+                self._journal.reach(run, len(effects))
+                return Applied(self._finish(run), tuple(filter(None, notes)))
+            except Exception as error:
+                failure = failure_from(error)
+                message = f"{failure.message} {self._roll_back(replace(run, step=step))}"
+                raise Failed(failure.code, message, failure.category, failure.retryable) from error
+
+    def recover(self) -> list[str]:
+        """Finishes or rolls back each plan whose process is gone, and says what it did."""
+        reports = []
+        for identifier in self._journal.unfinished():
+            with contextlib.suppress(BlockingIOError), self._lock(identifier):
+                run = self._journal.run(identifier)  # read under the lock: its owner may just have finished
+                if run and run.step == len(run.effects):
+                    self._finish(run)
+                    reports.append(f'"{run.title}" was interrupted at its very end, and is now complete.')
+                elif run:
+                    reports.append(f'"{run.title}" was interrupted. {self._roll_back(run)}')
+        self._store.sweep()
+        return reports
+
+    def _finish(self, run: Run) -> int:
+        for folder in {path.parent for effect in run.effects for path in (effect.needs, effect.makes) if path}:
+            with contextlib.suppress(OSError):  # the plan may have moved or removed it
+                transfer.sync(folder)
+        reversal: list[Effect] | None = None
+        if all(effect.reversible for effect in run.effects):
+            reversal = invert(run.effects)
+            with contextlib.suppress(Failed, OSError):  # already changed again: the undo will say so
+                reversal = seal(reversal)
+        return self._journal.finish(run, reversal)
+
+    def _roll_back(self, run: Run) -> str:
+        touched, stuck = run.effects[: run.step + 1], []
+        for step in reversed(range(len(touched))):
+            with contextlib.suppress(Failed):  # on a full disk the files matter more than the count
+                self._journal.reach(run, step)
+            try:
+                actions.revert(touched[step])
+            except (OSError, Failed) as error:
+                place = getattr(touched[step], "slot", None) or touched[step].makes or touched[step].needs
+                stuck.append(f"{place} ({failure_from(error).message})")
+        with contextlib.suppress(Failed):
+            self._journal.abandon(run)
+        if stuck:
+            return f"It was rolled back, except for {'; '.join(stuck[:5])}. No file was lost."
+        if not all(effect.reversible for effect in touched[:-1]):
+            return "The steps before that had already been taken, and cannot be undone."
+        return "Everything is back as it was."
+
+    @contextlib.contextmanager
+    def _lock(self, identifier: str) -> Iterator[None]:
+        self._locks.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = self._locks / identifier
+        with path.open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            try:
+                yield
+            finally:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,142 @@
+"""What has been changed, and what is being changed right now. Shared by every process on this host."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dwim.services.database import Database
+from dwim.services.effects.effect import Effect, Plan, dump_effects, load_effects
+from dwim.services.failure import Failed
+
+_MIGRATIONS = [
+    """
+    CREATE TABLE changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        title BLOB NOT NULL,
+        principal TEXT NOT NULL,
+        session TEXT NOT NULL,      -- the one that last applied, undid or redid it
+        time REAL NOT NULL,
+        state TEXT NOT NULL,        -- applied, undone
+        revision INTEGER NOT NULL,  -- orders the changes by when their state last changed
+        reversal TEXT               -- the effects that flip the state; null if none can
+    );
+    CREATE INDEX changes_by_revision ON changes (revision);
+    CREATE TABLE runs (
+        id TEXT PRIMARY KEY,        -- also the name of its lock file
+        change INTEGER UNIQUE,      -- the change that it undoes or redoes
+        title BLOB NOT NULL,
+        principal TEXT NOT NULL,
+        session TEXT NOT NULL,
+        effects TEXT NOT NULL
+    );
+    -- Apart from runs, so that counting a step does not rewrite the whole plan.
+    CREATE TABLE progress (run TEXT PRIMARY KEY, step INTEGER NOT NULL);
+    """
+]
+_CHANGE = "SELECT id, title, principal, session, time, state, revision, reversal IS NOT NULL FROM changes"
+
+
+@dataclass(frozen=True)
+class Change:
+    id: int
+    title: str
+    principal: str
+    session: str
+    time: float
+    state: str
+    revision: int
+    reversible: bool
+
+
+@dataclass(frozen=True)
+class Run:
+    """A plan on its way. Steps before `step` are done, that one may be, and later ones are not."""
+
+    id: str
+    change: int | None
+    title: str
+    principal: str
+    session: str
+    effects: Sequence[Effect]
+    step: int = 0
+
+
+class Journal:
+    def __init__(self, state: Path) -> None:
+        self._database = Database(state / "journal.db", _MIGRATIONS)
+
+    def changes(self, limit: int) -> list[Change]:
+        return self._changes("ORDER BY id DESC LIMIT ?", limit)
+
+    def change(self, number: int) -> Change | None:
+        return next(iter(self._changes("WHERE id = ?", min(number, 2**62))), None)
+
+    def latest(self, state: str, principal: str, session: str | None = None) -> Change | None:
+        clause = "WHERE state = ? AND principal = ? AND session = coalesce(?, session) ORDER BY revision DESC"
+        return next(iter(self._changes(f"{clause} LIMIT 1", state, principal, session)), None)
+
+    def reversal(self, change: Change) -> list[Effect]:
+        return load_effects(self._database.read("SELECT reversal FROM changes WHERE id = ?", change.id)[0][0])
+
+    def begin(self, run: Run, plan: Plan) -> None:
+        with self._database.transaction(durable=True) as database:
+            if reverses := plan.reverses:
+                free = "SELECT 1 FROM changes WHERE id = ?1 AND revision = ?2 AND NOT EXISTS "
+                free += "(SELECT 1 FROM runs WHERE change = ?1)"
+                if not database.execute(free, (reverses.change, reverses.revision)).fetchall():
+                    message = f"Another dwim got to change {reverses.change} first. See /history."
+                    raise Failed("stale_plan", message, "conflict")
+            row = (run.id, run.change, _encode(run.title), run.principal, run.session, dump_effects(run.effects))
+            database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
+            database.execute("INSERT INTO progress VALUES (?, 0)", (run.id,))
+
+    def reach(self, run: Run, step: int) -> None:
+        self._database.write("UPDATE progress SET step = ? WHERE run = ?", step, run.id)
+
+    def finish(self, run: Run, reversal: Sequence[Effect] | None) -> int:
+        """Turns a run into a change, or flips the change that it reversed. Returns the change's id."""
+        effects = None if reversal is None else dump_effects(reversal)
+        with self._database.transaction(durable=True) as database:
+            revision = database.execute("SELECT coalesce(max(revision), 0) + 1 FROM changes").get
+            if run.change is None:
+                row = (_encode(run.title), run.principal, run.session, time.time(), revision, effects)
+                database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?)", row)
+            else:
+                database.execute(
+                    "UPDATE changes SET state = iif(state = 'applied', 'undone', 'applied'), "
+                    "session = ?, revision = ?, reversal = ? WHERE id = ?",
+                    (run.session, revision, effects, run.change),
+                )
+            number = run.change or database.last_insert_rowid()
+            database.execute(_FORGET, (run.id, run.id))
+        return number
+
+    def abandon(self, run: Run) -> None:
+        self._database.write(_FORGET, run.id, run.id)
+
+    def unfinished(self) -> list[str]:
+        return [row[0] for row in self._database.read("SELECT id FROM runs ORDER BY rowid DESC")]
+
+    def run(self, identifier: str) -> Run | None:
+        query = "SELECT change, title, principal, session, effects, step FROM runs JOIN progress ON run = id"
+        for change, title, principal, session, effects, step in self._database.read(
+            f"{query} WHERE id = ?", identifier
+        ):
+            return Run(identifier, change, _decode(title), principal, session, load_effects(effects), step)
+        return None
+
+    def _changes(self, clause: str, *values: object) -> list[Change]:
+        rows = self._database.read(f"{_CHANGE} {clause}", *values)
+        return [Change(row[0], _decode(row[1]), *row[2:]) for row in rows]
+
+
+_FORGET = "DELETE FROM runs WHERE id = ?; DELETE FROM progress WHERE run = ?"
+
+
+def _encode(title: str) -> bytes:
+    return title.encode(errors="surrogateescape")
+
+
+def _decode(title: bytes) -> str:
+    return title.decode(errors="surrogateescape")

@@ -1,0 +1,66 @@
+"""Failures as data, and the one exception that carries them up to the gate."""
+
+import errno
+import os
+from dataclasses import dataclass
+from typing import Literal
+
+Category = Literal["input", "conflict", "denied", "system", "unavailable", "cancelled", "internal"]
+
+
+@dataclass(frozen=True)
+class Failure:
+    code: str
+    category: Category
+    message: str
+    retryable: bool = False
+    alternatives: tuple[str, ...] = ()
+
+
+class Failed(Exception):
+    """Raised by a capability that cannot do its job. The message names the cause and the next step."""
+
+    def __init__(
+        self,
+        code: str,
+        message: str,
+        category: Category = "input",
+        retryable: bool = False,
+        alternatives: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(code, message, category, retryable, alternatives)
+        self.failure = Failure(code, category, message, retryable, alternatives)
+
+    def __str__(self) -> str:
+        return self.failure.message
+
+
+def cancelled() -> Failed:
+    return Failed("cancelled", "Stopped.", "cancelled", retryable=True)
+
+
+_SYSTEM_ERRORS = {
+    errno.ENOSPC: ("disk_full", "The disk is full{at}. Free some space and try again."),
+    errno.EDQUOT: ("disk_full", "Your disk quota is used up{at}. Free some space and try again."),
+    errno.EACCES: ("permission_denied", "Permission denied{at}. Check its owner and mode with ls -ld."),
+    errno.EPERM: ("permission_denied", "Permission denied{at}. Check its owner and mode with ls -ld."),
+    errno.EROFS: ("read_only", "The file system is read-only{at}. Choose another place."),
+    errno.ENOENT: ("not_found", "There is no such file or folder{at}. Check the name."),
+    errno.EEXIST: ("exists", "Something is already there{at}. Choose another name."),
+    errno.ELOOP: ("link_loop", "Symbolic links form a loop{at}. Mend or remove one of them."),
+    errno.ENAMETOOLONG: ("name_too_long", "The name is too long{at}. Choose a shorter one."),
+}
+
+
+def failure_from(error: Exception) -> Failure:
+    """Whatever went wrong, as something a person can act on."""
+    if isinstance(error, Failed):
+        return error.failure
+    if isinstance(error, OSError):
+        name = error.filename
+        at = f" at {os.fsdecode(name)}" if isinstance(name, str | bytes | os.PathLike) else ""
+        if known := _SYSTEM_ERRORS.get(error.errno or 0):
+            return Failure(known[0], "system", known[1].format(at=at), known[0] == "disk_full")
+        return Failure("system_error", "system", f"{error.strerror or error}{at}.")
+    detail = f"{type(error).__name__}: {error}"
+    return Failure("internal_error", "internal", f"dwim met a fault of its own ({detail}). Please report it.")

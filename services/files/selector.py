@@ -1,0 +1,56 @@
+"""The one way to choose files, shared by every file verb."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from dwim.services.capability.slots import Slot
+
+Order = Literal["largest", "smallest", "newest", "oldest", "name"]
+
+
+@dataclass(frozen=True)
+class Selector:
+    """A file is chosen if it meets every field that is set, and any one value within a field."""
+
+    slot: ClassVar[Slot] = Slot("files")
+
+    paths: tuple[Path, ...] = ()
+    """Files and folders named outright."""
+    where: tuple[Path, ...] = ()
+    """Folders to look in. The default is the current one."""
+    type: Literal["file", "folder", "link", "any"] | None = None
+    kinds: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """Shell patterns, in any letter case."""
+    min_size: int | None = None
+    max_size: int | None = None
+    after: float | None = None
+    before: float | None = None
+    clock: Literal["modified", "accessed"] = "modified"
+    content: str | None = None
+    owner: str | None = None
+    mode: int | None = None
+    executable: bool = False
+    empty: bool = False
+    hidden: Literal["include", "only", "skip"] | None = None
+    """By default hidden entries are skipped, unless a name asks for them."""
+    depth: int | None = None
+    """1 is the folder's own entries; 0 or none is every level."""
+    exclude: tuple["Selector", ...] = ()
+    order: Order | None = None
+    limit: int | None = None
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it has any condition, beyond a place and a type."""
+        return replace(self, paths=(), where=(), type=None, depth=None, order=None) != Selector()
+
+    @property
+    def takes_folders(self) -> bool:
+        """Size, age and kind are asked of files unless folders are asked for: an old folder has new files."""
+        about_files = self.kinds or self.content or self.executable or self.order
+        limits = (self.min_size, self.max_size, self.after, self.before)
+        if self.type == "any" or (self.type is None and self.names):
+            return not about_files and all(limit is None for limit in limits)
+        return self.type == "folder"

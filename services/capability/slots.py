@@ -32,6 +32,9 @@ Names = Annotated[tuple[str, ...], Slot("names")]
 Words = Annotated[str, Slot("words")]
 """Text to look for."""
 Count = Annotated[int, Slot("count")]
+Edge = Annotated[int, Slot("edge")]
+"""So many from the start, or if negative, from the end."""
+Depth = Annotated[int, Slot("depth")]
 Number = Annotated[int, Slot("number")]
 """An id, such as that of a process or a change."""
 Port = Annotated[int, Slot("port")]

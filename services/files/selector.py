@@ -49,7 +49,8 @@ class Selector:
     @property
     def takes_folders(self) -> bool:
         """Size, age and kind are asked of files unless folders are asked for: an old folder has new files."""
-        about_files = self.kinds or self.content or self.executable or self.order
+        ranked = self.order not in (None, "name") or any(exception.limit for exception in self.exclude)
+        about_files = self.kinds or self.content or self.executable or ranked
         limits = (self.min_size, self.max_size, self.after, self.before)
         if self.type == "any" or (self.type is None and self.names):
             return not about_files and all(limit is None for limit in limits)

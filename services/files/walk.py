@@ -1,5 +1,6 @@
 """Walks folders for a selector. Links are never followed, and what cannot be read is counted."""
 
+import itertools
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -55,7 +56,7 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
     With `whole`, a folder that matches is not entered, since a verb will take it with all that it holds.
     """
     matches = compile_selector(selector)
-    exclusions = [compile_exclusion(exception) for exception in selector.exclude]
+    exclusions = [compile_exclusion(exception) for exception in selector.exclude if not exception.limit]
     hidden = selector.hidden or ("include" if any(name.startswith(".") for name in selector.names) else "skip")
     yield from (Named(str(path)) for path in selector.paths)
     roots = [str(root) for root in selector.where]
@@ -105,10 +106,12 @@ def scan(selector: Selector, keep: int, whole: bool) -> Iterator[Found[Entry]]:
     key = _ORDERS.get(selector.order, lambda entry: entry.path.casefold())
     sized = selector.order in ("largest", "smallest") or selector.min_size or selector.max_size
     keep = min(keep, selector.limit or keep)
+    spared = [exception for exception in selector.exclude if exception.limit]  # "except the newest 3"
 
     def trim() -> None:
         found.rows.sort(key=key)
-        del found.rows[keep:]
+        if not spared:
+            del found.rows[keep:]
 
     for item in walk(selector, found, whole):
         if item is None:
@@ -126,7 +129,13 @@ def scan(selector: Selector, keep: int, whole: bool) -> Iterator[Found[Entry]]:
         found.total += 1
         found.size += size
         found.rows.append(Entry(item.path, kind, size, status.st_mtime))
-        if len(found.rows) > 2 * keep + 1000:
+        if len(found.rows) > 2 * keep + 1000 and not spared:
             trim()
+    for exception in spared:
+        eligible = compile_selector(exception)
+        ranked = sorted(found.rows, key=_ORDERS.get(exception.order, key))
+        for entry in itertools.islice((row for row in ranked if eligible(Named(row.path))), exception.limit):
+            found.rows.remove(entry)
+            found.total, found.size = found.total - 1, found.size - entry.size
     trim()
-    yield found
+    yield replace(found, rows=found.rows[:keep])

@@ -13,7 +13,7 @@ from dwim.services.capability.context import Caller, Context, Progress
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.effects.effect import Create, Plan, dump_effects
+from dwim.services.effects.effect import Create, Move, Plan, Trash, dump_effects
 from dwim.services.effects.executor import Executor
 from dwim.services.effects.journal import Journal
 from dwim.services.effects.sealing import seal, verify
@@ -27,6 +27,7 @@ class Gate:
     def __init__(self, registry: Registry, state: Path, log: EventLog) -> None:
         self._registry = registry
         self._log = log
+        self._state = state
         self._journal = Journal(state)
         self._store = Store(state / "content")
         self._approvals = Approvals(state)
@@ -101,6 +102,10 @@ class Gate:
     def _propose(self, outcome: Outcome, plan: Plan, caller: Caller, dry_run: bool) -> Outcome:
         waits = False
         try:
+            for effect in plan.effects:
+                if isinstance(effect, Move | Trash) and self._state.is_relative_to(effect.path):
+                    message = f"{effect.path} holds dwim's record of changes, so this could not be undone."
+                    raise Failed("denied", f"{message} Name what is inside it instead.", "denied")
             plan = replace(plan, effects=seal(plan.effects, caller.pulse))
             decision = self._judge(caller, outcome.intent, plan, dump_effects(plan.effects[:100]))
             if dry_run:

@@ -1,0 +1,78 @@
+"""Reads a line as one capability, and accounts for every word."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, stem
+from dwim.intents.slots import readers
+from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.line import Line
+from dwim.services.capability.declaration import Capability
+
+
+@dataclass(frozen=True)
+class Reading:
+    capability: Capability
+    arguments: dict[str, Any]
+    missing: tuple[str, ...]
+    """Required slots that the line does not fill."""
+    conditions: tuple[str, ...]
+    """Values, conditions and negations that no slot took."""
+    strange: tuple[str, ...]
+    """Other words that are not this capability's wording."""
+
+    @property
+    def unexplained(self) -> tuple[str, ...]:
+        return self.conditions + self.strange
+
+
+@cache
+def vocabulary(capability: Capability) -> frozenset[str]:
+    """The words of its phrases. What stands in {braces} there is a value, and so is not among them."""
+    text = re.sub(r"\{.*?\}|\S*[./*\"]\S*", " ", " ".join(capability.phrases).lower())
+    return frozenset(re.findall(r"[a-z][a-z'-]*", text)) - CONDITIONS | frozenset(capability.words)
+
+
+@cache
+def _wording(capability: Capability) -> frozenset[str]:
+    words = vocabulary(capability) | FILLER
+    # No stems for a change: "deleted" and "deleting" are not orders.
+    return words if capability.changes else words | ASKING | frozenset(map(stem, words | ASKING))
+
+
+def bind(capability: Capability, line: Line) -> Reading:
+    wording = _wording(capability)
+
+    def is_wording(word: str) -> bool:
+        if word in CONDITIONS:
+            return word in capability.words
+        return word in wording or (not capability.changes and stem(word.removesuffix("'s")) in wording)
+
+    slots = [parameter.slot.reader for parameter in capability.parameters]
+    claims = Claims(line, is_wording, capability.changes, slots)
+    arguments = {}
+    known = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
+    for parameter in sorted(known, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
+        if (value := readers.read(parameter.slot, claims)) is not None:
+            arguments[parameter.name] = value
+
+    conditions = [
+        " ".join(token.text for token in line.tokens[mention.start : mention.end])
+        for mention in claims.mentions
+        if not _is_harmless(claims, mention)
+    ]
+    loose = [line.tokens[index] for index in claims.loose if not is_wording(line.word(index))]
+    conditions += [token.text for token in loose if token.word in CONDITIONS or not token.word.isalpha()]
+    missing = tuple(p.name for p in capability.parameters if p.required and p.name not in arguments)
+    strange = tuple(token.text for token in loose if token.text not in conditions)
+    return Reading(capability, arguments, missing, tuple(conditions), strange)
+
+
+def _is_harmless(claims: Claims, mention: Any) -> bool:
+    if not mention.soft:
+        return False
+    if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
+        return mention.marker != "to"
+    return all(map(claims.is_wording, claims.words(mention)))

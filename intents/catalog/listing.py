@@ -1,0 +1,43 @@
+"""How the catalogue reports on files. No capabilities here."""
+
+from dataclasses import replace
+from typing import Any
+
+from dwim import Column, Context, Selector, Table
+from dwim.services.files.walk import Entry, Found
+from dwim.services.system import units
+
+COLUMNS = (Column("path", "path", ""), Column("size", "size", ""), Column("modified", "time", ""))
+
+
+def file_table(found: Found[Entry], note: str = "") -> Table:
+    rows = [row._asdict() | {"size": None if row.type == "folder" and not row.size else row.size} for row in found.rows]
+    return Table(COLUMNS, rows, note)
+
+
+def tally(found: Found[Entry], files: Selector) -> str:
+    folders = any(row.type == "folder" for row in found.rows)
+    noun = "folder" if files.type == "folder" else "item" if folders else "file"
+    total = units.counted(found.total, noun) + ("" if folders or not found.total else f", {units.size(found.size)}")
+    return total if len(found.rows) == found.total else f"{len(found.rows):,} of {total}"
+
+
+def gaps(context: Context, found: Found[Any], hidden: bool = True) -> list[str]:
+    """What the scan could not see, or did not look at."""
+    notes = []
+    if found.unreadable:
+        others = f" and {found.unreadable - 1:,} more" if found.unreadable > 1 else ""
+        notes.append(f"could not read {context.show(found.first_unreadable)}{others}")
+    if found.hidden and hidden:
+        notes.append('hidden ones were skipped (add "including hidden")')
+    return notes
+
+
+def joined(*notes: str) -> str:
+    return " · ".join(filter(None, notes))
+
+
+def within(files: Selector) -> Selector:
+    """For a verb that looks inside what is named: a folder named outright is a place."""
+    folders = tuple(path for path in files.paths if path.is_dir())
+    return replace(files, where=files.where + folders, paths=tuple(p for p in files.paths if p not in folders))

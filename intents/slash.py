@@ -1,0 +1,73 @@
+"""`/name words`: a capability by name. Its slots are read as in English, and no model is needed."""
+
+import re
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from dwim.intents import questions, slots
+from dwim.intents.binding import bind
+from dwim.intents.describe import describe
+from dwim.intents.route import Option, Route
+from dwim.intents.surroundings import Surroundings
+from dwim.services.capability.declaration import Capability
+from dwim.services.capability.registry import Registry
+from dwim.services.failure import Failure
+
+_SLASH = re.compile(r"/([\w-]*)(?:\s+(.*))?", re.DOTALL)
+
+
+def is_slash(text: str, registry: Registry, around: Surroundings) -> bool:
+    match = _SLASH.fullmatch(text)
+    return bool(match and (not match[1] or registry.get(_name(match[1])) or not around.exists(around.path(f"/{match[1]}"))))
+
+
+def _name(typed: str) -> str:
+    return typed.lower().replace("-", "_")
+
+
+def complete(typed: str, registry: Registry) -> list[Capability]:
+    """The best first: names that start so, contain it, hold its letters in order, or are spelt nearly so."""
+    wanted = _name(typed)
+    in_order = re.compile(".*?".join(map(re.escape, wanted[:40])))
+
+    def rank(capability: Capability) -> int:
+        name = capability.name
+        tests = (name == wanted, name.startswith(wanted), wanted in name, in_order.match(name))
+        near = fuzz.ratio(wanted, name) >= 70 or (len(wanted) > 2 and wanted in (*capability.words, *_firsts(capability)))
+        return next((place for place, passed in enumerate((*tests, near)) if passed), -1)
+
+    ranked = sorted((rank(capability), capability.name) for capability in registry)
+    return [registry[name] for place, name in ranked if place >= 0]
+
+
+def _firsts(capability: Capability) -> list[str]:
+    return [phrase.split()[0] for phrase in capability.phrases]
+
+
+def route_slash(text: str, registry: Registry, around: Surroundings) -> Route:
+    match = _SLASH.fullmatch(text)
+    assert match
+    typed, rest = match[1], match[2] or ""
+    capability = registry.get(_name(typed))
+    if capability is None:
+        near = complete(typed, registry)[:3]
+        options = tuple(Option(c.name, f"/{c.name}", None, f"/{c.name} {rest}") for c in near)
+        advice = f"Did you mean {' or '.join(o.label for o in options)}?" if options else "/help lists them all."
+        problem = Failure("unknown_capability", "input", f"There is no /{typed}. {advice}")
+        return Route("slash", text, options=options, problem=problem, confidence=0)
+    # The stand-in takes the verb's place, which no parser reads as a value.
+    reading = bind(capability, slots.parse(f"please {rest}", around))
+    if reading.missing or reading.strange:  # here a bare word is a value: `/new_folder old`, `/move a b`
+        words = rest.split()
+        strange = set(reading.strange) or set(words[-1:])
+        quoted = " ".join(f'"{word}"' if word in strange and word.isalnum() else word for word in words)
+        again = bind(capability, slots.parse(f"please {quoted}", around))
+        reading = reading if again.missing or again.unexplained else again
+    if reading.unexplained:
+        message = f'/{capability.name} did not understand "{" ".join(reading.unexplained)}".'
+        problem = Failure("not_understood", "input", f"{message} For example: {questions.example(capability)}")
+        return Route("slash", text, capability.name, problem=problem)
+    if reading.missing:
+        return replace(questions.ask_for_slot(text, reading, 1), kind="slash")
+    return Route("slash", text, capability.name, reading.arguments, describe(reading, around))

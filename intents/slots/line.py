@@ -1,0 +1,147 @@
+"""A line as tokens, and the mentions that parsers have claimed in it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from dwim.intents.surroundings import Surroundings
+
+QUOTED, CLAIMED = "\x01", "\x00"
+ANY = r"[^\s\x00,]+"
+"""In a pattern: any one token that is still free."""
+
+_TOKEN = re.compile(
+    r"""[(\[]?(?: "(?P<double>[^"]*)" | [“”](?P<curly>[^“”]*)[“”] | `(?P<tick>[^`']*)[`']
+      | ['‘](?P<single>(?:[^'’]|(?<=\w)['’](?=\w))*)['’] )[)\]]?(?=[\s,.;:?!]|$)
+      | (?P<bare>(?:\\\s|\S)+)""",
+    re.VERBOSE,
+)
+_LONGEST_NAME = 8
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    """As typed, without its quotes."""
+    word: str
+    """What patterns see: lower case and spelt right, or QUOTED for text that must be taken literally."""
+
+
+@dataclass
+class Mention:
+    kind: str
+    value: Any
+    start: int
+    end: int
+    mask: str = ""
+    """What the classifier sees in its place."""
+    marker: str = ""
+    """The preposition that gives it its role: in, to, of, for, on or named."""
+    soft: bool = False
+    """If no slot takes it, it may still be ordinary wording: "recent" in "recent commits"."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """A pattern's match, in tokens."""
+
+    match: re.Match[str]
+    line: "Line"
+
+    def __getitem__(self, group: str) -> str:
+        return self.match[group] or ""
+
+    def span(self, group: str | int = 0) -> tuple[int, int]:
+        start, end = self.match.span(group)
+        return self.match.string.count(" ", 0, start), self.match.string.count(" ", 0, end) + 1
+
+    def typed(self, group: str) -> list[Token]:
+        return self.line.tokens[slice(*self.span(group))]
+
+    def claim(self, kind: str, value: Any, mask: str = "", marker: str = "", soft: bool = False) -> None:
+        self.line.claim(Mention(kind, value, *self.span(), mask, marker, soft))
+
+
+@dataclass
+class Line:
+    tokens: list[Token]
+    around: Surroundings
+    mentions: list[Mention] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.free = [token.word for token in self.tokens]
+        self._shadow = " ".join(self.free)
+
+    def scan(self, pattern: str) -> Iterator[Found]:
+        """Matches of whole tokens, among those not yet claimed."""
+        for match in compiled(pattern).finditer(self._shadow):
+            yield Found(match, self)
+
+    def claim(self, mention: Mention) -> None:
+        self.mentions.append(mention)
+        self.free[mention.start : mention.end] = [CLAIMED] * (mention.end - mention.start)
+        self._shadow = " ".join(self.free)
+
+    def word(self, index: int) -> str:
+        return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
+
+    def mention_at(self, index: int) -> Mention | None:
+        return next((mention for mention in self.mentions if mention.start <= index < mention.end), None)
+
+    def masked(self) -> str:
+        """The line with each value replaced by a word for its kind, so that the classifier sees its shape."""
+        masks = {mention.start: mention.mask for mention in self.mentions}
+        words: list[str] = []
+        for index, word in enumerate(self.free):
+            for part in (masks.get(index, "") if word == CLAIMED else word).split():
+                if part != "," and words[-1:] != [part]:
+                    words.append(part)
+        return " ".join(words)
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+
+
+def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> list[Token]:
+    names = around.names(around.cwd)
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        bare = match["bare"]
+        if bare is None:
+            tokens.append(Token(match[match.lastgroup or 0], QUOTED))
+            continue
+        literal = re.sub(r"\\(\s)", r"\1", bare)
+        word = literal if literal.lower() in names else _unpunctuated(literal)
+        if word:
+            plain = word.lower().replace("’", "'")
+            spaced = literal != bare or not plain.isprintable()
+            tokens.append(Token(word, QUOTED if spaced else plain if plain in names else correct(plain)))
+        if bare.endswith((",", ";")) and word != literal:
+            tokens.append(Token(",", ","))
+    return _join_names(tokens, around)
+
+
+def _unpunctuated(word: str) -> str:
+    if word.rstrip(",?!").endswith(("/.", "/..")) or word.rstrip(",?!") in (".", ".."):
+        return word.rstrip(",?!")
+    word = word.rstrip(".,;:!" if "*" in word else ".,;:!?")
+    if word.startswith("(") and (word.endswith(")") or ")" not in word):
+        word = word[1:]
+    return word[:-1] if word.endswith(")") and "(" not in word else word
+
+
+def _join_names(tokens: list[Token], around: Surroundings) -> list[Token]:
+    """`tax return.pdf` is one token where there is such a file."""
+    names = around.names(around.cwd)
+    joined, start = [], 0
+    while start < len(tokens):
+        ends = range(min(len(tokens), start + _LONGEST_NAME), start + 1, -1) if start else ()
+        texts = ((end, " ".join(token.text for token in tokens[start:end])) for end in ends)
+        end, text = next(((end, text) for end, text in texts if text.lower() in names), (start + 1, None))
+        joined.append(Token(text, QUOTED) if text else tokens[start])
+        start = end
+    return joined

@@ -1,0 +1,107 @@
+"""What sort of thing is meant: files, folders or links, and of which kind."""
+
+from dwim.intents.slots.line import ANY, Line
+from dwim.services.files.kinds import KINDS
+
+FOLDER = r"(?:folder|directory|dir)"
+_FILES = r"(?:files?|docs?|documents?|scripts?|images?|archives?|code|sources?)"
+
+# Words that name a kind all by themselves, in the singular or the plural.
+_KIND_NOUNS = {
+    "image": "image|photo|picture|pic|photograph",
+    "video": "video|movie|film|clip|vid",
+    "audio": "music|song|audio|recording|podcast",
+    "document": "document",
+    "spreadsheet": "spreadsheet",
+    "presentation": "presentation|slide deck|slide|powerpoint",
+    "installer": "installer",
+    "font": "font",
+    "script": "script",
+    "tarball": "tarball",
+    "jpeg": "jpe?g",
+    "yaml": "ya?ml",
+    "markdown": "markdown",
+    "epub": "e-?book",
+    "log": "log ?file|log",
+}
+# Words that name a kind only before "files": "python" alone is a program, and "text" is anything.
+_KIND_ADJECTIVES = {
+    "txt": "text|plain text", "python": "python", "javascript": "javascript", "typescript": "typescript",
+    "shell": "shell|bash", "rs": "rust", "rb": "ruby", "pl": "perl", "go": "go|golang", "java": "java",
+    "kt": "kotlin", "swift": "swift", "c++": r"c\+\+", "h": "header", "word": "(?:ms )?word", "excel": "excel",
+    "config": "config|configuration", "temporary": "temp|temporary", "backup": "backup", "o": "object",
+    "code": "source code|source|code", "audio": "sound", "archive": "archive|compressed", "ipynb": "notebook",
+}  # fmt: skip
+_LONE_EXTENSIONS = "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub"
+_OTHER_EXTENSIONS = "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent part scss vue"
+_EXTENSIONS = "|".join(sorted({e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()}))
+_NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so"
+"""English words and verbs, which are extensions only after a dot or an article."""
+
+
+def _alternatives(table: dict[str, str]) -> str:
+    return "|".join(f"(?P<k{index}>{words})" for index, words in enumerate(table.values()))
+
+
+_ADJECTIVE = rf"(?:{_alternatives(_KIND_ADJECTIVES)})(?: {_FILES}|(?= (?:and|or|,) {ANY} files))"
+_NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})s?(?: files?)?"
+
+
+def find(line: Line) -> None:
+    _extensions(line)
+    for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
+        for found in line.scan(pattern):
+            kind = next(kind for index, kind in enumerate(table) if found[f"k{index}"])
+            if found.span()[0] > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
+                mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])
+                found.claim("kind", kind, mask, soft=True)
+    for found in line.scan(r"screen ?shots?"):
+        found.claim("names", ("*screenshot*", "*screen shot*", "*screen_shot*"), "files", soft=True)
+    _types(line)
+
+
+def _mask(kind: str, said: str) -> str:
+    noun = "archive" if kind.lstrip(".") in (*KINDS["archive"], "tar.gz", "tarball", "archive") else "file"
+    return noun + "s" * (said.endswith("s") or said.startswith("*"))
+
+
+def _extensions(line: Line) -> None:
+    extension = r"[a-z0-9+]{1,10}(?:\.[a-z0-9]{1,4})?"
+    for pattern in (
+        rf"(?:with|having|have|has|of) (?:(?:the|an?) )?(?:file )?(?:extension|suffix|type) \.?(?P<x>{extension})",
+        rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
+        rf"\*\.(?P<x>{extension})(?: files?)?",
+        rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: files?)?",
+        rf"\.(?!env\b)(?P<x>[a-z0-9]{{1,5}}) files",
+    ):
+        for found in line.scan(pattern):
+            found.claim("kind", f".{found['x']}", _mask(found["x"], found.match[0]))
+    lone = _LONE_EXTENSIONS.replace(" ", "|")
+    for pattern in (
+        rf"(?!(?:{_NOT_EXTENSIONS}|temp) )(?P<x>{_EXTENSIONS})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} )+?files))",
+        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md)s",
+        r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",
+    ):
+        for found in line.scan(pattern):
+            kind = found["x"] or found["y"]
+            verb_like = kind in ("zip", "tar", "tar.gz", "archive") and not found.match[0].endswith(f"{kind}s")
+            before = found.span()[0] - 1
+            introduced = line.word(before) in ("the", "all", "every", "that", "this", "any", "my", "find", "delete")
+            if not verb_like or introduced or (line.mention_at(before) and found.match[0].endswith("s")):
+                kind = {"jpg": "jpeg", "yml": "yaml", "tar": "tarball"}.get(kind, kind)
+                found.claim("kind", kind, _mask(kind, found.match[0]), soft=True)
+
+
+def _types(line: Line) -> None:
+    folders = r"(?:sub-?)?(?:folders?|director(?:y|ies)|dirs?)"
+    both = rf"files?(?: (?:and|or|and/or|&) |/){folders}|{folders}(?: (?:and|or|and/or|&) |/)files?"
+    for kind, pattern, mask in (
+        ("any", both, "files"),
+        ("any", r"everything|anything|items|entries", "everything"),
+        ("link", r"sym-?links?|(?:symbolic|soft) links?|links", ""),
+        ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal) )?files?", "file"),
+        ("folder", folders, "folder"),
+    ):
+        for found in line.scan(pattern):
+            plural = "s" * (kind != "any" and found.match[0].endswith("s"))
+            found.claim("type", kind, (mask or "symlink") + plural, soft=True)

@@ -1,0 +1,117 @@
+"""Files and folders named outright, each with the preposition that gives it its role."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
+from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
+from dwim.intents.slots.nouns import FOLDER
+from dwim.intents.surroundings import WELL_KNOWN
+from dwim.services.files.archives import suffix_of
+
+
+class Place(NamedTuple):
+    path: Path
+    text: str
+    """As typed, for a slot that wants a name or a word and not a path."""
+    folder: bool
+    """Whether it was called a folder, or is one."""
+    pattern: bool = False
+
+
+_IN = r"in (?:or|and) (?:below|under)|in|inside(?: of)?|under(?:neath)?|within|from|out of|below|beneath|across|throughout|at|on"
+_TO = r"(?:over |back )?(?:to|into|onto|in to)|as"
+_MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
+_TREE = r"(?: tree| hierarchy)?"
+_NEVER_NAMES = FUNCTION_WORDS | FILLER | (CONDITIONS - {"old"}) | {"new", "empty", "same", "separate", "own", "different"}
+_NOT_DESTINATIONS = {"trash", "bin", "folders", "subfolders", "directories", "categories", "groups", "order", "disk"}
+_INFINITIVE = {"how", "want", "need", "like", "have", "able", "going", "safe", "try", "listening", "used", "me", "way"}
+_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*$|.*\.\w+\.\d+$")
+_NOT_PATHS = re.compile(r"(?:files?|folders?|and|dirs?|directories|regular|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+")
+
+
+def find_marked(line: Line) -> None:
+    """What is a place by its wording, whatever else the word could mean: "in logs", "the photos folder"."""
+    around = line.around
+    named = (
+        (rf"(?:right |over )?here|(?:(?:the|this|my) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}|this {FOLDER}{_TREE}|cwd",
+         around.cwd),
+        (rf"(?:(?:my|the) )?(?:user's )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
+        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one|a) (?:level|{FOLDER})",
+         around.cwd.parent),
+        (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the )?(?:whole|entire) (?:file ?)?system", Path("/")),
+        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase)(?: root| {FOLDER})?", None),
+    )  # fmt: skip
+    for pattern, path in named:
+        for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
+            place = Place(path or around.project(), found["x"], folder=True)
+            _claim(found, place, soft=path in (None, around.cwd), default="in" if "here" in found["x"] else "")
+    article = r"(?:(?P<my>my) |the |an? )?(?:new )?"
+    for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
+        token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
+        known = around.place(token.text) is not None and found.span("x")[0] > 0
+        if token.word not in _NEVER_NAMES and (introduced or known or _is_literal(token)):
+            _claim(found, _place(line, token, bool(found["my"]))._replace(folder=True))
+    for found in line.scan(rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:{FOLDER}{_TREE} )?(?P<x>{ANY})"):
+        token = found.typed("x")[0]
+        if _is_literal(token) or _is_place(line, token) or (found["to"] and _is_new_name(found, token)):
+            _claim(found, _place(line, token, bool(found["my"])))
+
+
+def find_bare(line: Line) -> None:
+    """What is a path by its shape, or because there is a file of that name."""
+    for found in line.scan(rf"(?:(?P<of>of) |(?P<for>for) )?(?:(?P<my>my) |the )?(?P<x>{ANY})"):
+        token, end = found.typed("x")[0], found.span()[1]
+        following = line.mention_at(end)
+        adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
+        if _is_literal(token):
+            _claim(found, _place(line, token, mine=False))
+        elif token.word not in _NEVER_NAMES | ASKING and not adjective:
+            ordinary = token.word in COMMON_WORDS and (end == 1 or end < len(line.tokens) and not following)
+            is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
+            if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
+                _claim(found, _place(line, token, bool(found["my"])), soft=True)
+
+
+def _is_literal(token: Token) -> bool:
+    return token.word == QUOTED or bool(_PATH_LIKE.match(token.word) and not _NOT_PATHS.fullmatch(token.word))
+
+
+def _is_place(line: Line, token: Token) -> bool:
+    if token.word in _NEVER_NAMES:
+        return False
+    around = line.around
+    return bool(around.entry(around.cwd, token.text) or around.place(token.text) or token.word in WELL_KNOWN)
+
+
+def _is_new_name(found: Found, token: Token) -> bool:
+    """The last word of "move it to archive" is a place even though there is none yet."""
+    start, end = found.span()
+    line = found.line
+    last = all(word in FILLER or word == CLAIMED for word in line.free[end:]) and not line.word(end).startswith("the")
+    plain = token.word not in _NEVER_NAMES | _NOT_DESTINATIONS and not re.fullmatch(FOLDER, token.word)
+    return last and plain and start > 0 and line.word(start - 1) not in _INFINITIVE and line.word(start + 1) != "a"
+
+
+def _place(line: Line, token: Token, mine: bool) -> Place:
+    around = line.around
+    spoken = None if _is_literal(token) else around.place(token.text, mine) or around.place(token.word, mine)
+    exact = around.entry(around.cwd, token.text)
+    path = spoken if spoken and (mine or not exact) else around.path(token.text)
+    is_pattern = bool(re.search(r"[*?]|\[.+\]", token.text)) and not around.exists(path)
+    return Place(path, token.text, bool(spoken) or token.text.endswith("/") or around.is_folder(path), is_pattern)
+
+
+def _claim(found: Found, place: Place, soft: bool = False, default: str = "") -> None:
+    groups = found.match.groupdict()
+    marker = next((name for name in ("in", "to", "of", "for") if groups.get(name)), default)
+    if place.pattern:
+        noun = "files"
+    elif place.folder:
+        noun = "folder"
+    elif suffix_of(place.text):
+        noun = "archive"
+    else:
+        noun = "file" if "." in place.text or found.line.around.exists(place.path) else "name"
+    found.claim("path", place, f"{marker} {noun}", marker, soft)

@@ -1,0 +1,256 @@
+"""One reader for each type of slot. A reader takes what it needs from the line, or returns None."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from dwim.intents.lexicon import CONDITIONS, FILLER, FUNCTION_WORDS
+from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.line import QUOTED, Mention, compiled
+from dwim.intents.slots.selection import folder_named_by, read_selector
+from dwim.services.capability.slots import Slot
+
+_PUTTING = {"put", "stick", "place", "drop", "store", "save", "stash", "dump", "throw", "chuck", "belongs", "goes"}
+
+
+def _destination(claims: Claims) -> Path | None:
+    paths = claims.of("path")
+    if marked := claims.of("path", markers=("to",)):
+        return Path(claims.take(marked[-1]).value.path)
+    for named in claims.of("named"):  # "into a folder called old", "a zip called site"
+        noun = claims.line.mention_at(named.start - 1)
+        if any(word in ("to", "into", "a", "an", "it") for word in _before(claims, named, 4) + claims.words(named)):
+            if noun and noun.soft and noun in claims.mentions:
+                claims.take(noun)
+            return claims.around.path(claims.take(named).value[0])
+    if not paths:
+        return None
+    last, earlier = paths[-1], paths[:-1]
+    putting = any(token.word in _PUTTING for token in claims.line.tokens)
+    said_in = claims.words(last)[0] in ("in", "inside", "under", "on", "at", "here", "right", "over")
+    if last.marker == "in" and said_in and (putting or (earlier and not _is_listed(claims, last))):
+        return Path(claims.take(last).value.path)
+    others = [m for m in claims.mentions if m is not last and m.kind in ("path", "kind", "names")]
+    moved_up = claims.words(last)[-1] in ("up", "above", "level") and last.value.path == claims.around.cwd.parent
+    if not last.marker and others and others[-1].end == last.start and last.end == len(claims.line.tokens):
+        return Path(claims.take(last).value.path) if moved_up or "choice" not in claims.readers else None
+    return None
+
+
+def _before(claims: Claims, mention: Mention, count: int) -> list[str]:
+    return [claims.line.word(index) for index in range(mention.start - count, mention.start)]
+
+
+def _is_listed(claims: Claims, mention: Mention) -> bool:
+    return claims.line.word(mention.start - 1) in ("and", "or", ",")
+
+
+def _folder(claims: Claims) -> Path | None:
+    naming = "names" in claims.readers
+    paths = [m for m in claims.of("path") if not m.value.pattern and (m.marker == "in" or not naming)]
+    if folders := [m for m in paths if m.value.folder or "." not in m.value.text]:
+        inner, outer = folders[0], folders[-1]
+        claims.take(outer)
+        if inner is not outer and outer.marker == "in" and "/" not in inner.value.text:  # "api in ~/code"
+            return Path(outer.value.path / claims.take(inner).value.text)
+        return Path(outer.value.path)
+    for kind in () if naming else claims.of("kind"):
+        if kind.end - kind.start == 1 and (place := folder_named_by(claims, kind, anywhere=True)):
+            claims.take(kind)
+            return place.path
+    for start, end in () if naming else claims.strange_runs():
+        if path := claims.around.place(" ".join(token.text for token in claims.line.tokens[start:end])):
+            claims.take_tokens(start, end)
+            return path
+    return None
+
+
+def _file(claims: Claims) -> Path | None:
+    around = claims.around
+    within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
+    named = [m for m in claims.of("path") if m.marker != "to" and m not in within and not m.value.pattern]
+    if "destination" in claims.readers and not named:
+        named = claims.of("path", markers=("to", "for"))
+    if named:
+        place = claims.take(named[0]).value
+        path, text = place.path, place.text
+    elif called := claims.of("named"):
+        text = claims.take(called[0]).value[0]
+        path = around.path(text)
+    else:
+        return _file_by_word(claims)
+    if within and "/" not in text:
+        folder = claims.take(within[0]).value.path
+        return Path(around.entry(folder, text) or folder / text)
+    return Path(path)
+
+
+def _file_by_word(claims: Claims) -> Path | None:
+    """ "The readme" is README.md, if it is the only file of that name here."""
+    names = claims.around.names(claims.around.cwd)
+    candidates = [m.start for m in claims.of("kind") if m.end - m.start < 3] + claims.loose
+    for index in candidates:
+        word = claims.line.tokens[index].text.lower()
+        if index and word not in FILLER | FUNCTION_WORDS and (index not in claims.loose or not claims.is_wording(word)):
+            matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
+            if len(matches) == 1:
+                claims.take_tokens(index, index + 1)
+                return claims.around.cwd / matches[0]
+    return None
+
+
+def _name(claims: Claims) -> str | None:
+    for mention in reversed(claims.of("path", markers=("to",))):
+        return str(claims.take(mention).value.text)
+    for mention in claims.of("named"):
+        return str(claims.take(mention).value[0])
+    tokens = claims.line.tokens
+    markers = [index for index in claims.loose if index > 1 and tokens[index].word in ("to", "as")]
+    rest = tokens[markers[-1] + 1 :] if markers else []
+    if rest and not any(token.word in FUNCTION_WORDS | CONDITIONS for token in rest):  # "to final report.pdf"
+        return claims.take_tokens(markers[-1] + 1, len(tokens))
+    paths = claims.of("path", markers=("",))
+    if len(paths) == 2 and paths[0].end == paths[1].start:
+        return str(claims.take(paths[1]).value.text)
+    return None
+
+
+def _names(claims: Claims) -> tuple[str, ...] | None:
+    if named := claims.of("named"):
+        return tuple(claims.take(named[0]).value)
+    spoken = [m for m in claims.of("path", markers=("", "for")) if not m.value.pattern]
+    if spoken:
+        return tuple(claims.take(mention).value.text for mention in spoken)
+    noun = next(iter(claims.of("type")), None)
+    tokens = claims.line.tokens
+    end = next((m.start for m in claims.line.mentions if m.marker == "in"), len(tokens))
+    rest = tokens[noun.end : end] if noun else []  # "new folders a, b and c"
+    names = tuple(token.text for token in rest if token.word not in ("and", ","))
+    plain = not any(name.lower() in (FUNCTION_WORDS | CONDITIONS) - {"a", "old"} for name in names)
+    if noun and names and plain and (len(names) == 1 or len(names) < len(rest)):
+        claims.take_tokens(noun.end, end)
+        return names
+    return None
+
+
+def _words(claims: Claims) -> str | None:
+    if content := claims.of("content"):
+        return str(claims.take(content[0]).value)
+    line = claims.line
+    for mention in claims.of("path"):
+        if line.word(mention.end - 1) == QUOTED and mention.marker != "in":
+            return str(claims.take(mention).value.text)
+    for index, token in enumerate(line.tokens[:-1]):
+        if token.word in ("for", "grep") and line.word(index + 1) != "for":
+            start = next(i for i in range(index + 1, len(line.tokens) + 1) if line.word(i) not in ("the", "all", "any"))
+            end = start
+            while end < len(line.tokens) and not _ends_text(claims, end, start):
+                end += 1
+            if end > start and not (claims.is_wording(line.word(start)) and line.word(end) == "of"):
+                return claims.take_tokens(start, end)
+    runs = claims.strange_runs()
+    if len(runs) == 1 and not any(line.word(index) in CONDITIONS for index in range(*runs[0])):
+        return claims.take_tokens(*runs[0])
+    return None
+
+
+def _ends_text(claims: Claims, index: int, start: int) -> bool:
+    mention = claims.line.mention_at(index)
+    if mention:
+        if index == start:
+            return mention.kind not in ("path", "number") or mention.marker == "in"
+        return mention.kind != "number" or mention.marker == "on"
+    return claims.line.word(index) in FUNCTION_WORDS | {",", "anywhere", "everywhere", "somewhere"} - {"not", "no"}
+
+
+def _program(claims: Claims) -> str | None:
+    if named := claims.of("named"):
+        return str(claims.take(named[0]).value[0])
+    runs = [run for run in claims.strange_runs() if run[1] - run[0] == 1]
+    if len(runs) == 1 and claims.line.word(runs[0][0]) not in CONDITIONS | FUNCTION_WORDS:
+        if runs[0][0] > 0 or not claims.changes:
+            return claims.take_tokens(*runs[0])
+        return None
+    for mention in claims.of("path", markers=("", "for", "of")):
+        if not mention.soft or not mention.value.folder or claims.changes:
+            return str(claims.take(mention).value.text)
+    return None
+
+
+def _person(claims: Claims) -> str | None:
+    if owners := claims.of("owner"):
+        return str(claims.take(owners[0]).value or "")
+    for index in claims.loose:
+        word = claims.line.word(index)
+        named = not claims.is_wording(word) and word not in CONDITIONS
+        if claims.line.word(index - 1) in ("by", "user", "author") and (named or word in ("me", "root")):
+            text = claims.take_tokens(index, index + 1)
+            return "" if word == "me" else text
+        if named and word.endswith("'s"):
+            return claims.take_tokens(index, index + 1)[:-2]
+    return None
+
+
+def _first(*kinds: str, markers: tuple[str, ...] | None = None) -> Callable[[Claims], Any]:
+    def read(claims: Claims) -> Any:
+        return next((claims.take(mention).value for mention in claims.of(*kinds, markers=markers)), None)
+
+    return read
+
+
+def _port(claims: Claims) -> int | None:
+    markers = ("on",) if "number" in claims.readers else None
+    port: int | None = _first("port")(claims) or _first("number", markers=markers)(claims)
+    return port
+
+
+def _edge(claims: Claims) -> int | None:
+    for mention in claims.of("count"):
+        return int(claims.take(mention).value) * (-1 if mention.marker == "last" else 1)
+    return None
+
+
+def _period(claims: Claims) -> tuple[float | None, float | None] | None:
+    period = _first("period")(claims)
+    return period and (period.after, period.before)
+
+
+def _choice(claims: Claims, slot: Slot) -> str | None:
+    words = " ".join(token.word for token in claims.line.tokens)
+    for value, pattern in slot.options:
+        if match := compiled(pattern).search(words):
+            start = words.count(" ", 0, match.start())
+            end = start + match[0].count(" ") + 1
+            overlapping = [m for m in claims.mentions if m.start < end and start < m.end]
+            if all(m.soft or (start <= m.start and m.end <= end) for m in overlapping):
+                claims.take_tokens(start, end)
+                return value
+    return None
+
+
+# In the order in which they read: a destination must be taken before the selector takes every path.
+_READERS: dict[str, Callable[[Claims], Any]] = {
+    "port": _port,
+    "period": _period,
+    "depth": _first("depth"),
+    "person": _person,
+    "name": _name,
+    "destination": _destination,
+    "words": _words,
+    "names": _names,
+    "file": _file,
+    "folder": _folder,
+    "files": read_selector,
+    "number": _first("number", markers=("",)),
+    "edge": _edge,
+    "count": _first("count", "number"),
+    "program": _program,
+}
+ORDER = ("flag", "choice", *_READERS)
+
+
+def read(slot: Slot, claims: Claims) -> Any:
+    if slot.reader in ("flag", "choice"):
+        value = _choice(claims, slot)
+        return True if value and slot.reader == "flag" else value
+    return _READERS[slot.reader](claims) if slot.reader in _READERS else None

@@ -1,0 +1,201 @@
+"""Builds the file selector from a line's mentions."""
+
+import glob
+import os
+import pwd
+from dataclasses import replace
+from typing import Any
+
+from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES, REQUEST_VERBS
+from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.line import QUOTED, Mention
+from dwim.intents.slots.places import Place
+from dwim.intents.surroundings import WELL_KNOWN
+from dwim.services.files.selector import Selector
+
+_KINDS = "path type kind names named size period content owner mode executable empty hidden depth order count except"
+_PLURAL = {"all", "every", "everything", "each", "any", "ones"}
+_SUPERLATIVE = ("est", "most", "last", "least")
+
+
+def read_selector(claims: Claims) -> Selector | None:
+    as_folder(claims)
+    mentions = [m for m in claims.of(*_KINDS.split()) if m.marker != "to"]
+    selector = _build(claims, mentions)
+    if not claims.changes:
+        selector = _with_name_fragment(claims, selector, mentions)
+    elif not (selector.paths or selector.narrows or _says_all(claims)):
+        return None  # "delete files": which?
+    return selector
+
+
+def as_folder(claims: Claims) -> None:
+    """ "Zip photos" and "my documents" mean the folder, where there is one and nothing else is said."""
+    kinds = claims.of("kind")
+    others = [m for m in claims.mentions if m.kind != "kind" and m.marker != "to"]
+    if len(kinds) != 1 or others or kinds[0].end - kinds[0].start > 1 or _says_all(claims):
+        return
+    if place := folder_named_by(claims, kinds[0], anywhere=False):
+        claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
+
+
+def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place | None:
+    around, token = claims.around, claims.line.tokens[mention.start]
+    mine = claims.line.word(mention.start - 1) == "my"
+    spoken = around.place(token.text, mine) if anywhere or (mine and token.word in WELL_KNOWN) else None
+    path = spoken or around.entry(around.cwd, token.text)
+    return Place(path, token.text, folder=True) if path and (spoken or around.is_folder(path)) else None
+
+
+def _says_all(claims: Claims) -> bool:
+    emptied = claims.of("type") and claims.of("path", markers=("in", "of"))
+    return bool(emptied) or any(token.word in _PLURAL | {"contents"} for token in claims.line.tokens)
+
+
+def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> Selector:
+    fields: dict[str, Any] = {"paths": (), "where": (), "kinds": (), "names": (), "exclude": ()}
+    taken = [mention for mention in mentions if _add(claims, fields, mention, mentions, excepted)]
+    selector = _tidy(claims, Selector(**fields), excepted)
+    order = next((m for m in taken if m.kind == "order" and m.marker != "sorted"), None)
+    if order and not selector.limit:
+        if _is_singular(claims, order, mentions):
+            selector = replace(selector, limit=1)
+        elif claims.changes or excepted:  # "the big files": how big? Left over, it is asked about
+            taken.remove(order)
+            claims.mentions = [replace(m, soft=False) if m is order else m for m in claims.mentions]
+            if excepted:
+                claims.mentions.append(replace(order, soft=False))
+    if not excepted:
+        claims.mentions = [m for m in claims.mentions if not any(m is used for used in taken)]
+    else:
+        claims.mentions += [replace(m, kind="unclear", soft=False) for m in mentions if m not in [*taken, order]]
+    return selector
+
+
+def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[Mention], excepted: bool) -> bool:
+    """Returns whether the selector can hold it. A second, different value for one field it cannot."""
+    value = mention.value
+    single: dict[str, Any] = {}
+    match mention.kind:
+        case "path":
+            return _add_path(claims, fields, mention, excepted)
+        case "kind":
+            fields["kinds"] += (value,)
+        case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
+            return False
+        case "names":
+            fields["names"] += value
+        case "named":
+            fields["names"] += tuple(pattern for name in value for pattern in name_patterns(name))
+        case "except":
+            fields["exclude"] += tuple(_build(claims, group, excepted=True) for group in value)
+        case "size":
+            single = {"min_size": value[0], "max_size": value[1]}
+        case "period":
+            single = {"after": value.after, "before": value.before, "clock": "accessed" if value.accessed else None}
+        case "owner":
+            single = {"owner": value or pwd.getpwuid(os.getuid()).pw_name}
+        case "count":
+            ordered = any(other.kind == "order" for other in among)
+            if not ordered and claims.changes and mention.marker != "last":
+                return False
+            single = {"limit": value, "order": "newest" if mention.marker == "last" and not ordered else None}
+        case "type" if fields.get("type") in ("any", "file") or value == "any":
+            fields["type"] = fields.get("type") or value
+            return bool(value != "folder")
+        case name:
+            single = {name: value}
+    single = {name: value for name, value in single.items() if value is not None}
+    if any(fields.get(name, value) != value for name, value in single.items()):
+        return False
+    if mention.kind != "type" and claims.line.word(mention.start - 1) == "or":
+        return mention.kind in ("kind", "names", "named")  # the fields of a selector are joined by "and"
+    fields.update(single)
+    return True
+
+
+def _is_alternative(claims: Claims, mention: Mention) -> bool:
+    return claims.line.word(mention.start - 1) in ("or", ",")
+
+
+def name_patterns(name: str) -> tuple[str, ...]:
+    """A name without an extension also means the files of that name that have one."""
+    if "*" in name or "?" in name:
+        return (name,)
+    return (glob.escape(name),) if "." in name else (glob.escape(name), f"{glob.escape(name)}.*")
+
+
+def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted: bool) -> bool:
+    place: Place = mention.value
+    bare = "/" not in place.text and place.text not in ("~", ".", "..") and not place.text.startswith("$")
+    after_a_place = fields["where"] and claims.line.word(mention.start - 1) in ("and", "or", ",")
+    every = claims.line.word(mention.start - 1) in ("every", "all", "each") or claims.line.word(mention.end) in (
+        "files", "folders", "directories",
+    )  # fmt: skip
+    if place.pattern:
+        if any(character in str(place.path.parent) for character in "*?"):
+            return False
+        fields["names"] += (place.path.name,)
+        fields["where"] += () if bare else (place.path.parent,)
+    elif (mention.marker == "in" or after_a_place) and (place.folder or not place.path.suffix):
+        if excepted and bare and not claims.around.exists(place.path):
+            fields["names"] += name_patterns(place.text)
+        else:
+            fields["where"] += (place.path,)
+    elif bare and (every or excepted) and " " not in place.text.replace(claims.line.tokens[mention.end - 1].text, ""):
+        fields["names"] += name_patterns(place.text)
+    else:
+        fields["paths"] += (place.path,)
+    return True
+
+
+def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
+    around = claims.around
+    if excepted:
+        return selector
+    if selector.paths and selector.where and not selector.narrows:  # "notes.txt in docs"
+        here = [path for path in selector.paths if path.is_relative_to(around.cwd)]
+        if len(selector.where) == 1 and len(here) == len(selector.paths):
+            place = selector.where[0]
+            inside = [around.entry(place, p.name) or place / p.relative_to(around.cwd) for p in here]
+            return replace(selector, paths=tuple(inside), where=(), type=None)
+    contents = any(token.word in ("contents", "content") for token in claims.line.tokens)
+    folders = tuple(path for path in selector.paths if around.is_folder(path))
+    listed = any(token.word in ("and", ",") for token in claims.line.tokens) and (selector.kinds or selector.names)
+    if folders and not listed and (selector.narrows or contents or selector.type in ("any", "file")):
+        files = tuple(path for path in selector.paths if path not in folders)
+        kind = selector.type or ("any" if contents else None)
+        return replace(selector, paths=files, where=selector.where + folders, type=kind)
+    return replace(selector, type=None) if selector.paths and not selector.narrows else selector
+
+
+def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> bool:
+    if not any(word.endswith(_SUPERLATIVE) for word in claims.words(order)):
+        return False
+    noun = next((m for m in mentions if m.kind in ("kind", "type", "names") and m.start >= order.end), None)
+    last = claims.line.word(noun.end - 1 if noun else order.end)
+    return (noun is not None and not last.endswith("s") and last not in _PLURAL) or last in ("one", "download")
+
+
+def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Mention]) -> Selector:
+    """In "the invoice PDF" and "where is my resume", the odd word is part of the name."""
+    runs = claims.strange_runs()
+    if len(runs) != 1 or selector.names or selector.paths or "words" in claims.readers:
+        return selector
+    start, end = runs[0]
+    words = [claims.line.word(index) for index in range(start, end)]
+    before_noun = any(m.start == end and m.kind in ("kind", "type") for m in mentions)
+    is_object = claims.line.word(start - 1) in ("my", "the", "find", "locate", "for", "that", "is", "where's")
+    if start == 0 or len(words) > 2 or not (before_noun or (is_object and not (selector.kinds or selector.type))):
+        return selector
+    if any(_is_quality(word) for word in words):
+        return selector
+    parts = claims.take_tokens(start, end).split()
+    if len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
+        parts[-1] = parts[-1].removesuffix("s")
+    return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",))
+
+
+def _is_quality(word: str) -> bool:
+    known = word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
+    return known or (word in REQUEST_VERBS and word != "report") or word.endswith(("ed", "able", "ible", "ly", "est"))

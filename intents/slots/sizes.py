@@ -1,0 +1,46 @@
+"""Conditions on size: "over 10 MB", "between 1 and 5 gigs"."""
+
+from dwim.intents.lexicon import NUMBERS
+from dwim.intents.slots.line import Line
+
+_AMOUNT = rf"(?:\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\.\d+|half an?|an?|{'|'.join(NUMBERS)})"
+_UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera)? ?bytes?|b|megs?|gigs?)"
+_LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is )?)?"
+_TAIL = r"(?: in size| big| large)?"
+_MORE = r"(?:bigger|larger|greater|more|heavier) th[ae]n|over|above|exceeding|exceeds?|>"
+_LESS = r"(?:smaller|less|lighter|lesser) th[ae]n|under|below|<"
+_AT_LEAST = r"at ?least|min|minimum|no (?:smaller|less) than|>="
+_AT_MOST = r"at most|up to|max|maximum|no (?:bigger|larger|more) than|<="
+_SIZE = rf"(?P<amount>{_AMOUNT}) ?(?P<unit>{_UNIT})"
+
+
+def find(line: Line) -> None:
+    if not any(line.scan(rf"\S*?(?:\d|(?<= )){_UNIT}\+?")):
+        return
+    between = rf"{_LEAD}(?:between|from) (?P<low>{_AMOUNT}) ?(?P<low_unit>{_UNIT})? (?:and|to) {_SIZE}{_TAIL}"
+    for found in line.scan(between):
+        low = _bytes(found["low"], found["low_unit"] or found["unit"])
+        found.claim("size", (low, _bytes(found["amount"], found["unit"])))
+    comparison = rf"(?:(?P<least>{_AT_LEAST})|(?P<most>{_AT_MOST})|(?P<more>{_MORE})|{_LESS})"
+    for found in line.scan(rf"{_LEAD}{comparison} ?{_SIZE}{_TAIL}"):
+        size = _bytes(found["amount"], found["unit"])
+        if found["least"] or found["more"]:
+            found.claim("size", (size + bool(found["more"]), None))
+        else:
+            found.claim("size", (None, size - (not found["most"])))
+    open_ended = r"(?:(?P<up>\+| (?:or|and) (?:more|bigger|larger|up|above))| (?:or|and) (?:less|smaller|under))"
+    for found in line.scan(rf"{_LEAD}(?:of )?{_SIZE}{open_ended}{_TAIL}"):
+        size = _bytes(found["amount"], found["unit"])
+        found.claim("size", (size, None) if found["up"] else (None, size))
+    for found in line.scan(rf"{_LEAD}exactly {_SIZE}{_TAIL}"):
+        found.claim("size", (_bytes(found["amount"], found["unit"]),) * 2)
+
+
+def amount_of(text: str) -> float:
+    if text.startswith("half"):
+        return 0.5
+    return 1 if text in ("a", "an", "") else NUMBERS[text] if text in NUMBERS else float(text.replace(",", ""))
+
+
+def _bytes(amount: str, unit: str) -> int:
+    return int(amount_of(amount) * 1024 ** "bkmgt".index(unit.strip()[0]))

@@ -8,8 +8,14 @@ from typing import Any
 from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, stem
 from dwim.intents.slots import readers
 from dwim.intents.slots.claims import Claims
-from dwim.intents.slots.line import Line
+from dwim.intents.slots.line import Line, Mention
 from dwim.services.capability.declaration import Capability
+
+_WORD = re.compile(r"[a-z][a-z'-]*")
+_QUESTION = re.compile(
+    r"(?:is|are|was|were|did|does|has|how|why|what|what's|which|who|when|where|should|would(?! you))\b"
+)
+_REMARK = {"i", "i'm", "im", "my", "the", "this", "it", "it's", "something", "hey", "ugh", "hmm", "ok", "so", "sorry"}
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Reading:
 def vocabulary(capability: Capability) -> frozenset[str]:
     """The words of its phrases. What stands in {braces} there is a value, and so is not among them."""
     text = re.sub(r"\{.*?\}|\S*[./*\"]\S*", " ", " ".join(capability.phrases).lower())
-    return frozenset(re.findall(r"[a-z][a-z'-]*", text)) - CONDITIONS | frozenset(capability.words)
+    return frozenset(re.findall(r"[a-z][a-z0-9'-]*", text)) - CONDITIONS | frozenset(capability.words)
 
 
 @cache
@@ -63,16 +69,30 @@ def bind(capability: Capability, line: Line) -> Reading:
         for mention in claims.mentions
         if not _is_harmless(claims, mention)
     ]
-    loose = [line.tokens[index] for index in claims.loose if not is_wording(line.word(index))]
-    conditions += [token.text for token in loose if token.word in CONDITIONS or not token.word.isalpha()]
+    odd = [index for index in claims.loose if not is_wording(line.word(index))]
+    loose = [line.tokens[index] for index in odd]
+    conditions += [token.text for token in loose if token.word in CONDITIONS or not _WORD.fullmatch(token.word)]
+    if capability.changes and _QUESTION.match(" ".join(map(line.word, range(2)))):
+        conditions.append(line.tokens[0].text)
     missing = tuple(p.name for p in capability.parameters if p.required and p.name not in arguments)
-    strange = tuple(token.text for token in loose if token.text not in conditions)
+    asides = () if capability.changes else _asides(line)
+    strange = tuple(line.tokens[i].text for i in odd if line.tokens[i].text not in conditions and i not in asides)
     return Reading(capability, arguments, missing, tuple(conditions), strange)
 
 
-def _is_harmless(claims: Claims, mention: Any) -> bool:
+def _asides(line: Line) -> range:
+    """An opening remark ("I'm low on space, …") or a closing reason ("… so I can log in") is no condition."""
+    words = [token.word for token in line.tokens]
+    valued = [mention for mention in line.mentions if not mention.soft or mention.kind in ("kind", "type", "order")]
+    if "," in words and all(mention.start > words.index(",") for mention in valued) and words[0] in _REMARK:
+        return range(words.index(","))
+    reason = next((index for index, word in enumerate(words) if word in ("so", "because") and index > 2), len(words))
+    return range(reason, len(words)) if all(mention.end <= reason for mention in valued) else range(0)
+
+
+def _is_harmless(claims: Claims, mention: Mention) -> bool:
     if not mention.soft:
         return False
     if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
         return mention.marker != "to"
-    return all(map(claims.is_wording, claims.words(mention)))
+    return not (claims.changes and mention.marker == "to") and all(map(claims.is_wording, claims.words(mention)))

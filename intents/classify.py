@@ -140,4 +140,6 @@ if __name__ == "__main__":  # `make head`
     from dwim.services.models import download
 
     hub = Folders.of(os.environ).hub
-    train(Registry.installed(), Encoder(download.cached(hub) or download.download(hub, lambda share: None))).save(SHIPPED)
+    train(Registry.installed(), Encoder(download.cached(hub) or download.download(hub, lambda share: None))).save(
+        SHIPPED
+    )

@@ -20,7 +20,7 @@ def describe(reading: Reading, around: Surroundings) -> str:
         if isinstance(value, Selector):
             parts.append(describe_selector(value, around))
         elif reader == "period" and value:
-            parts.append(_period(*value, around.now))
+            parts.append(_period(value[0], value[1], around.now))
         elif value is not None:
             label = "" if reader in ("file", "folder", "names", "program") else parameter.name.replace("_", " ")
             parts.append(label if value is True else f"{label} {_value(value, around)}".strip())

@@ -32,7 +32,8 @@ ASKING = _words("""
     wondering curious take peek at about again moment atm anyone anything something there's here's is isn't
     much many available exist exists existing here machine computer system box server laptop pc host info
     information overview summary report output bring pull gimme lemme fetch grab able supposed exactly even
-    still going doing being by or along name names path paths full its their so far rn way kind sort
+    single individual long still going doing being everything you've you're we've
+    by or along name names path paths full its their so far rn way kind sort
 """)
 """They add nothing to a request that only reads. In one that would change something, they are a warning."""
 

@@ -19,7 +19,9 @@ _SLASH = re.compile(r"/([\w-]*)(?:\s+(.*))?", re.DOTALL)
 
 def is_slash(text: str, registry: Registry, around: Surroundings) -> bool:
     match = _SLASH.fullmatch(text)
-    return bool(match and (not match[1] or registry.get(_name(match[1])) or not around.exists(around.path(f"/{match[1]}"))))
+    return bool(
+        match and (not match[1] or registry.get(_name(match[1])) or not around.exists(around.path(f"/{match[1]}")))
+    )
 
 
 def _name(typed: str) -> str:
@@ -34,7 +36,9 @@ def complete(typed: str, registry: Registry) -> list[Capability]:
     def rank(capability: Capability) -> int:
         name = capability.name
         tests = (name == wanted, name.startswith(wanted), wanted in name, in_order.match(name))
-        near = fuzz.ratio(wanted, name) >= 70 or (len(wanted) > 2 and wanted in (*capability.words, *_firsts(capability)))
+        near = fuzz.ratio(wanted, name) >= 70 or (
+            len(wanted) > 2 and wanted in (*capability.words, *_firsts(capability))
+        )
         return next((place for place, passed in enumerate((*tests, near)) if passed), -1)
 
     ranked = sorted((rank(capability), capability.name) for capability in registry)

@@ -12,6 +12,7 @@ from dwim.services.capability.registry import Registry
 
 # Set on benchmarks/phrases/validation.jsonl.
 ACT, ACT_ON_CHANGE = 0.6, 0.8
+LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.15
 SURE_DESPITE_A_WORD = 0.8
 _CONSIDERED, _NEGLIGIBLE = 6, 0.004
@@ -36,7 +37,7 @@ def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registr
 
     if whole:
         best, confidence = whole[0], mass(whole[0]) / total
-        if confidence >= (ACT_ON_CHANGE if best.capability.changes else ACT):
+        if confidence >= (ACT_ON_CHANGE if best.capability.changes else ACT) and mass(best) >= LIKELY_BY_ITSELF:
             return Route("intent", text, best.capability.name, best.arguments, describe(best, around), confidence)
     if unfinished and scores[unfinished[0].capability.name] / total >= ACT:
         return questions.ask_for_slot(text, unfinished[0], scores[unfinished[0].capability.name] / total)

@@ -70,7 +70,9 @@ def biggest(context: Context, files: Selector = Selector()) -> Table:
         return Bars(table.columns, [{**row, "share": (row["size"] or 0) / top} for row in table.rows], note)
 
     files = within(files)
-    files = replace(files, order=files.order or "largest", limit=files.limit or RANKED, hidden=files.hidden or "include")
+    files = replace(
+        files, order=files.order or "largest", limit=files.limit or RANKED, hidden=files.hidden or "include"
+    )
     found = select(context, files, bars)
     return bars(found, joined(tally(found, files) if found.total else "Nothing matches", *gaps(context, found)))
 

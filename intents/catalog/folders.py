@@ -24,7 +24,8 @@ TREE_DEPTH = 3
     how large is the vendor directory | folder sizes | what's using all the disk | how heavy is assets
     which directory uses the most space | what's filling up my drive | space usage by folder | total size of dist
     top 5 largest directories | where is the bloat | how much does this repo weigh | what is consuming my storage""",
-    words="heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs gone everything du chew",
+    words="""heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs gone everything du
+    chew gigs gb mb megs""",
 )
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
     """Show what takes up the space in a folder."""
@@ -40,7 +41,9 @@ def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAG
             }
             for row in found.rows[:top]
         ]
-        return Bars((Column("path", "path", ""), Column("size", "size", ""), Column("share", "percent", "")), rows, note)
+        return Bars(
+            (Column("path", "path", ""), Column("size", "size", ""), Column("share", "percent", "")), rows, note
+        )
 
     root = search.folder(context, folder)
     found = search.follow(context, bars, usage.measure, str(root))
@@ -55,7 +58,7 @@ def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAG
     draw a tree of this folder | show me the layout of lib | tree view 2 levels deep | folder hierarchy
     what does the directory structure look like | print the file tree of assets | show src as a tree
     give me an outline of the repo | visualize the folders | how is vendor structured | map out this directory""",
-    words="nested nesting organized organised subfolders everything files",
+    words="nested nesting organized organised directories subdirectories subfolders everything files",
 )
 def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEPTH) -> Tree:
     """Draw a folder and what is below it."""

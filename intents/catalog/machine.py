@@ -46,7 +46,9 @@ def cpu(context: Context) -> Bars:
     shares = psutil.cpu_percent(0.2, percpu=True)
     rows = [{"name": f"cpu {index}", "share": share / 100} for index, share in enumerate(shares)]
     load = ", ".join(f"{value:.2f}" for value in os.getloadavg())
-    note = f"{sum(shares) / len(shares):.0f}% of {units.counted(len(shares), 'core')} · load {load} over 1, 5, 15 minutes"
+    note = (
+        f"{sum(shares) / len(shares):.0f}% of {units.counted(len(shares), 'core')} · load {load} over 1, 5, 15 minutes"
+    )
     return Bars(_FULLNESS[:2], rows, note)
 
 
@@ -55,7 +57,7 @@ def cpu(context: Context) -> Bars:
     how much storage do i have | list the drives | space left on each partition | is the drive nearly full
     check free space | mounted volumes | how much room is there on the ssd | disk capacity | available storage
     which filesystem is fullest | how big is my hard drive | do i have enough space | show the mounts""",
-    words="low remaining almost gigs gb hdd usage used df file systems root points per",
+    words="low remaining / almost gigs gb hdd usage used df file systems root points per",
 )
 def disks(context: Context) -> Bars:
     """Show how full each disk is."""

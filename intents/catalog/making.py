@@ -42,7 +42,7 @@ def new_folder(context: Context, names: Names, inside: Folder | None = None) -> 
     add a blank file called .gitkeep to assets | touch a file named {done} | make an empty config.json | create a file
     i need a new file called ideas.txt on my desktop | start a new file plan.md | create files a.txt and b.txt
     make a text file called list.txt | give me an empty index.html in dist""",
-    words="fresh python markdown",
+    words="fresh put python markdown",
     changes=True,
 )
 def new_file(context: Context, names: Names, inside: Folder | None = None) -> Plan:
@@ -55,11 +55,12 @@ def new_file(context: Context, names: Names, inside: Folder | None = None) -> Pl
 
 
 @capability(
-    """make run.sh executable | mark build.py as executable | give setup.sh execute permission | make the scripts runnable
+    """make run.sh executable | mark build.py as executable | give setup.sh execute permission
+    make the scripts runnable
     set the executable bit on install.sh | let me run start.sh as a program | add exec permissions to tool.py
     make all the shell scripts in lib executable | allow backup.sh to be executed | chmod test.sh so i can run it
     turn on the execute flag for go.sh | run.sh needs to be executable""",
-    words="+x x rights perms",
+    words="+x x rights perms mark able fix",
     changes=True,
 )
 def make_executable(context: Context, files: Selector) -> Plan:
@@ -78,7 +79,7 @@ def make_executable(context: Context, files: Selector) -> Plan:
     create a symbolic link to data.csv called latest.csv | make a symlink named {current} pointing to dist
     create a shortcut to the lib folder in documents | soft link run.sh as {start} | add a symlink for main.py in lib
     symlink ~/dotfiles/vimrc here | put a link to report.pdf in downloads | create a symlink that points at assets""",
-    words="softlink",
+    words="softlink point new",
     changes=True,
 )
 def link(context: Context, target: File, at: Destination | None = None) -> Plan:

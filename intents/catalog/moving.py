@@ -10,7 +10,9 @@ from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
 from dwim.services.files.search import existing
 
-Overwrite = Annotated[bool, flag(r"(?:and |, )?(?:overwrit(?:e|ing)|replac(?:e|ing))(?: it| them| existing(?: files| ones)?)?$")]
+Overwrite = Annotated[
+    bool, flag(r"(?:and |, )?(?:overwrit(?:e|ing)|replac(?:e|ing))(?: it| them| existing(?: files| ones)?)?$")
+]
 
 
 @capability(
@@ -20,7 +22,8 @@ Overwrite = Annotated[bool, flag(r"(?:and |, )?(?:overwrit(?:e|ing)|replac(?:e|i
     stick the screenshots in a folder called {shots} | move everything in dist to assets | move data.csv up one level
     take the zips out of downloads and put them in lib | drop main.py into src | please move my music to /data
     move ~/Downloads/cv.pdf here | can you move the spreadsheets into the finance folder | mv the csv files to vendor
-    get the installers out of downloads into {setup} | file the pdfs away in documents | move the pdfs | move notes.txt""",
+    get the installers out of downloads into {setup} | file the pdfs away in documents | move the pdfs
+    move notes.txt""",
     words="place chuck throw toss migrate belongs goes contents new folder across",
     changes=True,
 )

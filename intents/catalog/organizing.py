@@ -42,7 +42,8 @@ Scheme = Annotated[
     tidy my desktop | can you organize this mess | sort out my downloads | sort downloads by file type
     split the files into subfolders by type | organize everything in ~/inbox | neaten up the dist folder
     file everything on my desktop into folders | get my documents in order | organize the files""",
-    words="reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories bit",
+    words="""reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
+    bit photos images pictures documents archives""",
     changes=True,
 )
 def organize(context: Context, folder: Folder | None = None, by: Scheme = "kind") -> Plan | Text:
@@ -67,7 +68,9 @@ def organize(context: Context, folder: Folder | None = None, by: Scheme = "kind"
         forecast.play(effects[-1])
     notes = []
     if stay := len(found.rows) - len(loose):
-        notes.append(f"{units.counted(stay, 'link or unfinished download', 'links or unfinished downloads')} left in place.")
+        notes.append(
+            f"{units.counted(stay, 'link or unfinished download', 'links or unfinished downloads')} left in place."
+        )
     if (root / ".git").exists():
         notes.append("This is a git repository: moving its files may break it.")
     return Plan(f"Organize {units.counted(len(loose), 'file')} in {context.show(root)} by {by}", effects, notes)

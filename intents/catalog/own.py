@@ -15,7 +15,8 @@ HISTORY_ROWS = 20
     """undo | undo that | take that back | revert the last change | put it back | oops, undo | undo change 3
     reverse what you just did | roll that back | undo the last thing | put everything back the way it was
     that was a mistake, undo it | go back to how it was | ctrl z | revert that | bring those files back""",
-    words="last previous action operation step whoops before were rollback restore number",
+    words="""last previous action operation step whoops before were rollback roll restore number they move rename
+    delete copy organize deletion""",
     changes=True,
 )
 def undo(context: Context, change: Number | None = None) -> Plan:
@@ -24,9 +25,11 @@ def undo(context: Context, change: Number | None = None) -> Plan:
 
 
 @capability(
-    """redo | redo that | do it again after all | reapply the change | undo the undo | redo change 3 | redo the last thing
-    apply that again | put the change back in | actually redo it | bring back the change i undid | re-apply what i undid""",
-    words="last after action operation step undone number",
+    """redo | redo that | do it again after all | reapply the change | undo the undo | redo change 3
+    redo the last thing
+    apply that again | put the change back in | actually redo it | bring back the change i undid
+    re-apply what i undid""",
+    words="last after action operation step undone number re-do move rename delete copy",
     changes=True,
 )
 def redo(context: Context, change: Number | None = None) -> Plan:
@@ -60,6 +63,7 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
 @capability(
     """what changes have you made | show the history of changes | what did you do | list what can be undone
     undo history | what has dwim changed | show the last 5 operations | your recent actions | change history
+    what can i undo | which files did you move | recap what you changed
     what did you just do to my files | list your past changes | show the undo log | what have we done so far""",
     words="last journal stack previous earlier session everything applied",
 )
@@ -69,7 +73,12 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
         {"id": c.id, "time": c.time, "title": c.title, "state": c.state if c.reversible else "cannot be undone"}
         for c in reversed(context.journal.changes(count))
     ]
-    columns = (Column("id", "number", ""), Column("time", "time", ""), Column("title", label=""), Column("state", label=""))
+    columns = (
+        Column("id", "number", ""),
+        Column("time", "time", ""),
+        Column("title", label=""),
+        Column("state", label=""),
+    )
     return Table(columns, rows, '"undo N" takes back change N' if rows else "No changes yet")
 
 
@@ -83,4 +92,6 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
 def help_(context: Context) -> Table:
     """List what dwim can do, with an example of each."""
     rows = [{"command": f"/{c.name}", "example": example(c), "description": c.description} for c in context.registry]
-    return Table((Column("command", label=""), Column("example", label="")), rows, "Say it your own way, or use the /command")
+    return Table(
+        (Column("command", label=""), Column("example", label="")), rows, "Say it your own way, or use the /command"
+    )

@@ -71,7 +71,9 @@ def duplicates(context: Context, files: Selector = Selector()) -> Table:
             for group, twins in enumerate(found.rows, 1)
             for path in twins.paths
         ]
-        return Table((Column("group", "number", ""), Column("path", "path", ""), Column("size", "size", "")), rows, note)
+        return Table(
+            (Column("group", "number", ""), Column("path", "path", ""), Column("size", "size", "")), rows, note
+        )
 
     found = follow(context, table, contents.duplicates, anchored(context, within(files)))
     spare = f"{units.counted(found.total, 'spare copy', 'spare copies')}, {units.size(found.size)}"
@@ -116,7 +118,8 @@ def show(context: Context, file: File, lines: Edge | None = None) -> Text | Tabl
     how old is todo.md | is run.sh executable | stats for app.log | metadata of scan.png | properties of lib
     when did config.yaml change | what's the size of the file dump.sql | who is the owner of src | mode of id_rsa.pub
     show the timestamp of build.log | can i write to hosts.txt | what type of file is blob.bin""",
-    words="last when perms large edited touched updated created date time group readable writable belong stat mtime",
+    words="""old last when perms large edited touched updated created date time group readable writable belong stat
+    mtime""",
 )
 def details(context: Context, file: File) -> Text:
     """Show a file's size, dates, owner and permissions."""
@@ -129,7 +132,8 @@ def details(context: Context, file: File) -> Text:
     inside = f" in {units.counted(stamp.files, 'file')}" if stamp.type == "folder" else f" ({stamp.size:,} bytes)"
     text = (
         f"{what}, {units.size(stamp.size)}{inside}\n"
-        f"modified {datetime.fromtimestamp(status.st_mtime):%Y-%m-%d %H:%M}, {units.age(status.st_mtime, context.now)}\n"
+        f"modified {datetime.fromtimestamp(status.st_mtime):%Y-%m-%d %H:%M}, "
+        f"{units.age(status.st_mtime, context.now)}\n"
         f"{stat.filemode(status.st_mode)} ({facts['mode']}), owner {facts['owner']}, group {facts['group']}"
     )
     return Text(text, facts)

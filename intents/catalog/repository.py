@@ -2,14 +2,22 @@
 
 from typing import Annotated
 
-from dwim import Column, Context, Count, Diff, File, Table, capability
+from dwim import Column, Context, Count, Diff, File, Folder, Table, capability
 from dwim.intents.catalog.listing import joined
 from dwim.services.capability.slots import Period, Person, flag
 from dwim.services.files.search import MAX_ROWS
 from dwim.services.system import git, units
 
 COMMITS = 15
-_STATES = {"M": "modified", "A": "added", "D": "deleted", "R": "renamed", "C": "copied", "T": "retyped", "?": "untracked"}
+_STATES = {
+    "M": "modified",
+    "A": "added",
+    "D": "deleted",
+    "R": "renamed",
+    "C": "copied",
+    "T": "retyped",
+    "?": "untracked",
+}
 
 
 @capability(
@@ -17,7 +25,7 @@ _STATES = {"M": "modified", "A": "added", "D": "deleted", "R": "renamed", "C": "
     is the working tree clean | show untracked files | what's staged | state of the repo | is the repo dirty
     do i have anything to commit | repo status | which files have i changed since the last commit
     am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git""",
-    words="not since last yet behind remote haven't directory copy work local outstanding",
+    words="not since last yet behind remote haven't directory copy work local outstanding merge conflicts",
 )
 def git_status(context: Context) -> Table:
     """Show what is changed, staged and untracked in this repository."""
@@ -44,13 +52,19 @@ def git_status(context: Context) -> Table:
     show the staged changes | let me see the uncommitted edits | what lines did i modify | git diff for src
     compare my work with the last commit | review my changes | what's different from head | show the patch
     what am i about to commit | show the unstaged diff | how does my working copy differ from the commit""",
-    words="last since against local tree code modifications differences added removed",
+    words="""last since against local tree code modifications differences added removed committed committing version
+    before""",
 )
-def git_diff(context: Context, file: File | None = None, staged: Annotated[bool, flag("staged|cached")] = False) -> Diff:
+def git_diff(
+    context: Context,
+    file: File | None = None,
+    folder: Folder | None = None,
+    staged: Annotated[bool, flag("staged|cached")] = False,
+) -> Diff:
     """Show the changes that are not committed yet."""
     against = "HEAD" if git.has_commits(context) and not staged else "--cached"
     options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    text = git.read(context, "diff", *options, against, "--", *([str(file)] if file else []))
+    text = git.read(context, "diff", *options, against, "--", *(str(path) for path in (file, folder) if path))
     return Diff(text, "" if text else "No staged changes" if staged else "No changes to tracked files")
 
 
@@ -69,11 +83,18 @@ def git_log(
     author: Person | None = None,
 ) -> Table:
     """Show the latest commits."""
-    columns = (Column("commit", label=""), Column("time", "time", ""), Column("author", label=""), Column("subject", label=""))
+    columns = (
+        Column("commit", label=""),
+        Column("time", "time", ""),
+        Column("author", label=""),
+        Column("subject", label=""),
+    )
     if not git.has_commits(context):
         return Table(columns, [], "No commits yet")
     options = [f"--max-count={count or (MAX_ROWS if period else COMMITS)}", "--format=%h%x00%ct%x00%an%x00%s"]
-    options += [f"--{side}=@{edge:.0f} +0000" for side, edge in zip(("since", "until"), period or (), strict=False) if edge]
+    options += [
+        f"--{side}=@{edge:.0f} +0000" for side, edge in zip(("since", "until"), period or (), strict=False) if edge
+    ]
     if author is not None:
         options += ["-i", "-F", f"--author={author or git.read(context, 'config', 'user.email').strip()}"]
     lines = git.read(context, "log", "--no-show-signature", *options, "--", *([str(file)] if file else []))
@@ -86,7 +107,7 @@ def git_log(
     """which branch am i on | list the branches | show git branches | what branches are there | current branch
     show remote branches too | what's the name of this branch | all my local branches | recent branches
     how many branches does this repo have | which branch is checked out | branch list""",
-    words="including active latest",
+    words="including active latest most activity",
 )
 def git_branches(context: Context, remote: Annotated[bool, flag("remotes?|origin")] = False) -> Table:
     """List this repository's branches, the latest first."""
@@ -99,5 +120,10 @@ def git_branches(context: Context, remote: Annotated[bool, flag("remotes?|origin
     ]
     current = git.read(context, "branch", "--show-current").strip()
     note = joined(f"on {current}" if current else "not on a branch", units.counted(len(rows), "branch", "branches"))
-    columns = (Column("current", label=""), Column("branch", label=""), Column("time", "time", ""), Column("subject", label=""))
+    columns = (
+        Column("current", label=""),
+        Column("branch", label=""),
+        Column("time", "time", ""),
+        Column("subject", label=""),
+    )
     return Table(columns, rows, note)

@@ -83,7 +83,7 @@ def ports(context: Context) -> Table:
     close {spotify} | free up port 8000 | kill all the {python} processes | stop {jupyter} | kill process 1234
     please stop the {gunicorn} server | force quit {zoom} | kill what's listening on 9000 | stop the process
     kill the thing using port 4000 | {vlc} is frozen, kill it | shut {ollama} down | nuke the {java} process""",
-    words="running holding hogging program app instances off id stuck hung halt whoever release",
+    words="running holding hogging program app send instances off id stuck hung halt whoever release",
     changes=True,
 )
 def stop_process(
@@ -98,7 +98,9 @@ def stop_process(
 
     if name is None and pid is None and port is None:
         raise Failed("needs_answer", "Which process? Give its name, its id or its port.", retryable=True)
-    rows = [row for row in system.processes() if pid in (None, row["pid"]) and (not name or system.is_called(row, name))]
+    rows = [
+        row for row in system.processes() if pid in (None, row["pid"]) and (not name or system.is_called(row, name))
+    ]
     if port is not None:
         holders = {row["pid"] for row in system.listeners() if row["port"] == port}
         if holders == {None}:
@@ -108,7 +110,9 @@ def stop_process(
     spared = system.lifeline() | {1}
     targets = [row for row in rows if row["pid"] not in spared]
     if not targets:
-        cause = "dwim itself runs inside that process. Use kill if you mean it." if rows else "No such process is running."
+        cause = (
+            "dwim itself runs inside that process. Use kill if you mean it." if rows else "No such process is running."
+        )
         raise Failed("nothing_matched", cause, alternatives=("show running processes",))
     effects = [Signal(r["pid"], _label(r), r["started"], "SIGKILL" if force else "SIGTERM") for r in targets]
     what = targets[0]["name"] if len(targets) == 1 else units.counted(len(targets), "process", "processes")

@@ -49,7 +49,8 @@ def _depth(line: Line) -> None:
     for found in line.scan(rf"{levels}(?: max| only| at most)?"):
         found.claim("depth", max(1, number_of(found["n"] or found["m"])))
     for found in line.scan(
-        rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))|and below|at any depth"
+        rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))"
+        rf"|and below|at any depth"
     ):
         found.claim("depth", 0, soft=True)
 
@@ -63,13 +64,17 @@ def _owner_and_mode(line: Line) -> None:
     for pattern in (rf"(?:permissions?|perms|mode) (?:of |set to )?{bits}", rf"{bits} (?:permissions?|perms)"):
         for found in line.scan(rf"(?:(?:with|having|have|has) (?:the )?)?{pattern}"):
             found.claim("mode", int(found["mode"], 8))
-    for found in line.scan(r"(?:including|include|with|and|plus|even) (?:the )?(?:hidden(?: files| ones)?|dotfiles)(?: too)?"):
+    for found in line.scan(
+        r"(?:including|include|with|and|plus|even) (?:the )?(?:hidden(?: files| ones)?|dotfiles)(?: too)?"
+    ):
         found.claim("hidden", "include")
     for found in line.scan(r"hidden|(?P<noun>dot ?files)"):
         found.claim("hidden", "only", "files" if found["noun"] else "", soft=True)
     for found in line.scan(r"empty|blank|(?:zero|0)[- ](?:byte|length|size|sized)"):
         if found.span()[0] > 0 or line.word(1) not in ("the", "out", "my"):  # "empty the trash" is a verb
             found.claim("empty", True, "empty", soft=True)
+    for found in line.scan(r"(?:ignor(?:e|ing) case|case[- ]insensitive(?:ly)?|in any case)"):
+        found.claim("caseless", True)
     for found in line.scan(r"executables?"):
         found.claim("executable", True, "executable", soft=True)
 
@@ -83,7 +88,7 @@ def _order(line: Line) -> None:
         found.claim("order", order, "biggest" if order == "largest" else "", "sorted", soft=True)
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?:(?:{words})(?P<sorted> first)?)"):
-            if line.word(found.span()[0] - 1) not in ("how", "so", "too", "called", "named"):
+            if line.word(found.span()[0] - 1) not in ("how", "so", "too", "called", "named", "to", "into"):
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
                 found.claim("order", order, mask, "sorted" if found["sorted"] else "", soft=True)
 
@@ -99,7 +104,8 @@ def _names(line: Line) -> None:
         ("*{}", rf"{_WHOSE_NAME}?end(?:s|ing)? (?:with|in) (?P<x>{_LIST})"),
         ("*{}*", rf"(?:with|having|have|has|containing|contains?) (?:{_THE_TEXT})?(?P<x>{_LIST}) in {_THEIR_NAME}"),
         ("*{}*", rf"{_WHOSE_NAME}(?:contain(?:s|ing)?|includ(?:es?|ing)|has|like) (?:{_THE_TEXT})?(?P<x>{_LIST})"),
-        ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?(?: the)?(?: pattern)?) (?P<x>{_LIST})"),
+        ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?(?: the)?"
+                 rf"(?: pattern)?) (?P<x>{_LIST})"),
     )  # fmt: skip
     for shape, pattern in shapes:
         for found in line.scan(pattern):
@@ -118,11 +124,13 @@ def _names(line: Line) -> None:
 
 def _content(line: Line) -> None:
     holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing))"
-    start = r"(?!(?:of|the|an?|in|only|no|any|more|less|at)(?!\S))"
+    start = r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|in|only|no|any|more|less|at)(?!\S))"
     for pattern in (
-        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!files?\b){start}(?P<x>{_PHRASE})(?: in (?:it|them))?",
+        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!files?\b){start}(?P<x>{_PHRASE})"
+        rf"(?: in (?:it|them))?",
         rf"{holds} {start}(?P<x>{_PHRASE})(?: in (?:it|them))?",
-        rf"(?:with|having|have|has) (?P<x>{_PHRASE}) (?:in (?:it|them)|inside(?: (?:it|them))?$)",
+        rf"(?:with|having|have|has) (?!(?:my|an?|the|nothing) )(?P<x>{_PHRASE}) (?:in (?:it|them)|inside"
+        rf"(?: (?:it|them))?$)",
     ):  # fmt: skip
         for found in line.scan(pattern):
             if line.word(found.span()[0] - 1) not in ("my", "a") or found.match[0].startswith(("contain", "mention")):
@@ -151,7 +159,8 @@ def find_numbers(line: Line) -> None:
 
 _EXCEPT = (
     r"(?:but |and )?(?:except(?: for)?|excluding|exclude|other than|apart from|besides|ignor(?:e|ing)|skip(?:ping)?"
-    r"|leav(?:e|ing) out|keep(?:ing)?|without|minus|outside(?: of)?|not|aren'?t|isn'?t|do(?:es)?(?:n'?t| not)|non)|but"
+    r"|leav(?:e|ing) out|keep(?:ing)?|without|minus|outside(?: of)?|not(?: counting| including)?|aren'?t"
+    r"|isn'?t|do(?:es)?(?:n'?t| not)|non)|but"
 )
 _GLUE = FILLER | {"or", "anything", "whatever", "what's"}
 _CONDITION_KINDS = {"kind", "names", "named", "size", "period", "content", "owner", "mode", "hidden", "empty"}

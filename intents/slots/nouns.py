@@ -34,7 +34,9 @@ _KIND_ADJECTIVES = {
 }  # fmt: skip
 _LONE_EXTENSIONS = "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub"
 _OTHER_EXTENSIONS = "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent part scss vue"
-_EXTENSIONS = "|".join(sorted({e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()}))
+_EXTENSIONS = "|".join(
+    sorted({e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()})
+)
 _NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so"
 """English words and verbs, which are extensions only after a dot or an article."""
 
@@ -72,7 +74,7 @@ def _extensions(line: Line) -> None:
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
         rf"\*\.(?P<x>{extension})(?: files?)?",
         rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: files?)?",
-        rf"\.(?!env\b)(?P<x>[a-z0-9]{{1,5}}) files",
+        r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}) files",
     ):
         for found in line.scan(pattern):
             found.claim("kind", f".{found['x']}", _mask(found["x"], found.match[0]))
@@ -87,7 +89,7 @@ def _extensions(line: Line) -> None:
             verb_like = kind in ("zip", "tar", "tar.gz", "archive") and not found.match[0].endswith(f"{kind}s")
             before = found.span()[0] - 1
             introduced = line.word(before) in ("the", "all", "every", "that", "this", "any", "my", "find", "delete")
-            if not verb_like or introduced or (line.mention_at(before) and found.match[0].endswith("s")):
+            if not verb_like or introduced or ((m := line.mention_at(before)) and m.kind == "order"):
                 kind = {"jpg": "jpeg", "yml": "yaml", "tar": "tarball"}.get(kind, kind)
                 found.claim("kind", kind, _mask(kind, found.match[0]), soft=True)
 

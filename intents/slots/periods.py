@@ -62,7 +62,8 @@ def find(line: Line) -> None:
         ("before", rf"{_VERB}?(?:from )?(?:before|older th[ae]n|prior to|earlier than) (?P<when>{_WHEN})"),
         ("after", rf"{_VERB}?since (?P<when>{_WHEN})"),
         ("later", rf"{_VERB}?(?:from )?(?:after|newer th[ae]n|later than) (?P<when>{_WHEN})"),
-        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of) )?(?!last (?:week|month|year)\b)(?:this )?{recent}"),
+        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of) )?(?!last (?:week|month|year)\b)"
+                  rf"(?:this )?{recent}"),
         ("during", rf"{_VERB}?(?:(?:from|on|in|during|of) )?(?:earlier )?(?P<when>{_NAMED})(?:'s|s)?"),
         ("during", rf"{_VERB}?(?:from|on|in|during) (?P<when>{_DATED})"),
     )  # fmt: skip
@@ -87,7 +88,7 @@ def _claim(found: Found, relation: str, now: datetime) -> None:
         if relation == "between":
             end = _interval(groups["until"], now)[1]
         edges = {"before": (None, start), "after": (start, None), "later": (end, None)}.get(relation, (start, end))
-        after, before = (edge and edge.timestamp() for edge in edges)
+        after, before = (edge.timestamp() if edge else None for edge in edges)
     except (ValueError, OverflowError):  # 31 February, or 01/02/2024, which is two different days
         found.claim("unclear", None)
         return

@@ -20,11 +20,17 @@ class Place(NamedTuple):
     pattern: bool = False
 
 
-_IN = r"in (?:or|and) (?:below|under)|in|inside(?: of)?|under(?:neath)?|within|from|out of|below|beneath|across|throughout|at|on"
+_IN = (
+    r"in (?:or|and) (?:below|under)|in|inside(?: of)?|under(?:neath)?|within|from|out of|below|beneath"
+    r"|across|throughout|at|on"
+)
 _TO = r"(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
 _TREE = r"(?: tree| hierarchy)?"
-_NEVER_NAMES = FUNCTION_WORDS | FILLER | (CONDITIONS - {"old"}) | {"new", "empty", "same", "separate", "own", "different"}
+_NEVER_NAMES = (
+    FUNCTION_WORDS | FILLER | (CONDITIONS - {"old"}) | {"new", "empty", "same", "separate", "own", "different"}
+)
+_PRONOUNS = frozenset("me it them us you this that there those these what where do be go last first now".split())
 _NOT_DESTINATIONS = {"trash", "bin", "folders", "subfolders", "directories", "categories", "groups", "order", "disk"}
 _INFINITIVE = {"how", "want", "need", "like", "have", "able", "going", "safe", "try", "listening", "used", "me", "way"}
 _PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*$|.*\.\w+\.\d+$")
@@ -35,13 +41,16 @@ def find_marked(line: Line) -> None:
     """What is a place by its wording, whatever else the word could mean: "in logs", "the photos folder"."""
     around = line.around
     named = (
-        (rf"(?:right |over )?here|(?:(?:the|this|my) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}|this {FOLDER}{_TREE}|cwd",
+        (rf"(?:right |over )?here|(?:(?:the|this|my) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}"
+         rf"|this {FOLDER}{_TREE}|cwd",
          around.cwd),
         (rf"(?:(?:my|the) )?(?:user's )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
-        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one|a) (?:level|{FOLDER})",
+        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one|a) "
+         rf"(?:level|{FOLDER})",
          around.cwd.parent),
         (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the )?(?:whole|entire) (?:file ?)?system", Path("/")),
-        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase)(?: root| {FOLDER})?", None),
+        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase)(?: root"
+         rf"| {FOLDER})?", None),
     )  # fmt: skip
     for pattern, path in named:
         for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
@@ -56,7 +65,8 @@ def find_marked(line: Line) -> None:
     for found in line.scan(rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:{FOLDER}{_TREE} )?(?P<x>{ANY})"):
         token = found.typed("x")[0]
         if _is_literal(token) or _is_place(line, token) or (found["to"] and _is_new_name(found, token)):
-            _claim(found, _place(line, token, bool(found["my"])))
+            invented = not (_is_literal(token) or _is_place(line, token))  # or a verb: "anything to commit"
+            _claim(found, _place(line, token, bool(found["my"])), soft=invented)
 
 
 def find_bare(line: Line) -> None:
@@ -67,8 +77,8 @@ def find_bare(line: Line) -> None:
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
         if _is_literal(token):
             _claim(found, _place(line, token, mine=False))
-        elif token.word not in _NEVER_NAMES | ASKING and not adjective:
-            ordinary = token.word in COMMON_WORDS and (end == 1 or end < len(line.tokens) and not following)
+        elif token.word not in _NEVER_NAMES | ASKING and not adjective and line.word(end - 2) != "how":
+            ordinary = token.word in COMMON_WORDS and (end == 1 or (end < len(line.tokens) and not following))
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
                 _claim(found, _place(line, token, bool(found["my"])), soft=True)
@@ -79,9 +89,9 @@ def _is_literal(token: Token) -> bool:
 
 
 def _is_place(line: Line, token: Token) -> bool:
-    if token.word in _NEVER_NAMES:
-        return False
     around = line.around
+    if token.word in _NEVER_NAMES:
+        return token is line.tokens[-1] and around.entry(around.cwd, token.text) is not None
     return bool(around.entry(around.cwd, token.text) or around.place(token.text) or token.word in WELL_KNOWN)
 
 
@@ -90,7 +100,8 @@ def _is_new_name(found: Found, token: Token) -> bool:
     start, end = found.span()
     line = found.line
     last = all(word in FILLER or word == CLAIMED for word in line.free[end:]) and not line.word(end).startswith("the")
-    plain = token.word not in _NEVER_NAMES | _NOT_DESTINATIONS and not re.fullmatch(FOLDER, token.word)
+    never = _PRONOUNS if end == len(line.tokens) and not found["to"].endswith("as") else _NEVER_NAMES
+    plain = token.word not in never | _NOT_DESTINATIONS and not re.fullmatch(FOLDER, token.word)
     return last and plain and start > 0 and line.word(start - 1) not in _INFINITIVE and line.word(start + 1) != "a"
 
 

@@ -1,20 +1,34 @@
 """One reader for each type of slot. A reader takes what it needs from the line, or returns None."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dwim.intents.lexicon import CONDITIONS, FILLER, FUNCTION_WORDS
+from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention, compiled
-from dwim.intents.slots.selection import folder_named_by, read_selector
+from dwim.intents.slots.selection import file_by_word, folder_named_by, read_selector
 from dwim.services.capability.slots import Slot
 
 _PUTTING = {"put", "stick", "place", "drop", "store", "save", "stash", "dump", "throw", "chuck", "belongs", "goes"}
 
 
+_ABOUT_TEXT = tuple(
+    "mention search grep contain occur referenc usage used uses appear call say defin line import".split()
+)
+
+
 def _destination(claims: Claims) -> Path | None:
     paths = claims.of("path")
+    if "file" in claims.readers:  # "a link to X in Y": here "to" names the target
+        if inside := [m for m in claims.of("path", markers=("in",)) if claims.words(m)[0] != "at" and len(paths) > 1]:
+            name = claims.take(claims.of("named")[0]).value[0] if claims.of("named") else ""
+            return Path(claims.take(inside[-1]).value.path / name)
+        if claims.of("named"):
+            return claims.around.path(claims.take(claims.of("named")[0]).value[0])
+        if len(paths) == 1:
+            return None
     if marked := claims.of("path", markers=("to",)):
         return Path(claims.take(marked[-1]).value.path)
     for named in claims.of("named"):  # "into a folder called old", "a zip called site"
@@ -69,8 +83,9 @@ def _file(claims: Claims) -> Path | None:
     around = claims.around
     within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
     named = [m for m in claims.of("path") if m.marker != "to" and m not in within and not m.value.pattern]
-    if "destination" in claims.readers and not named:
-        named = claims.of("path", markers=("to", "for"))
+    if not named and "destination" in claims.readers:
+        named = claims.of("path", markers=("to", "in"))
+        within = []
     if named:
         place = claims.take(named[0]).value
         path, text = place.path, place.text
@@ -78,25 +93,11 @@ def _file(claims: Claims) -> Path | None:
         text = claims.take(called[0]).value[0]
         path = around.path(text)
     else:
-        return _file_by_word(claims)
+        return file_by_word(claims)
     if within and "/" not in text:
         folder = claims.take(within[0]).value.path
         return Path(around.entry(folder, text) or folder / text)
     return Path(path)
-
-
-def _file_by_word(claims: Claims) -> Path | None:
-    """ "The readme" is README.md, if it is the only file of that name here."""
-    names = claims.around.names(claims.around.cwd)
-    candidates = [m.start for m in claims.of("kind") if m.end - m.start < 3] + claims.loose
-    for index in candidates:
-        word = claims.line.tokens[index].text.lower()
-        if index and word not in FILLER | FUNCTION_WORDS and (index not in claims.loose or not claims.is_wording(word)):
-            matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
-            if len(matches) == 1:
-                claims.take_tokens(index, index + 1)
-                return claims.around.cwd / matches[0]
-    return None
 
 
 def _name(claims: Claims) -> str | None:
@@ -134,6 +135,12 @@ def _names(claims: Claims) -> tuple[str, ...] | None:
 
 
 def _words(claims: Claims) -> str | None:
+    """Lower case matches any case."""
+    text = _text(claims)
+    return text.lower() if text and _first("caseless")(claims) else text
+
+
+def _text(claims: Claims) -> str | None:
     if content := claims.of("content"):
         return str(claims.take(content[0]).value)
     line = claims.line
@@ -150,7 +157,9 @@ def _words(claims: Claims) -> str | None:
                 return claims.take_tokens(start, end)
     runs = claims.strange_runs()
     if len(runs) == 1 and not any(line.word(index) in CONDITIONS for index in range(*runs[0])):
-        return claims.take_tokens(*runs[0])
+        cued = any(token.word.startswith(_ABOUT_TEXT) for token in line.tokens)
+        like_code = runs[0][1] - runs[0][0] == 1 and re.search(r"[_(]|.[A-Z]", line.tokens[runs[0][0]].text)
+        return claims.take_tokens(*runs[0]) if cued or like_code else None
     return None
 
 
@@ -168,7 +177,7 @@ def _program(claims: Claims) -> str | None:
         return str(claims.take(named[0]).value[0])
     runs = [run for run in claims.strange_runs() if run[1] - run[0] == 1]
     if len(runs) == 1 and claims.line.word(runs[0][0]) not in CONDITIONS | FUNCTION_WORDS:
-        if runs[0][0] > 0 or not claims.changes:
+        if runs[0][0] > 0 or not claims.changes or claims.line.word(1) == "is":
             return claims.take_tokens(*runs[0])
         return None
     for mention in claims.of("path", markers=("", "for", "of")):

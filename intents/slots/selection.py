@@ -4,6 +4,7 @@ import glob
 import os
 import pwd
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES, REQUEST_VERBS
@@ -11,15 +12,23 @@ from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
+from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
-_KINDS = "path type kind names named size period content owner mode executable empty hidden depth order count except"
+_KINDS = (
+    "path type kind names named size period content owner mode executable empty hidden depth order "
+    "count except caseless"
+)
 _PLURAL = {"all", "every", "everything", "each", "any", "ones"}
+_SEEKING = ("find", "locate", "where", "look", "search")
 _SUPERLATIVE = ("est", "most", "last", "least")
 
 
 def read_selector(claims: Claims) -> Selector | None:
     as_folder(claims)
+    unnamed = claims.changes and all(m.soft or m.marker == "to" for m in claims.mentions) and claims.strange_runs()
+    if unnamed and not claims.of("path", markers=("", "in")) and (path := file_by_word(claims)):
+        return Selector(paths=(path,))
     mentions = [m for m in claims.of(*_KINDS.split()) if m.marker != "to"]
     selector = _build(claims, mentions)
     if not claims.changes:
@@ -45,6 +54,22 @@ def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place |
     spoken = around.place(token.text, mine) if anywhere or (mine and token.word in WELL_KNOWN) else None
     path = spoken or around.entry(around.cwd, token.text)
     return Place(path, token.text, folder=True) if path and (spoken or around.is_folder(path)) else None
+
+
+def file_by_word(claims: Claims) -> Path | None:
+    """ "The readme" is README.md and "the deploy script" is deploy.sh, if no other file here has that name."""
+    names, line = claims.around.names(claims.around.cwd), claims.line
+    kinds = claims.of("kind")
+    for index in [start for start, end in claims.strange_runs() if end - start == 1] + [m.start for m in kinds]:
+        word = line.tokens[index].text.lower()
+        noun = next((m for m in claims.of("kind", "type") if m.start == index + 1), None)
+        matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
+        matches = [name for name in matches if not noun or noun.kind == "type" or is_kind(name, noun.value)]
+        singular = not line.word(noun.end - 1 if noun else index + 1).endswith("s")
+        if index and len(matches) == 1 and singular and word not in CONDITIONS:
+            claims.take_tokens(index, noun.end if noun else index + 1)
+            return claims.around.cwd / matches[0]
+    return None
 
 
 def _says_all(claims: Claims) -> bool:
@@ -79,6 +104,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
     match mention.kind:
         case "path":
             return _add_path(claims, fields, mention, excepted)
+        case "caseless":  # names always are
+            return not fields.get("content") or fields["content"].islower()
         case "kind":
             fields["kinds"] += (value,)
         case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
@@ -142,7 +169,7 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
             fields["names"] += name_patterns(place.text)
         else:
             fields["where"] += (place.path,)
-    elif bare and (every or excepted) and " " not in place.text.replace(claims.line.tokens[mention.end - 1].text, ""):
+    elif bare and (every or excepted) and place.text in (token.text for token in claims.line.tokens):
         fields["names"] += name_patterns(place.text)
     else:
         fields["paths"] += (place.path,)
@@ -150,23 +177,20 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
 
 
 def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
-    around = claims.around
-    if excepted:
+    """Settles what the paths are to the rest: more files, a place to look in, or all there is."""
+    around, words = claims.around, {token.word for token in claims.line.tokens}
+    if excepted or not selector.paths:
         return selector
-    if selector.paths and selector.where and not selector.narrows:  # "notes.txt in docs"
-        here = [path for path in selector.paths if path.is_relative_to(around.cwd)]
-        if len(selector.where) == 1 and len(here) == len(selector.paths):
-            place = selector.where[0]
-            inside = [around.entry(place, p.name) or place / p.relative_to(around.cwd) for p in here]
-            return replace(selector, paths=tuple(inside), where=(), type=None)
-    contents = any(token.word in ("contents", "content") for token in claims.line.tokens)
-    folders = tuple(path for path in selector.paths if around.is_folder(path))
-    listed = any(token.word in ("and", ",") for token in claims.line.tokens) and (selector.kinds or selector.names)
-    if folders and not listed and (selector.narrows or contents or selector.type in ("any", "file")):
-        files = tuple(path for path in selector.paths if path not in folders)
-        kind = selector.type or ("any" if contents else None)
-        return replace(selector, paths=files, where=selector.where + folders, type=kind)
-    return replace(selector, type=None) if selector.paths and not selector.narrows else selector
+    if words & {"and", ","} and (selector.kinds or selector.names):  # "notes.txt and the PDFs"
+        return replace(selector, where=selector.where or (around.cwd,))
+    paths = selector.paths
+    if selector.where:  # "notes.txt in docs"
+        inside = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
+        paths = tuple(around.entry(place, name) or Path(os.path.normpath(place / name)) for place, name in inside)
+    contents = words & {"contents", "content"}
+    if all(map(around.is_folder, paths)) and (selector.narrows or contents or selector.type in ("any", "file")):
+        return replace(selector, paths=(), where=paths, type=selector.type or ("any" if contents else None))
+    return replace(selector, paths=paths, where=(), type=None)
 
 
 def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> bool:
@@ -186,6 +210,7 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
     words = [claims.line.word(index) for index in range(start, end)]
     before_noun = any(m.start == end and m.kind in ("kind", "type") for m in mentions)
     is_object = claims.line.word(start - 1) in ("my", "the", "find", "locate", "for", "that", "is", "where's")
+    is_object &= len(words) == 1 and any(token.word.startswith(_SEEKING) for token in claims.line.tokens)
     if start == 0 or len(words) > 2 or not (before_noun or (is_object and not (selector.kinds or selector.type))):
         return selector
     if any(_is_quality(word) for word in words):

@@ -31,7 +31,7 @@ def load_yaml(path: Path, shape: type[Shape]) -> Shape:
         raise problem(line, f"this is not valid YAML near `{near}` ({error.problem}).") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise Failed("bad_config", f"{path} cannot be read as YAML. Save it as plain UTF-8 text.") from error
-    if data is None:
+    if data is None or root is None:
         return shape()
     if not isinstance(root, yaml.MappingNode):
         raise problem(root.start_mark.line, "expected lines of the form `key: value`.")

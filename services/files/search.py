@@ -45,8 +45,7 @@ def follow(
 def anchored(caller: Caller, selector: Selector) -> Selector:
     """With a place to look in, and with every place and path known to exist."""
     paths = tuple(existing(caller, path) for path in selector.paths)
-    only_paths = paths and not selector.narrows
-    places = selector.where or (() if only_paths else (caller.cwd,))
+    places = selector.where or (() if paths else (caller.cwd,))
     return replace(selector, paths=paths, where=tuple(dict.fromkeys(folder(caller, place) for place in places)))
 
 

@@ -16,9 +16,9 @@ class Selector:
     slot: ClassVar[Slot] = Slot("files")
 
     paths: tuple[Path, ...] = ()
-    """Files and folders named outright."""
+    """Files and folders named outright. Alone they must meet the conditions; beside `where` they are added."""
     where: tuple[Path, ...] = ()
-    """Folders to look in. The default is the current one."""
+    """Folders to look in. With neither this nor `paths`, the current one."""
     type: Literal["file", "folder", "link", "any"] | None = None
     kinds: tuple[str, ...] = ()
     names: tuple[str, ...] = ()

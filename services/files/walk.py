@@ -58,7 +58,10 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
     matches = compile_selector(selector)
     exclusions = [compile_exclusion(exception) for exception in selector.exclude if not exception.limit]
     hidden = selector.hidden or ("include" if any(name.startswith(".") for name in selector.names) else "skip")
-    yield from (Named(str(path)) for path in selector.paths)
+    unconditional = selector.where or not replace(selector, exclude=(), hidden=None, limit=None).narrows
+    for named in (Named(str(path)) for path in selector.paths):
+        if (unconditional or matches(named)) and not any(excluded(named) for excluded in exclusions):
+            yield named
     roots = [str(root) for root in selector.where]
     if not selector.depth and hidden != "skip":
         roots = [root for root in roots if not root.startswith(tuple(f"{other}/" for other in roots))]

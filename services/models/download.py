@@ -40,7 +40,7 @@ def cached(hub: Path) -> ModelFiles | None:
 
 
 def download(hub: Path, on_progress: Callable[[float], None]) -> ModelFiles:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
     class Reporter(tqdm):  # type: ignore[misc]
@@ -48,16 +48,17 @@ def download(hub: Path, on_progress: Callable[[float], None]) -> ModelFiles:
             known = {name: options[name] for name in ("total", "initial") if name in options}
             super().__init__(*arguments, **known, file=io.StringIO())
 
-        def display(self, *arguments: Any, **options: Any) -> None:
+        def update(self, n: float = 1) -> None:
+            super().update(n)
             if self.total and self.total > 5 << 20:  # the weights, not the tokenizer
                 on_progress(self.n / self.total)
 
+    constants.DOWNLOAD_CHUNK_SIZE = 1 << 19  # the default would move the bar twice in all
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)  # it would write over the screen
     on_progress(0)
     try:
         tokenizer, weights = (
-            Path(hf_hub_download(REPOSITORY, name, cache_dir=hub, tqdm_class=Reporter))
-            for name in (TOKENIZER, WEIGHTS)
+            Path(hf_hub_download(REPOSITORY, name, cache_dir=hub, tqdm_class=Reporter)) for name in (TOKENIZER, WEIGHTS)
         )
     except Exception as error:  # the client raises its own, httpx's and the system's
         local = isinstance(error, OSError) and error.filename

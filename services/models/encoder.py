@@ -1,9 +1,9 @@
 """Sentence embeddings on one CPU thread."""
 
 import hashlib
+import os
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -17,6 +17,10 @@ Vector = NDArray[np.float32]
 
 class Encoder:
     def __init__(self, files: ModelFiles) -> None:
+        # Unless this is set before the import, onnxruntime keeps a device id and reports to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4

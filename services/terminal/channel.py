@@ -1,0 +1,72 @@
+"""The private channel on which the prompt hook reports, apart from whatever programs print."""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ShellState:
+    cwd: Path
+    env: Mapping[str, str]
+    commands: frozenset[str] = frozenset()
+
+
+class Channel:
+    """Two FIFOs, opened by name at each prompt: no program inherits them, and no secret reaches the disk."""
+
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self.nonce = secrets.token_hex(8)
+        places = (env.get("XDG_RUNTIME_DIR"), "/dev/shm")  # in memory, so a full disk is no matter
+        self.folder = Path(
+            tempfile.mkdtemp(prefix="dwim-", dir=next((p for p in places if p and os.access(p, os.W_OK)), None))
+        )
+        self._state, self._answer = self._fifo("state"), self._fifo("answer")
+        self._received = b""
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self._state, self._receive)
+
+    def take_state(self) -> ShellState | None:
+        self._receive()
+        _, found, record = self._received.rpartition(b"\0%s\0" % self.nonce.encode())
+        self._received = b""
+        fields = os.fsdecode(record).split("\0")
+        if not found or len(fields) < 4:
+            return None
+        cwd, commands, *variables = fields
+        env = dict(variable.split("=", 1) for variable in variables if "=" in variable)
+        return ShellState(Path(cwd), env, frozenset(commands.split()))
+
+    def release_hook(self) -> None:
+        os.write(self._answer, b"\n")
+
+    def forget_answers(self) -> None:
+        """An interrupted hook leaves its answer unread, and the next one must not take it for its own."""
+        _drain(self._answer)
+
+    def close(self) -> None:
+        self._loop.remove_reader(self._state)
+        os.close(self._state)
+        os.close(self._answer)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _fifo(self, name: str) -> int:
+        os.mkfifo(self.folder / name, 0o600)
+        return os.open(self.folder / name, os.O_RDWR | os.O_NONBLOCK)
+
+    def _receive(self) -> None:
+        self._received += _drain(self._state)
+
+
+def _drain(descriptor: int) -> bytes:
+    chunks = []
+    with contextlib.suppress(BlockingIOError):
+        while True:
+            chunks.append(os.read(descriptor, 1 << 16))
+    return b"".join(chunks)

@@ -1,6 +1,8 @@
 """The one place where the parts are put together."""
 
+import os
 import secrets
+import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -19,6 +21,16 @@ from dwim.services.models import download
 SESSION_VARIABLE = "DWIM_SESSION"
 
 
+def current_directory() -> Path:
+    """As the user's shell spells it, through links; and still, if it has been deleted."""
+    logical = os.environ.get("PWD", "")
+    try:
+        real = os.getcwd()
+    except FileNotFoundError:
+        return Path(logical if os.path.isabs(logical) else "/nonexistent")
+    return Path(logical if os.path.isabs(logical) and os.path.realpath(logical) == real else real)
+
+
 class Runtime:
     """Cheap to make: nothing here opens a database or loads a model until it is used."""
 
@@ -32,11 +44,12 @@ class Runtime:
         except (Failed, OSError) as error:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
+        self._fetching = threading.Lock()
         self.registry = Registry.installed()
         self.log = EventLog(self.folders.state)
         self.history = History(self.folders.state)
         self.gate = Gate(self.registry, self.folders.state, self.log)
-        self.kernel = Kernel(self.registry, self._find_model, self.folders.cache)
+        self.kernel = Kernel(self.registry, self.find_model, self.folders.cache)
         self.conversation = Conversation(self.gate, self.log)
 
     def user(self, cwd: Path, session: str | None = None) -> Caller:
@@ -46,8 +59,9 @@ class Runtime:
             principal=USER, session=session or secrets.token_hex(6), cwd=cwd, env=self.env, conversing=bool(session)
         )
 
-    def _find_model(self) -> download.ModelFiles:
+    def find_model(self) -> download.ModelFiles:
         if named := self.settings.encoder:
             folder = home_of(self.env) / named[2:] if named.startswith("~/") else self.folders.config / named
             return download.configured(folder)
-        return download.cached(self.folders.hub) or download.download(self.folders.hub, self.on_download)
+        with self._fetching:
+            return download.cached(self.folders.hub) or download.download(self.folders.hub, self.on_download)

@@ -1,0 +1,157 @@
+"""The command line. Each command imports what it needs, so that the others start no slower for it."""
+
+import argparse
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dwim import __version__
+
+if TYPE_CHECKING:
+    from dwim.shell.wiring import Runtime
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="dwim",
+        description="A shell that takes commands and plain English. With no command, it opens the shell.",
+        epilog="Exit codes: 0 done, 1 failed, 2 wrong usage, 3 needs an answer.",
+    )
+    parser.add_argument("--version", action="version", version=f"dwim {__version__}")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    parser.set_defaults(run=_shell)
+    commands = parser.add_subparsers(metavar="COMMAND")
+
+    def command(name: str, run: object, about: str, plans: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=about, description=about)
+        sub.set_defaults(run=run, name=name)
+        sub.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON alone")
+        if plans:
+            sub.add_argument("-y", "--yes", action="store_true", help="approve the plan; it never picks among guesses")
+            sub.add_argument("-n", "--dry-run", action="store_true", help="show the plan, and change nothing")
+        return sub
+
+    command("do", _do, "handle one line", plans=True).add_argument("text", nargs="+", metavar="TEXT")
+    route = command("route", _route, "say where a line would go, and run nothing")
+    route.add_argument("text", nargs="+", metavar="TEXT", help="the line, or - to read lines from stdin")
+    for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
+        command(name, _reverse, about, plans=True).add_argument("id", nargs="?", type=int, help="as in /history")
+    command("capabilities", _capabilities, "list what dwim can do")
+    command("snapshot", _snapshot, "turn a Textual SVG capture into YAML").add_argument("file", metavar="FILE.svg")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 1
+    except Exception as error:
+        from dwim.services.capability.outcome import Outcome
+        from dwim.services.failure import failure_from
+        from dwim.shell.printing import say
+
+        failure = failure_from(error)
+        if options.json:
+            print(json.dumps(Outcome(failure=failure).data() | {"route": None}))
+        say(failure.message)
+        return 1
+    return status
+
+
+def _runtime() -> "Runtime":
+    """For a command, a broken config.yaml is an error: a script must not run on settings that nobody chose."""
+    from dwim.services.failure import Failed
+    from dwim.shell.printing import say
+    from dwim.shell.wiring import Runtime
+
+    def on_download(share: float) -> None:
+        if sys.stderr.isatty():
+            print(f"\rFetching the 23 MB model, once: {share:.0%}", end="\n" * (share == 1), file=sys.stderr)
+
+    runtime = Runtime(os.environ)
+    if problem := runtime.settings_problem:
+        raise Failed(problem.code, problem.message)
+    for message in runtime.registry.problems:
+        say(message)
+    runtime.on_download = on_download
+    return runtime
+
+
+def _shell(options: argparse.Namespace) -> int:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        print('dwim: the shell needs a terminal. In a script, use: dwim do "TEXT"', file=sys.stderr)
+        return 2
+    from dwim.shell.app import run_app
+
+    return run_app()
+
+
+def _do(options: argparse.Namespace) -> int:
+    from dwim.shell.oneshot import Flags, handle
+
+    return handle(_runtime(), " ".join(options.text), Flags(options.json, options.yes, options.dry_run))
+
+
+def _reverse(options: argparse.Namespace) -> int:
+    from dwim.intents.route import Route
+    from dwim.shell.oneshot import Flags, handle
+
+    route = Route("slash", f"/{options.name}", options.name, {"change": options.id})
+    return handle(_runtime(), route, Flags(options.json, options.yes, options.dry_run))
+
+
+def _route(options: argparse.Namespace) -> int:
+    from dwim.intents.surroundings import Surroundings
+    from dwim.shell.wiring import current_directory
+
+    runtime, cwd = _runtime(), current_directory()
+    piped = (line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n") for line in sys.stdin.buffer)
+    for text in piped if options.text == ["-"] else [" ".join(options.text)]:
+        started = time.perf_counter()
+        route = runtime.kernel.route(text, Surroundings(cwd, runtime.env))
+        data = {"text": text, **route.data(), "ms": round((time.perf_counter() - started) * 1000, 3)}
+        if options.json:
+            print(json.dumps(data), flush=True)
+        else:
+            from dwim.widgets.text import printable
+
+            print(printable(f"{route.kind}  {route.understood or data['message'] or ''}".rstrip()), flush=True)
+    return 0
+
+
+def _capabilities(options: argparse.Namespace) -> int:
+    registry = _runtime().registry
+    if options.json:
+        rows = [
+            {"name": c.name, "description": c.description, "parameters": c.schema(), "changes": c.changes}
+            for c in registry
+        ]
+        print(json.dumps(rows))
+    else:
+        width = max(len(capability.name) for capability in registry)
+        for capability in registry:
+            print(f"{capability.name:<{width}}  {capability.description}{' (changes)' * capability.changes}")
+    return 0
+
+
+def _snapshot(options: argparse.Namespace) -> int:
+    import yaml
+
+    from dwim.services.failure import Failed
+    from dwim.shell.snapshot import MAX_BYTES, svg_to_yaml
+
+    if Path(options.file).stat().st_size > MAX_BYTES:
+        raise Failed("too_large", f"{options.file} is over {MAX_BYTES >> 20} MB, so it is no screen capture.")
+    text = svg_to_yaml(Path(options.file).read_bytes())
+    print(json.dumps(yaml.safe_load(text)) if options.json else text.rstrip("\n"))
+    return 0

@@ -1,0 +1,75 @@
+"""Everything that dwim says to one request, as lines."""
+
+from rich.segment import Segment
+
+from dwim.intents.exchange import Exchange
+from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.results import Result, Text, Visit
+from dwim.services.failure import Failure
+from dwim.widgets import plan as plans
+from dwim.widgets.results import result_lines
+from dwim.widgets.text import ACCENT, BAD, DIM, GOOD, Line, View, clip, keys_line, paragraph, printable
+
+_CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched")
+
+
+def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> list[Line]:
+    """With `most`, long tables and plans are folded to about that many rows."""
+    turn, progress = exchange.turn, exchange.progress
+    outcome = turn.outcome if turn else Outcome()
+    if exchange.text is None and isinstance(outcome.result, Text):
+        return paragraph(outcome.result.text, view.width)
+    most = None if exchange.expanded else most
+    lines = paragraph(exchange.understood, view.width, DIM) if exchange.understood and not outcome.applied else []
+    if progress and progress.partial:
+        lines += result_lines(progress.partial, view, most)[0]
+    if progress and not (outcome.failure and outcome.failure.code == "cancelled"):
+        return [*lines, [Segment(f"{progress.text or 'Working'}…   ", DIM), *keys_line(("Esc", "stop"))]]
+    if outcome.result and not isinstance(outcome.result, Visit if most else ()):
+        lines += _result(outcome.result, view, most)
+    if outcome.plan and not outcome.failure:
+        lines += _plan(exchange, outcome, view, most)
+    if outcome.failure:
+        lines += _failure(outcome.failure, view)
+    for number, option in enumerate(turn.options if turn else (), 1):
+        lines.append([Segment(f"{number} ", ACCENT), Segment(clip(printable(option.label), view.width - 2))])
+    return lines
+
+
+def _folded(count: int) -> Line:
+    return [Segment(f"… {count:,} more   ", DIM), *keys_line(("Ctrl+O", "show all"))]
+
+
+def _result(result: Result, view: View, most: int | None) -> list[Line]:
+    lines, hidden = result_lines(result, view, most)
+    note = paragraph(result.note, view.width, DIM if lines else None) if result.note else []
+    return [*lines, *[_folded(hidden)] * bool(hidden), *note]
+
+
+def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) -> list[Line]:
+    plan = outcome.plan
+    assert plan
+    notes = plans.note_lines(plan, view, outcome.applied)
+    head = [*plans.title_lines(plan, view), *plans.summary_lines(plan, view)]
+    room = most and (max(3, most - len(head) - len(notes)) if exchange.waiting else min(most, 5))
+    rows, hidden = plans.effect_lines(plan, view, room, exchange.picked, exchange.left_out)
+    lines = [*head, *rows, *[_folded(hidden)] * bool(hidden), *notes]
+    if outcome.applied:
+        undone = plan.reverses and plan.reverses.action == "undo"
+        back = (
+            keys_line(("redo", "applies it again") if undone else ("undo", "takes it back")) if plan.reversible else []
+        )
+        return [*lines, [Segment(f"✓ {'Undone' if undone else 'Done'}   ", GOOD), *back]]
+    if exchange.picked is not None:
+        return [*lines, keys_line(("↑↓", "move"), ("Space", "leave out"), ("Enter", "apply"), ("Esc", "back"))]
+    if exchange.waiting:
+        edit = [("e", "edit")] if len(rows) > 1 and not plan.reverses else []
+        return [*lines, keys_line(("Enter", "apply"), *edit, ("Esc", "cancel"))]
+    return lines if most is None and not exchange.expanded else [*head[:1], [Segment("Not applied", DIM)]]
+
+
+def _failure(failure: Failure, view: View) -> list[Line]:
+    if failure.code in _CALM:
+        return paragraph(failure.message, view.width)
+    first, *rest = paragraph(failure.message, view.width - 2)
+    return [[Segment("✗ ", BAD), *first], *([Segment("  "), *line] for line in rest)]

@@ -1,0 +1,77 @@
+"""Finds the rows that are in sight among any number of blocks.
+
+A position is a block, a line in it and a row of that line, never a count from the top. So nothing out of sight is
+ever measured, the thousandth block costs what the first does, and lines wrap anew at any width.
+"""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from dwim.services.terminal.block import CommandBlock
+from dwim.widgets.blocks import INDENT, Block, Lines, command_lines, exchange_lines
+from dwim.widgets.text import Line, View, wrap
+
+_CHROME = 7
+"""Rows that an answer needs besides its table."""
+
+
+class Position(NamedTuple):
+    block: int
+    line: int
+    row: int
+
+
+Placed = tuple[Position, Line]
+
+
+class Layout:
+    def __init__(self, blocks: Sequence[Block], view: View) -> None:
+        self.blocks = blocks
+        self.view = view
+        self.height = 1
+        self._drawn: OrderedDict[int, tuple[object, Lines]] = OrderedDict()
+        self._first_views: dict[int, View] = {}
+
+    def lines(self, index: int) -> Lines:
+        block = self.blocks[index]
+        if isinstance(block, CommandBlock):
+            return command_lines(block)
+        most = max(5, self.height - _CHROME)
+        state = (self.view.width, most, *map(id, (block.turn, block.progress)), block.understood, block.waiting)
+        state += (block.expanded, block.picked, block.left_out)
+        key = id(block)
+        if key not in self._drawn or self._drawn[key][0][0] != state:  # type: ignore[index]
+            first = self._first_views.setdefault(key, self.view)  # its paths stay as seen from where it was asked
+            lines = exchange_lines(block, replace(first, width=self.view.width - INDENT), most)
+            self._drawn[key] = (state, block.turn, block.progress), lines  # held, so that no id is reused
+            if len(self._drawn) > 64:
+                self._drawn.popitem(last=False)
+        self._drawn.move_to_end(key)
+        return self._drawn[key][1]
+
+    def upward(self, start: Position | None = None) -> Iterator[Placed]:
+        """Rows from `start`, or from the very last, to the first."""
+        for index in reversed(range(len(self.blocks) if start is None else start.block + 1)):
+            lines = self.lines(index)
+            within = start if start and start.block == index else None
+            number = min(within.line, lines.count - 1) if within else lines.count - 1
+            while number >= 0:
+                if number in lines.gap:
+                    number = lines.gap.start - 1
+                rows = list(enumerate(wrap(lines.get(number), self.view.width)))
+                for row, line in reversed(rows[: within.row + 1] if within and within.line == number else rows):
+                    yield Position(index, number, row), line
+                number -= 1
+
+    def downward(self, start: Position) -> Iterator[Placed]:
+        """Rows from `start` to the very last."""
+        for index in range(start.block, len(self.blocks)):
+            lines = self.lines(index)
+            number = start.line if index == start.block else 0
+            while (number := lines.gap.stop if number in lines.gap else number) < lines.count:
+                for row, line in enumerate(wrap(lines.get(number), self.view.width)):
+                    if (position := Position(index, number, row)) >= start:
+                        yield position, line
+                number += 1

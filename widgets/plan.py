@@ -1,0 +1,151 @@
+"""A plan as lines: one for each effect, with a sign that says what happens without any colour."""
+
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+
+from dwim.services.effects import effect as effects
+from dwim.services.effects.effect import Effect, Plan
+from dwim.services.system import units
+from dwim.widgets.text import (
+    ACCENT,
+    BAD,
+    BOLD,
+    DIM,
+    GOOD,
+    REVERSE,
+    WARNING,
+    Line,
+    View,
+    clip,
+    pad,
+    paragraph,
+    printable,
+)
+
+_LEFT_OUT = Style(dim=True, strike=True)
+
+
+def listed(plan: Plan) -> list[int]:
+    """The effects worth a line. A folder that is only made for, or emptied by, the others goes without saying."""
+    paths = (path for effect in plan.effects for path in (effect.needs, effect.makes) if path)
+    parents = {path.parent for path in paths}
+    implied = (effects.Create, effects.Remove)
+    return [i for i, effect in enumerate(plan.effects) if not (isinstance(effect, implied) and effect.path in parents)]
+
+
+def title_lines(plan: Plan, view: View) -> list[Line]:
+    size = sum(_size(effect) or 0 for effect in plan.effects)
+    return paragraph(plan.title + (f", {units.size(size)}" if size else ""), view.width, BOLD)
+
+
+def effect_lines(
+    plan: Plan, view: View, most: int | None, picked: int | None = None, left_out: Collection[int] = ()
+) -> tuple[list[Line], int]:
+    """The lines, and how many were folded away to keep to `most`."""
+    indices = every = listed(plan)
+    if most is not None and len(every) > most + 1:
+        first = 0 if picked is None else max(0, min(every.index(picked) - most // 2, len(every) - most))
+        indices = every[first : first + most]
+    base = _common_folder(plan, view)
+    rows = [_row(plan.effects[index], view, base) for index in indices]
+    details = max((cell_len(row[3]) for row in rows), default=0)
+    widest = max((cell_len(row[2]) for row in rows), default=0)
+    if view.width - details - 4 < min(widest, 40):
+        details = 0
+    width = min(widest, view.width - 2 - (details and details + 2))
+    lines = []
+    for index, (sign, style, what, detail) in zip(indices, rows, strict=True):
+        out = index in left_out
+        sign, style = ("○", DIM) if out else (sign, style)
+        text = _clip_middle(what, width)
+        line = [Segment(f"{sign} ", style), Segment(text, _LEFT_OUT if out else None)]
+        if details and detail:
+            line += [Segment(" " * (width - cell_len(text) + 2)), Segment(detail, DIM)]
+        lines.append(list(Segment.apply_style(line, REVERSE)) if index == picked else line)
+    return lines, len(every) - len(indices)
+
+
+def summary_lines(plan: Plan, view: View) -> list[Line]:
+    """What the lines do not show at a glance: new folders, and where things go."""
+    shown = set(listed(plan))
+    made = [e.path for i, e in enumerate(plan.effects) if isinstance(e, effects.Create) and i not in shown]
+    arrivals = Counter(effect.makes.parent for effect in plan.effects if effect.makes)
+    base, new = _common_folder(plan, view), set(made)
+    tops = [f"{_name(path, view, base)}/ ({arrivals[path]:,})" for path in made if path.parent not in new]
+    more = f" and {len(tops) - 12:,} more" if len(tops) > 12 else ""
+    return paragraph(f"New: {', '.join(tops[:12])}{more}", view.width, DIM) if tops else []
+
+
+def note_lines(plan: Plan, view: View, applied: bool) -> list[Line]:
+    notes = [*plan.notes, *(() if plan.reversible or applied else ("This cannot be undone.",))]
+    notes = notes if len(notes) <= 6 else [*notes[:5], f"And {len(notes) - 5:,} more like these."]
+    return [line for note in notes for line in paragraph(f"! {note}", view.width, WARNING)]
+
+
+def _size(effect: Effect) -> int | None:
+    if isinstance(effect, effects.Write):
+        return effect.size
+    return effect.before.size if effect.before and not isinstance(effect, effects.SetMode) else None
+
+
+def _common_folder(plan: Plan, view: View) -> Path | None:
+    """The folder that the title names, if every effect is inside it, so that the lines need not repeat it."""
+    first = next((effect for effect in plan.effects if isinstance(effect, effects.Move)), None)
+    folder = first and min(first.path.parent, first.to.parent, key=lambda path: len(path.parts))
+    if not folder or view.path(folder) not in plan.title:
+        return None
+    prefix = f"{folder}/"
+    inside = all(str(path).startswith(prefix) for e in plan.effects for path in (e.needs, e.makes) if path)
+    return folder if inside and any(isinstance(e, effects.Create | effects.Remove) for e in plan.effects) else None
+
+
+def _name(path: Path, view: View, base: Path | None) -> str:
+    return printable(str(path.relative_to(base))) if base else view.path(path)
+
+
+def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str, str]:
+    stamp, size = effect.before, _size(effect)
+    slash = "/" * bool(stamp and stamp.type == "folder")
+    detail = "" if size is None else pad(units.size(size), 6, right=True)
+    if stamp and slash:
+        detail += f"  {units.counted(stamp.files, 'file')}"
+    elif stamp and isinstance(effect, effects.Trash):
+        detail += f"  {units.age(stamp.modified, view.now)}"
+    name = _name(effect.path, view, base) + slash if hasattr(effect, "path") else ""
+    match effect:
+        case effects.Move(path, to) | effects.Copy(path, to):
+            beside = base == to.parent
+            target = (
+                _name(to.parent, view, base) + "/" if to.name == path.name and not beside else _name(to, view, base)
+            )
+            return (
+                ("→", ACCENT, f"{name} → {target}", detail)
+                if effect.kind == "move"
+                else ("+", GOOD, f"{name} → {target}", detail)
+            )
+        case effects.Trash():
+            return "−", BAD, name, detail
+        case effects.Remove():
+            return "−", BAD, f"{name}/", "empty"
+        case effects.Create():
+            return "+", GOOD, f"{name}/", ""
+        case effects.Link(_, target):
+            return "+", GOOD, f"{name} → {printable(target)}", "link"
+        case effects.SetMode(_, mode, was):
+            return "~", ACCENT, name, f"{was or 0:o} → {mode:o}"
+        case effects.Signal(pid, label, _, signal):
+            return "×", BAD, f"{pid} {printable(label)}", signal
+    return "+", GOOD, name, detail
+
+
+def _clip_middle(text: str, width: int) -> str:
+    source, arrow, target = text.rpartition(" → ")
+    if not arrow or cell_len(text) <= width:
+        return clip(text, width, keep_end=True)
+    target = clip(target, max(width // 2 - 2, width - cell_len(source) - 3), keep_end=True)
+    return clip(source, width - cell_len(target) - 3, keep_end=True) + arrow + target

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+READY_TO_DEVELOP := $(VENV)/.ready-to-develop
+
+.PHONY: run test check dev snapshots head bench
+
+run: $(READY)
+	@$(BIN)/dwim
+
+test: $(READY_TO_DEVELOP)
+	$(BIN)/pytest $(PYTEST_ARGS)
+
+check: $(READY_TO_DEVELOP)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Run `.venv/bin/textual console` in another terminal to see the log.
+dev: $(READY_TO_DEVELOP)
+	$(BIN)/textual run --dev -c $(BIN)/dwim
+
+snapshots: $(READY_TO_DEVELOP)
+	$(BIN)/pytest tests/shell/test_screens.py --update-snapshots
+
+head: $(READY)
+	$(BIN)/python -m dwim.intents.classify
+
+bench: $(READY_TO_DEVELOP)
+	$(BIN)/python benchmarks/routing.py
+	$(BIN)/python benchmarks/accuracy.py --split test $(if $(DATA),--data $(DATA))
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dwim needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(READY): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+$(READY_TO_DEVELOP): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ $(READY)

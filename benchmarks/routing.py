@@ -1,0 +1,43 @@
+"""Routing time beside one bare embedding call, line by line in one run."""
+
+import json
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from world import make_world
+
+PHRASES = Path(__file__).parent / "phrases"
+COMMANDS = """ls -la|cd src|git status|git commit -m "fix the build"|make test|grep -rn TODO src|docker compose up -d
+python -m pytest|cat README.md|find . -name '*.py'|ssh prod|vim src/main.py|X=1 make|./deploy.sh|npm run build|pwd
+tar xzf release.tar.gz|rm -rf build|kubectl get pods|for f in *; do echo $f; done""".replace("\n", "|").split("|")
+
+
+def milliseconds(work, *arguments) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return (time.perf_counter() - started) * 1000
+
+
+def p95(times: list[float]) -> float:
+    return statistics.quantiles(times, n=20)[-1]
+
+
+def main() -> None:
+    english = [json.loads(line)["text"] for line in (PHRASES / "validation.jsonl").read_text().splitlines()]
+    with tempfile.TemporaryDirectory() as home:
+        runtime, around = make_world(Path(home))
+        route, embed = runtime.kernel.route, runtime.kernel.load()[0].embed
+        for line in english + COMMANDS:
+            route(line, around)
+        pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english * 3]
+        commands = p95([milliseconds(route, line, around) for line in COMMANDS * 50])
+    bare, routed = (p95(list(times)) for times in zip(*pairs, strict=True))
+    print(f"one bare embedding call, p95   {bare:6.2f} ms")
+    print(f"routing English, p95           {routed:6.2f} ms  {routed / bare:5.2f}×  (reach 2×)")
+    print(f"routing a clear command, p95   {commands:6.2f} ms  {commands / bare:5.2f}×  (reach 0.25×)")
+
+
+if __name__ == "__main__":
+    main()

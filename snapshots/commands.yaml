@@ -1,0 +1,47 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ printf '\\e[31mred\\e[0m \\e[1mbold\\e[0m [/dim]\\n'"
+- "red bold [/dim]"
+- ""
+- "❯ cd logs"
+- ""
+- "❯ (exit 3)"
+- "✗ exit 3 · 0.0s"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯ echo one                                                              → shell"
+- "  echo two"
+- "~/work/logs  main*                                    F1 help   Ctrl+J new line"
+spans:
+- {row: 13, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 13, column: 2, text: 'printf ''\e[31mred\e[0m \e[1mbold\e[0m [/dim]\n''', bold: true}
+- {row: 14, column: 0, text: red, color: '#cc555a'}
+- {row: 14, column: 4, text: bold, bold: true}
+- {row: 16, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 16, column: 2, text: cd logs, bold: true}
+- {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 18, column: 2, text: (exit 3), bold: true}
+- {row: 19, column: 0, text: ✗ exit 3, color: '#cc555a'}
+- {row: 19, column: 8, text: ' · 0.0s', color: '#868887'}
+- {row: 20, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 21, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 21, column: 72, text: → shell, color: '#868887'}
+- {row: 22, column: 10, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 11, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,43 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ show me the diff"
+- "  git diff"
+- "  app.py"
+- "  @@ -1,2 +1,2 @@"
+- "   one"
+- "  -two"
+- "  +2"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 14, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 14, column: 2, text: show me the diff, bold: true}
+- {row: 15, column: 2, text: git diff, color: '#868887'}
+- {row: 16, column: 2, text: app.py, bold: true}
+- {row: 17, column: 2, text: '@@ -1,2 +1,2 @@', color: '#868887'}
+- {row: 19, column: 2, text: -two, color: '#cc555a'}
+- {row: 20, column: 2, text: '+2', color: '#98a84b'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

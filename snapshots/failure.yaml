@@ -1,0 +1,40 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ show me ap.py"
+- "  show · ap.py"
+- "  ✗ There is no ap.py. Did you mean app.py?"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 18, column: 2, text: show me ap.py, bold: true}
+- {row: 19, column: 2, text: show · ap.py, color: '#868887'}
+- {row: 20, column: 2, text: '✗ ', color: '#cc555a'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

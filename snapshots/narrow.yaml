@@ -1,0 +1,49 @@
+version: 1
+size: {columns: 40, rows: 20}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ organize my downloads"
+- "  organize · ~/Downloads"
+- "  Organize 5 files in ~/Downloads by"
+- "  kind, 6.9 MB"
+- "  New: Audio/ (1), Documents/ (2),"
+- "  Images/ (1), Spreadsheets/ (1)"
+- "  → [bold]odd\\n.mp3 → Audio/"
+- "  → invoice.pdf → Documents/"
+- "  → manual.pdf → Documents/"
+- "  → cat.png → Images/"
+- "  → \U0001F4B0 日本語 é.csv → Spreadsheets/"
+- "  Enter apply   e edit   Esc cancel"
+- "────────────────────────────────────────"
+- "❯                               → apply"
+- "~/work  main*                   F1 help"
+spans:
+- {row: 5, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 5, column: 2, text: organize my downloads, bold: true}
+- {row: 6, column: 2, text: organize · ~/Downloads, color: '#868887'}
+- {row: 7, column: 2, text: Organize 5 files in ~/Downloads by, bold: true}
+- {row: 8, column: 2, text: 'kind, 6.9 MB', bold: true}
+- {row: 9, column: 2, text: 'New: Audio/ (1), Documents/ (2),', color: '#868887'}
+- {row: 10, column: 2, text: 'Images/ (1), Spreadsheets/ (1)', color: '#868887'}
+- {row: 11, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 12, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 13, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 14, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 15, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 16, column: 2, text: Enter, color: '#68a0b3'}
+- {row: 16, column: 7, text: ' apply', color: '#868887'}
+- {row: 16, column: 16, text: e, color: '#68a0b3'}
+- {row: 16, column: 17, text: ' edit', color: '#868887'}
+- {row: 16, column: 25, text: Esc, color: '#68a0b3'}
+- {row: 16, column: 28, text: ' cancel', color: '#868887'}
+- {row: 17, column: 0, text: ────────────────────────────────────────, color: '#868887'}
+- {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 18, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 18, column: 32, text: → apply, color: '#868887'}
+- {row: 19, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 19, column: 32, text: F1, color: '#68a0b3'}
+- {row: 19, column: 34, text: ' help', color: '#868887'}

@@ -1,0 +1,63 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ organize my downloads"
+- "  organize · ~/Downloads"
+- "  Organize 5 files in ~/Downloads by kind, 6.9 MB"
+- "  New: Audio/ (1), Documents/ (2), Images/ (1), Spreadsheets/ (1)"
+- "  ○ [bold]odd\\n.mp3 → Audio/         3.8 MB"
+- "  → invoice.pdf → Documents/          88 KB"
+- "  → manual.pdf → Documents/          2.3 MB"
+- "  → cat.png → Images/                684 KB"
+- "  → \U0001F4B0 日本語 é.csv → Spreadsheets/  1.2 KB"
+- "  ↑↓ move   Space leave out   Enter apply   Esc back"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯                                                                       → apply"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 11, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 11, column: 2, text: organize my downloads, bold: true}
+- {row: 12, column: 2, text: organize · ~/Downloads, color: '#868887'}
+- {row: 13, column: 2, text: 'Organize 5 files in ~/Downloads by kind, 6.9 MB', bold: true}
+- {row: 14, column: 2, text: 'New: Audio/ (1), Documents/ (2), Images/ (1), Spreadsheets/ (1)', color: '#868887'}
+- {row: 15, column: 2, text: '○ ', color: '#868887'}
+- {row: 15, column: 4, text: '[bold]odd\n.mp3 → Audio/', color: '#868887', strike: true}
+- {row: 15, column: 37, text: 3.8 MB, color: '#868887'}
+- {row: 16, column: 2, text: '→ ', color: '#292929', background: '#68a0b3'}
+- {row: 16, column: 4, text: invoice.pdf → Documents/, color: '#292929', background: '#c5c8c6'}
+- {row: 16, column: 28, text: '         ', background: '#c5c8c6'}
+- {row: 16, column: 37, text: ' 88 KB', color: '#676867', background: '#c5c8c6'}
+- {row: 17, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 17, column: 37, text: 2.3 MB, color: '#868887'}
+- {row: 18, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 18, column: 37, text: 684 KB, color: '#868887'}
+- {row: 19, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 19, column: 37, text: 1.2 KB, color: '#868887'}
+- {row: 20, column: 2, text: ↑↓, color: '#68a0b3'}
+- {row: 20, column: 4, text: ' move', color: '#868887'}
+- {row: 20, column: 12, text: Space, color: '#68a0b3'}
+- {row: 20, column: 17, text: ' leave out', color: '#868887'}
+- {row: 20, column: 30, text: Enter, color: '#68a0b3'}
+- {row: 20, column: 35, text: ' apply', color: '#868887'}
+- {row: 20, column: 44, text: Esc, color: '#68a0b3'}
+- {row: 20, column: 47, text: ' back', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 72, text: → apply, color: '#868887'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,45 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ what's in my downloads"
+- "  list · files in ~/Downloads"
+- "  ~/Downloads/[bold]odd\\n.mp3  3.8 MB  9 days ago"
+- "  ~/Downloads/cat.png          684 KB  3 days ago"
+- "  ~/Downloads/invoice.pdf       88 KB  1 month ago"
+- "  ~/Downloads/manual.pdf       2.3 MB  6 months ago"
+- "  ~/Downloads/\U0001F4B0 日本語 é.csv  1.2 KB  5 days ago"
+- "  5 files, 6.9 MB"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 13, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 13, column: 2, text: what's in my downloads, bold: true}
+- {row: 14, column: 2, text: list · files in ~/Downloads, color: '#868887'}
+- {row: 15, column: 37, text: '  9 days ago', color: '#868887'}
+- {row: 16, column: 37, text: '  3 days ago', color: '#868887'}
+- {row: 17, column: 37, text: '  1 month ago', color: '#868887'}
+- {row: 18, column: 37, text: '  6 months ago', color: '#868887'}
+- {row: 19, column: 37, text: '  5 days ago', color: '#868887'}
+- {row: 20, column: 2, text: '5 files, 6.9 MB', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,47 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ show the folder structure"
+- "  tree"
+- "  ~/work"
+- "  ├─ app.py"
+- "  └─ logs/"
+- "     ├─ january.log"
+- "     ├─ march.log"
+- "     └─ today.log"
+- "  5 items · down to 3 levels"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 12, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 12, column: 2, text: show the folder structure, bold: true}
+- {row: 13, column: 2, text: tree, color: '#868887'}
+- {row: 14, column: 2, text: ~/work, bold: true}
+- {row: 15, column: 2, text: '├─ ', color: '#868887'}
+- {row: 16, column: 2, text: '└─ ', color: '#868887'}
+- {row: 16, column: 5, text: logs/, bold: true}
+- {row: 17, column: 2, text: '   ├─ ', color: '#868887'}
+- {row: 18, column: 2, text: '   ├─ ', color: '#868887'}
+- {row: 19, column: 2, text: '   └─ ', color: '#868887'}
+- {row: 20, column: 2, text: 5 items · down to 3 levels, color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,89 @@
+import os
+import shutil
+import tempfile
+from dataclasses import replace
+
+import pytest
+from hypothesis import settings
+
+from dwim.intents.surroundings import Surroundings
+from dwim.services.failure import Failed
+from dwim.shell.wiring import Runtime
+from support import Tmux, environment, needs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="a skipped test fails")
+    parser.addoption("--update-snapshots", action="store_true", help="rewrite snapshots/")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--fail-on-skip"):
+        report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def kernel(tmp_path_factory):
+    """With the real embedding model, which the first run downloads."""
+    kernel = Runtime(environment(tmp_path_factory.mktemp("kernel"))).kernel
+    try:
+        kernel.load()
+    except Failed as error:
+        pytest.fail(str(error))
+    return kernel
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+class User:
+    """Types lines at a dwim in this process."""
+
+    def __init__(self, home, kernel):
+        self.runtime, self.kernel, self.cwd = Runtime(environment(home)), kernel, home
+
+    @property
+    def caller(self):
+        return replace(self.runtime.user(self.cwd), session="test")
+
+    def ask(self, text):
+        route = self.kernel.route(text, Surroundings(self.cwd, self.runtime.env))
+        assert route.kind != "shell", text
+        return self.runtime.conversation.take(route, self.caller)
+
+    def do(self, text):
+        """The outcome, with its plan applied."""
+        turn = self.ask(text)
+        return (self.runtime.conversation.answer(turn, 1, self.caller) if turn.outcome.approval else turn).outcome
+
+    def done(self, text):
+        outcome = self.do(text)
+        assert outcome.ok, outcome.failure
+        return outcome
+
+    def paths(self, text):
+        return [os.path.relpath(row["path"], self.cwd) for row in self.done(text).result.rows]
+
+
+@pytest.fixture
+def user(home, kernel):
+    return User(home, kernel)
+
+
+@pytest.fixture
+def tmux(home, kernel):
+    needs("tmux")
+    folder = tempfile.mkdtemp()  # short, as a socket's path must be
+    server = Tmux(home, f"{folder}/tmux")
+    yield server
+    server("kill-server")
+    shutil.rmtree(folder)

@@ -1,0 +1,109 @@
+import io
+import os
+import tarfile
+import zipfile
+
+import pytest
+
+from support import picture, put
+
+START = {"a.pdf", "b.png", "run.sh", "docs/a.pdf", "docs/deep/c.pdf", "logs/new.log", "logs/old.log"}
+
+
+def names(home):
+    return {name for name in picture(home) if not (home / name).is_dir() or not os.listdir(home / name)}
+
+
+@pytest.fixture(autouse=True)
+def files(home):
+    for name in START:
+        put(home / name, name, days_old=40 if "old" in name else 0)
+
+
+@pytest.mark.parametrize(
+    ("line", "gone", "new"),
+    [
+        ("organize this folder", "a.pdf b.png run.sh", "Documents/a.pdf|Images/b.png|Code/run.sh"),
+        ("move the pdfs to out", "a.pdf", "out/a.pdf"),
+        (
+            "move the pdfs in docs including subfolders to out",
+            "docs/a.pdf docs/deep/c.pdf",
+            "out/a.pdf|out/c.pdf|docs/deep",
+        ),
+        ("move a.pdf to docs", "a.pdf", "docs/a (2).pdf"),
+        ("move logs into docs", "logs/new.log logs/old.log", "docs/logs/new.log|docs/logs/old.log"),
+        ("copy a.pdf to z.pdf", "", "z.pdf"),
+        ("duplicate b.png", "", "b (copy).png"),
+        ("rename a.pdf to final", "a.pdf", "final.pdf"),
+        ("trash logs older than 30 days", "logs/old.log", ""),
+        ("delete everything in logs except the newest one", "logs/old.log", ""),
+        ("delete all pdfs except c.pdf", "a.pdf docs/a.pdf", ""),
+        ("delete the pdf a.pdf", "a.pdf", ""),
+        ("delete b.png and the log files", "b.png logs/new.log logs/old.log", "logs"),
+        ("delete old.log and new.log in logs older than a week", "logs/old.log", ""),
+        ("remove the docs folder", "docs/a.pdf docs/deep/c.pdf", ""),
+        ("make a folder called x/y", "", "x/y"),
+        ("create an empty file called todo.txt in docs", "", "docs/todo.txt"),
+        ("zip the docs folder", "", "docs.zip"),
+        ("make a link to a.pdf in logs", "", "logs/a.pdf"),
+        ("make run.sh executable", "", ""),
+    ],
+)
+def test_each_change_does_what_it_says_and_undo_restores_exactly(user, home, line, gone, new):
+    before = picture(home)
+    user.ask(line)
+    assert picture(home) == before
+    assert user.done(line).applied
+    assert picture(home) != before
+    assert names(home) == START - set(gone.split()) | set(filter(None, new.split("|")))
+    assert user.done("undo").applied
+    assert picture(home) == before
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("rename a.pdf to b.png", "exists"),
+        ("copy a.pdf to b.png", "exists"),
+        ("move docs to docs/deep", "into_itself"),
+        ("delete c.pdf", "not_found"),
+        ("delete the videos", "nothing_matched"),
+        ("make a folder called docs", "exists"),
+        ("extract a.pdf", "bad_archive"),
+    ],
+)
+def test_what_cannot_be_done_changes_nothing(user, home, line, code):
+    before = picture(home)
+    assert user.do(line).failure.code == code
+    assert picture(home) == before
+
+
+def test_organize_leaves_links_hidden_files_and_unfinished_downloads(user, home):
+    put(home / "d/film.mp4.part"), put(home / "d/film.mp4"), put(home / "d/.rc"), put(home / "d/x.PDF")
+    put(home / "d/documents/x.PDF", "older"), (home / "d/l.pdf").symlink_to("../a.pdf")
+    user.done("organize d/")
+    assert sorted(os.listdir(home / "d")) == [".rc", "documents", "film.mp4", "film.mp4.part", "l.pdf"]
+    assert sorted(os.listdir(home / "d/documents")) == ["x (2).PDF", "x.PDF"]
+
+
+@pytest.mark.parametrize("suffix", ["zip", "tar.gz", "tar.xz"])
+def test_an_archive_round_trips_with_modes_and_links(user, home, suffix):
+    put(home / "docs/tool", "#!/bin/sh").chmod(0o755), (home / "docs/l").symlink_to("a.pdf")
+    user.done(f"compress docs into pack.{suffix}")
+    user.done(f"extract pack.{suffix} into out")
+    copied, original = ({k: v[:2] for k, v in picture(home / top).items()} for top in ("out/docs", "docs"))
+    assert copied == original
+    assert not any((user.runtime.folders.state / "content").iterdir())
+
+
+def test_an_archive_cannot_write_outside_its_folder(user, home):
+    with zipfile.ZipFile(home / "docs/up.zip", "w") as archive:
+        archive.writestr("../escaped", "x")
+    with tarfile.open(home / "docs/link.tar", "w") as archive:
+        link = tarfile.TarInfo("door")
+        link.type, link.linkname = tarfile.SYMTYPE, str(home)
+        archive.addfile(link)
+        archive.addfile(tarfile.TarInfo("door/escaped"), io.BytesIO())
+    before = picture(home)
+    assert [user.do(f"extract docs/{name}").failure.code for name in ("up.zip", "link.tar")] == ["bad_archive"] * 2
+    assert picture(home) == before

@@ -1,0 +1,109 @@
+"""Screens reached by key presses, captured as SVG, and compared as YAML. `make snapshots` updates them."""
+
+import asyncio
+import contextlib
+import difflib
+import os
+import time
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+import yaml
+
+from dwim.shell.app import DwimApp
+from dwim.shell.driver import Typed
+from dwim.shell.keys import split
+from dwim.shell.snapshot import svg_to_yaml
+from dwim.shell.wiring import Runtime
+from support import environment, git, put, run_dwim
+
+SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
+NOW = datetime(2030, 6, 15, 12).timestamp()
+F1, ESCAPE, DOWN = "\x1bOP", "\x1b", "\x1b[B"
+FILES = {
+    "Downloads/invoice.pdf": (90_000, 30), "Downloads/manual.pdf": (2_400_000, 200), "Downloads/cat.png": (700_000, 3),
+    "Downloads/💰 日本語 é.csv": (1200, 5), "Downloads/[bold]odd\n.mp3": (4_000_000, 9),
+    "work/logs/march.log": (1_200_000, 95), "work/logs/january.log": (200_000, 160), "work/logs/today.log": (40, 1),
+}  # fmt: skip
+SCREENS = {
+    "welcome": [],
+    "help": [F1],
+    "commands": [
+        "printf '\\e[31mred\\e[0m \\e[1mbold\\e[0m [/dim]\\n'\r",
+        "cd logs\r",
+        "(exit 3)\r",
+        "echo one\necho two",
+    ],
+    "hint": ["what's eating my disk"],
+    "slash_menu": ["/git_", DOWN],
+    "table": ["what's in my downloads\r"],
+    "bars": ["biggest files in downloads\r"],
+    "tree": ["show the folder structure\r"],
+    "diff": ["show me the diff\r"],
+    "plan": ["trash logs older than 30 days\r"],
+    "plan_edited": ["organize my downloads\r", "e", " "],
+    "applied_and_undone": ["trash logs older than 30 days\r", "\r", "undo\r", "/history\r"],
+    "question": ["find the broken symlinks\r"],
+    "agent": ["zip the logs with a password\r"],
+    "failure": ["show me ap.py\r"],
+    "narrow": ["organize my downloads\r"],
+}
+
+
+@contextlib.asynccontextmanager
+async def shell(home, size):
+    for name, (length, days) in FILES.items():
+        os.utime(put(home / name, b"x" * length), (NOW - days * 86400 - 7200,) * 2)
+    work = home / "work"
+    put(work / "app.py", "one\ntwo\n")
+    git(work, "init", "-b", "main"), git(work, "add", "app.py"), git(work, "commit", "-m", "First")
+    put(work / "app.py", "one\n2\n")
+    put(home / ".hushlogin")
+    app = DwimApp(Runtime(environment(home)), work, clock=lambda: NOW)
+    async with app.run_test(size=size) as pilot:
+        yield app, pilot
+
+
+async def settle(app, pilot):
+    deadline = time.monotonic() + 30
+    await pilot.pause()
+    while not (app.session.idle and app.hints.settled and app.session.branch):
+        assert time.monotonic() < deadline
+        await asyncio.sleep(0.01)
+    app.draw()
+    await pilot.pause()
+
+
+@pytest.mark.parametrize("name", SCREENS)
+async def test_the_screen_is_as_recorded(name, home, kernel, request, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    async with shell(home, (40, 20) if name == "narrow" else (80, 24)) as (app, pilot):
+        await settle(app, pilot)
+        for keys in SCREENS[name]:
+            app.post_message(Typed(split(keys)[0]))
+            await settle(app, pilot)
+        svg = app.export_screenshot()
+    put(home / "screen.svg", svg)
+    actual, path = svg_to_yaml(svg.encode()), SNAPSHOTS / f"{name}.yaml"
+    if request.config.getoption("--update-snapshots"):
+        path.write_text(actual)
+    if difference := list(difflib.unified_diff(path.read_text().split("\n"), actual.split("\n"), lineterm="")):
+        pytest.fail("\n".join([f"{path.name} differs; {home}/screen.svg shows it", *difference[2:]]), pytrace=False)
+
+
+async def test_the_snapshot_command_reads_any_textual_capture(home):
+    from textual.app import App
+    from textual.widgets import Static
+
+    class Other(App):
+        def compose(self):
+            yield Static("日本 <a&b> [bold #ff0000 on #0000ff]alert[/] end")
+
+    async with Other().run_test(size=(30, 3)) as pilot:
+        put(home / "s.svg", pilot.app.export_screenshot())
+    screen = yaml.safe_load(run_dwim(home, "snapshot", "s.svg").stdout)
+    assert screen["size"] == {"columns": 30, "rows": 3} and screen["rows"] == ["日本 <a&b> alert end", "", ""]
+    alert = {"row": 0, "column": 11, "text": "alert", "color": "#ff0000", "bold": True, "background": "#0000ff"}
+    assert alert in screen["spans"]
+    assert "not a Textual screen capture" in run_dwim(home, "snapshot", str(put(home / "x.svg", "<svg/>"))).stderr

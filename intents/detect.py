@@ -69,6 +69,8 @@ class _Line:
         head, arguments = self.head, self.arguments
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()
+        if head == "ssh" and self.words[1:2] in (["to"], ["into"]):
+            return False
         if head in _PROSE_TAKERS or (not arguments and self.has_syntax):
             return True
         if head in self.around.commands:

@@ -1,5 +1,8 @@
 """Routes a line: to the shell, a slash command, an intent, a question, or the agent."""
 
+import contextlib
+import ctypes
+import gc
 import re
 import threading
 from collections.abc import Callable
@@ -28,7 +31,10 @@ _HISTORY_EXPANSION = re.compile(r"![!$^*]|!-?\d")
 
 
 class Kernel:
-    def __init__(self, registry: Registry, find_model: Callable[[], ModelFiles], cache: Path) -> None:
+    def __init__(
+        self, registry: Registry, find_model: Callable[[], ModelFiles], cache: Path, commands_only: bool
+    ) -> None:
+        self._commands_only = commands_only
         self._registry = registry
         self._find_model = find_model
         self._cache = cache
@@ -51,6 +57,14 @@ class Kernel:
                 self._model = encoder, load_head(self._registry, encoder, self._cache)
             return self._model
 
+    def unload(self) -> None:
+        """Gives the model's memory back. The next English line loads it again."""
+        with self._loading:
+            self._model = None
+        gc.collect()
+        with contextlib.suppress(AttributeError):  # glibc alone has it, and alone needs it
+            ctypes.CDLL(None).malloc_trim(0)
+
     def route(self, text: str, around: Surroundings) -> Route:
         return self.route_quickly(text, around) or self._route_english(text.strip().removeprefix("?").strip(), around)
 
@@ -66,7 +80,7 @@ class Kernel:
         if not line.startswith("?"):
             if slash.is_slash(line, self._registry, around):
                 return self._too_long(line) or slash.route_slash(line, self._registry, around)
-            if is_command(text, around, self._speller):
+            if self._commands_only or is_command(text, around, self._speller):
                 return Route("shell", text)
         return self._too_long(line)
 

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from dwim.services.config.folders import home_of, xdg_folder
+from dwim.services.system.tmux import ssh_hosts
 
 MAX_LISTED = 20_000
 WELL_KNOWN = {
@@ -85,6 +86,9 @@ class Surroundings:
         candidates = (at_home, here, above, also) if mine else (here, above, at_home, also, system)
         found = next((path for path in candidates if path and self.is_folder(path)), None)
         return found or (at_home if lower in WELL_KNOWN else None)
+
+    def hosts(self) -> list[str]:
+        return ssh_hosts(self.env)
 
     def project(self) -> Path:
         return next((folder for folder in (self.cwd, *self.cwd.parents) if self.exists(folder / ".git")), self.cwd)

@@ -3,7 +3,9 @@
 import asyncio
 import math
 import os
+import re
 import signal
+import sys
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -15,21 +17,30 @@ from textual.app import App, ComposeResult
 from dwim.services.capability.context import short_path
 from dwim.services.config.folders import home_of
 from dwim.services.failure import failure_from
+from dwim.services.system import units
+from dwim.services.terminal import syntax
+from dwim.shell import outer
+from dwim.shell.background import in_thread
 from dwim.shell.driver import RawDriver, Typed
 from dwim.shell.hints import Hints
-from dwim.shell.keyboard import HELP, Keyboard
+from dwim.shell.keyboard.dispatch import Keyboard
 from dwim.shell.printing import say
 from dwim.shell.session import Session
 from dwim.shell.wiring import Runtime, current_directory
-from dwim.widgets import pages
-from dwim.widgets.prompt import Prompt
+from dwim.widgets import pages, theme
+from dwim.widgets.prompt import Prompt, PromptState
 from dwim.widgets.status import Status
 from dwim.widgets.text import View
 from dwim.widgets.transcript import Transcript
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 60
+FLOOD_FRAME_SECONDS = 0.2
+"""Nobody reads a flood. Fewer frames leave the time to the program, and a slow link free for Ctrl+C."""
 PROMPT_LINGERS_SECONDS = 0.2
 """A quick command ends before the prompt makes way for it, so the screen does not jump."""
+_FLOOD_BYTES = 1 << 14
+_COLOURED_UP_TO = 4000
+_PROGRAM_COPIES = re.compile(rb"\x1b\]52;\w*;[A-Za-z0-9+/=]+(?:\x07|\x1b\\)")
 
 
 class DwimApp(App[int], inherit_bindings=False):
@@ -37,38 +48,43 @@ class DwimApp(App[int], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen { overflow: hidden hidden; }"
 
-    def __init__(
-        self, runtime: Runtime | None = None, cwd: Path | None = None, clock: Callable[[], float] = time.time
-    ) -> None:
-        super().__init__(driver_class=RawDriver)
+    def __init__(self, runtime: Runtime, cwd: Path, clock: Callable[[], float] = time.time) -> None:
+        super().__init__(driver_class=RawDriver, ansi_color=True)
         self.theme = "ansi-dark"
         self.helping = False
         self.fault: str | None = None
-        self._start = (runtime or Runtime(os.environ), cwd or current_directory(), clock)
-        self._frame: asyncio.Handle | None = None
-        self._drawn_at = self._prompt_until = 0.0
+        self._runtime, self._cwd, self._clock = runtime, cwd, clock
+        self._frame: asyncio.TimerHandle | None = None
+        self._drawn_at, self._prompt_until, self._printed = 0.0, math.inf, 0
+        self._announced: tuple[str | None, Path] | None = None
+        self._notice = ""
 
     def compose(self) -> ComposeResult:
-        runtime, cwd, clock = self._start
-        self.session = Session(runtime, cwd, self, clock)
-        self.session.start(*self._terminal_size())
-        self.keyboard = Keyboard(self.session, self)
-        self.hints = Hints(self.session, self.draw)
+        self.session = Session(self._runtime, self._cwd, self, self._clock)
+        self.session.start(max(2, self.size.width), max(1, self.size.height - 1))
         self.transcript, self.prompt, self.status = Transcript(self.session.blocks, self._view()), Prompt(), Status()
+        self.hints = Hints(self.session, self._draw_prompt)
+        self.keyboard = Keyboard(self.session, self)
         yield from (self.transcript, self.prompt, self.status)
 
     def on_mount(self) -> None:
+        loop, setting = asyncio.get_running_loop(), self._runtime.settings.theme
+        vars(sys.stdout).setdefault("encoding", "utf-8")  # Textual's stand-in has none, and libtmux asks
+        loop.set_exception_handler(self._on_loop_error)
+        self._set_light(setting == "light" or (setting == "auto" and theme.is_light_by(self._runtime.env)))
         if not self.is_headless:
             for number in (signal.SIGHUP, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit, 128 + number)
-        asyncio.get_running_loop().set_exception_handler(self._on_loop_error)
+                loop.add_signal_handler(number, self.exit, 128 + number)
+            self._write(theme.ASK_BACKGROUND if setting == "auto" else "")
+            in_thread(lambda: outer.join_tmux(self._runtime.env))
         self.draw()
 
     def on_unmount(self) -> None:
+        if hasattr(self, "keyboard"):
+            self.keyboard.completing.close()
+            self.session.close()
         if self._frame:
             self._frame.cancel()
-        if hasattr(self, "keyboard"):
-            self.session.close()
 
     def on_resize(self, event: events.Resize) -> None:
         if hasattr(self, "keyboard"):
@@ -76,32 +92,50 @@ class DwimApp(App[int], inherit_bindings=False):
             self.session_changed()
 
     def on_typed(self, message: Typed) -> None:
+        only_prompt, self._notice = not self._notice, ""
         for press in message.presses:
-            self.keyboard.press(press)
-        self.draw()
+            if press.name == "report" and (light := theme.is_light_reply(press.raw)) is not None:
+                self._set_light(light)
+            only_prompt &= self.keyboard.press(press)
+        if only_prompt:
+            self._draw_prompt()
+        elif not self.session.keys_go_to_shell or self.transcript.bottom or message.presses[-1].name == "mouse":
+            self.draw()
 
     def on_hung_up(self) -> None:
         self.exit(128 + signal.SIGHUP)
 
-    def scroll_transcript(self, rows: int | None, pages: int = 0) -> None:
-        if rows is None:
-            self.transcript.bottom = None
-        else:
-            self.transcript.scroll_rows(rows + pages * max(1, self.transcript.plan.height - 2))
+    def copy(self, text: str) -> None:
+        async def through_tmux() -> None:
+            if advice := await in_thread(lambda: outer.copy_through_tmux(self._runtime.env, kept)):
+                self._notice = advice
+                self.session_changed()
 
-    def clear_transcript(self) -> None:
-        session = self.session
-        self.transcript.bottom = None
-        self.transcript.cleared = len(session.blocks) - bool(session.waiting or session.working)
+        kept = text[-outer.MAX_COPIED :]
+        self._write(outer.clipboard_sequence(kept))
+        self._notice = "copied " + ("the last 1 MB" if kept != text else units.counted(kept.count("\n") + 1, "line"))
+        self.session.tasks.spawn(through_tmux())
 
     def session_changed(self) -> None:
-        if self._frame is None and self.is_running:
-            delay = max(0.0, self._drawn_at + FRAME_SECONDS - time.monotonic())
-            self._frame = asyncio.get_running_loop().call_later(delay, self.draw)
+        loop = asyncio.get_running_loop()
+        flooding = (
+            self._printed > _FLOOD_BYTES and self.session.keys_go_to_shell and not self.session.shell.block.fullscreen
+        )
+        due = self._drawn_at + (FLOOD_FRAME_SECONDS if flooding else FRAME_SECONDS)
+        if self._frame and self._frame.when() != due:
+            self._frame.cancel()
+        if self.is_running and (self._frame is None or self._frame.cancelled()):
+            self._frame = loop.call_at(due, self.draw)
+
+    def session_printed(self, data: bytes) -> None:
+        self._printed += len(data)
+        if b"\x1b]52;" in data:
+            self._write(b"".join(_PROGRAM_COPIES.findall(data)).decode())
+        self.session_changed()
 
     def session_drafted(self, text: str) -> None:
         editor = self.keyboard.editor
-        editor.set(f"{text}\n{editor.text}" if editor.text else text)
+        editor.set("\n".join(filter(None, (text, editor.text))))
 
     def session_returned(self, keys: bytes) -> None:
         self.keyboard.take_back(keys)
@@ -116,32 +150,52 @@ class DwimApp(App[int], inherit_bindings=False):
     def draw(self) -> None:
         if self._frame:
             self._frame.cancel()
-        self._frame, self._drawn_at = None, time.monotonic()
-        session, keyboard, (width, height) = self.session, self.keyboard, self.size
+        self._frame, self._drawn_at, self._printed = None, time.monotonic(), 0
+        session, (width, height) = self.session, self.size
         session.shell.refresh()
-        if not session.keys_go_to_shell:
-            self._prompt_until = math.inf
-        else:
-            self._prompt_until = min(self._prompt_until, self._drawn_at + PROMPT_LINGERS_SECONDS)
+        running = session.keys_go_to_shell
+        self._prompt_until = min(self._prompt_until, self._drawn_at + PROMPT_LINGERS_SECONDS) if running else math.inf
         prompting = self._drawn_at < self._prompt_until and not session.shell.block.fullscreen
-        if prompting and session.keys_go_to_shell:
-            self.session_changed()
+        if prompting and running:
+            self._frame = asyncio.get_running_loop().call_at(self._prompt_until, self.draw)
         if self.prompt.display != prompting:
             self.prompt.display = prompting
-        hint = self.hints.for_text(keyboard.editor.text)
-        self.prompt.draw(keyboard.editor, hint, keyboard.menu, width, max(1, height // 3))
+        self._announce(session.shell.block.command if not prompting else None)
+        self.prompt.draw(self._prompt_state(), width, max(1, height // 3))
         started = any(getattr(block, "text", "") is not None for block in session.blocks[:20])
-        self.transcript.page = pages.help_page(HELP, width) if self.helping else None
+        self.transcript.page = pages.help_page(self.keyboard.keymap.rows(), width) if self.helping else None
         self.transcript.above = [] if started else pages.welcome(width)
         self.transcript.draw(self._view(), max(1, height - 1 - prompting * len(self.prompt.rows)))
-        self.status.draw(self._place(), session.branch, session.download, self._keys(prompting), width)
+        place, branch = (self._notice, "") if self._notice else (self._place(), session.upkeep.branch)
+        self.status.draw(place, branch, session.upkeep.download, [] if self._notice else self._footer(prompting), width)
 
-    def _keys(self, prompting: bool) -> list[tuple[str, str]]:
+    def _draw_prompt(self) -> None:
+        rows = len(self.prompt.rows)
+        self.prompt.draw(self._prompt_state(), self.size.width, max(1, self.size.height // 3))
+        if rows != len(self.prompt.rows):
+            self.draw()
+
+    def _prompt_state(self) -> PromptState:
+        keyboard = self.keyboard
+        if mode := keyboard.mode:
+            return PromptState(mode.editor, mode.sign, mode.hint, mode.menu)
+        text = keyboard.editor.text
+        hint = "complete" if keyboard.completing.names_a_capability else self.hints.for_text(text)
+        roles = syntax.roles(text) if self.hints.is_shell and 0 < len(text) < _COLOURED_UP_TO else ()
+        sign = "❮" if keyboard.vi.commanding else "❯"
+        return PromptState(keyboard.editor, sign, hint, keyboard.completing.menu, keyboard.ghost, roles)
+
+    def _footer(self, prompting: bool) -> list[tuple[str, str]]:
+        shell, label = self.session.shell, self.keyboard.keymap.label
+        if self.keyboard.mode:
+            return list(self.keyboard.mode.footer)
         if self.transcript.bottom:
             return [("Esc" if prompting else "Any key", "back to the end")]
+        if shell.raw:
+            return [(label("terminal"), "back to dwim")]
         if not prompting:
-            return [] if self.session.shell.block.fullscreen else [("Ctrl+C", "stop")]
-        return [("Esc", "close")] if self.helping else [("F1", "help"), ("Ctrl+J", "new line")]
+            return [] if shell.block.fullscreen else [("Ctrl+C", "stop")]
+        return [("Esc", "close")] if self.helping else [(label("help"), "help"), (label("newline"), "new line")]
 
     def _place(self) -> str:
         state = self.session.shell.state
@@ -152,8 +206,19 @@ class DwimApp(App[int], inherit_bindings=False):
         state, now = self.session.shell.state, datetime.fromtimestamp(self.session.clock())
         return View(max(10, self.size.width), str(state.cwd), str(home_of(state.env)), now)
 
-    def _terminal_size(self) -> tuple[int, int]:
-        return max(2, self.size.width), max(1, self.size.height - 1)
+    def _announce(self, command: str | None) -> None:
+        current = (command, self.session.shell.state.cwd)
+        if current != self._announced and not self.is_headless:
+            self._announced = current
+            self._write(outer.announce(*current))
+
+    def _set_light(self, light: bool) -> None:
+        for surface in (self.transcript, self.prompt, self.status):
+            surface.restyle(theme.LIGHT if light else {})
+
+    def _write(self, sequence: str) -> None:
+        if self._driver and sequence:
+            self._driver.write(sequence)
 
     def _on_loop_error(self, loop: asyncio.AbstractEventLoop, context: dict[str, object]) -> None:
         if isinstance(error := context.get("exception"), Exception):
@@ -162,14 +227,17 @@ class DwimApp(App[int], inherit_bindings=False):
     def _handle_exception(self, error: Exception) -> None:
         """Textual would print a traceback. The terminal is restored, and the command line says what happened."""
         self.fault = self.fault or failure_from(error).message
+        self.log.error(error)
         self._exception = self._exception or error
         self._exception_event.set()
         self.exit(1)
 
 
 def run_app() -> int:
-    app = DwimApp()
+    runtime = Runtime(os.environ)
+    app = DwimApp(runtime, current_directory())
     status = app.run()
+    outer.leave_tmux(runtime.env)
     if app.fault:
         say(app.fault)
     return status or 0

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -29,3 +29,25 @@ def in_thread(work: Callable[[], Value]) -> "asyncio.Future[Value]":
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+class Tasks:
+    """Keeps a session's tasks alive, and ends them with it."""
+
+    def __init__(self) -> None:
+        self.loop = asyncio.get_running_loop()
+        self.running: set[asyncio.Task[None]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        task = self.loop.create_task(work)
+        self.running.add(task)
+        task.add_done_callback(self.running.discard)
+        return task
+
+    def from_thread(self, function: Callable[..., None], *arguments: Any) -> None:
+        with contextlib.suppress(RuntimeError):  # the loop has ended
+            self.loop.call_soon_threadsafe(function, *arguments)
+
+    def cancel(self) -> None:
+        for task in self.running:
+            task.cancel()

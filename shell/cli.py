@@ -23,6 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"dwim {__version__}")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
+    parser.add_argument("-c", dest="command", help=argparse.SUPPRESS)
     parser.set_defaults(run=_shell)
     commands = parser.add_subparsers(metavar="COMMAND")
 
@@ -40,6 +41,12 @@ def _parser() -> argparse.ArgumentParser:
     route.add_argument("text", nargs="+", metavar="TEXT", help="the line, or - to read lines from stdin")
     for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
         command(name, _reverse, about, plans=True).add_argument("id", nargs="?", type=int, help="as in /history")
+    command("line", _line, "the same shell on a plain scrolling terminal")
+    attach = command("attach", _attach, "start or rejoin a tmux workspace, which outlives the connection")
+    attach.add_argument("workspace", nargs="?", default="dwim", metavar="NAME")
+    command("pane", _pane, "show one live view alone, such as processes").add_argument("pane", metavar="NAME")
+    hook = command("hook", _hook, "print what binds Ctrl+G in your own prompt, to hand its line to dwim")
+    hook.add_argument("shell", choices=("bash", "zsh", "fish"))
     command("capabilities", _capabilities, "list what dwim can do")
     command("snapshot", _snapshot, "turn a Textual SVG capture into YAML").add_argument("file", metavar="FILE.svg")
     return parser
@@ -87,13 +94,49 @@ def _runtime() -> "Runtime":
     return runtime
 
 
+def _has_terminal() -> bool:
+    if not (found := sys.stdin.isatty() and sys.stdout.isatty()):
+        print('dwim: this needs a terminal. In a script, use: dwim do "TEXT"', file=sys.stderr)
+    return found
+
+
 def _shell(options: argparse.Namespace) -> int:
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        print('dwim: the shell needs a terminal. In a script, use: dwim do "TEXT"', file=sys.stderr)
+    if options.command is not None:  # tmux, ssh and editors call $SHELL -c, and $SHELL may be dwim
+        os.execv("/bin/sh", ["sh", "-c", options.command])
+    if os.environ.get("TERM", "dumb") == "dumb":
+        return _line(options)
+    if not _has_terminal():
         return 2
     from dwim.shell.app import run_app
 
     return run_app()
+
+
+def _line(options: argparse.Namespace) -> int:
+    if not _has_terminal():
+        return 2
+    from dwim.shell.line import run_line_mode
+
+    return run_line_mode()
+
+
+def _attach(options: argparse.Namespace) -> int:
+    from dwim.shell.integration import attach
+
+    return attach(options.workspace) if _has_terminal() else 2
+
+
+def _pane(options: argparse.Namespace) -> int:
+    from dwim.shell.pane import run_pane
+
+    return run_pane(_runtime(), options.pane) if _has_terminal() else 2
+
+
+def _hook(options: argparse.Namespace) -> int:
+    from dwim.shell.integration import hook_script
+
+    print(hook_script(options.shell))
+    return 0
 
 
 def _do(options: argparse.Namespace) -> int:

@@ -30,7 +30,11 @@ class HungUp(Message):
 class RawDriver(LinuxDriver):
     def run_input_thread(self) -> None:
         decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
-        pending = ""
+        # What was typed before dwim had started went through the terminal's line mode, where Enter is a newline.
+        early = os.read(self.fileno, 1 << 16) if select.select([self.fileno], [], [], 0)[0] else b""
+        presses, pending = split(decode(early).replace("\n", "\r"), final=False)
+        if presses:
+            self.send_message(Typed(presses))
         while not self.exit_event.is_set():
             pasting = pending.startswith("\x1b[200~")
             patience = ESCAPE_SECONDS if pending == "\x1b" else _PASTE_SECONDS if pasting else _SEQUENCE_SECONDS

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dwim.intents.conversation import Turn, answer_in
 from dwim.intents.exchange import Exchange
@@ -14,7 +15,7 @@ from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Text
+from dwim.services.capability.results import Text, Visit
 from dwim.services.failure import Failure
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell.printing import print_answer, say
@@ -41,6 +42,8 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     else:
         turn = _converse(runtime, route, caller, flags)
     outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
+    if isinstance(outcome.result, Visit) and (note := caller.env.get("DWIM_VISIT")):  # see `dwim hook`
+        Path(note).write_bytes(os.fsencode(outcome.result.path))
     if flags.json:
         print(json.dumps(outcome.data()))
     elif route.kind != "shell" or flags.dry_run:

@@ -49,7 +49,7 @@ class Runtime:
         self.log = EventLog(self.folders.state)
         self.history = History(self.folders.state)
         self.gate = Gate(self.registry, self.folders.state, self.log)
-        self.kernel = Kernel(self.registry, self.find_model, self.folders.cache)
+        self.kernel = Kernel(self.registry, self.find_model, self.folders.cache, self.settings.commands_only)
         self.conversation = Conversation(self.gate, self.log)
 
     def user(self, cwd: Path, session: str | None = None) -> Caller:

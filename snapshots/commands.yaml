@@ -38,7 +38,9 @@ spans:
 - {row: 19, column: 8, text: ' · 0.0s', color: '#868887'}
 - {row: 20, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 21, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 21, column: 2, text: echo, bold: true}
 - {row: 21, column: 72, text: → shell, color: '#868887'}
+- {row: 22, column: 2, text: echo, bold: true}
 - {row: 22, column: 10, text: ' ', background: '#c5c8c6'}
 - {row: 23, column: 11, text: '  main*', color: '#68a0b3'}
 - {row: 23, column: 54, text: F1, color: '#68a0b3'}

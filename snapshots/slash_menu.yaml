@@ -23,7 +23,7 @@ rows:
 - "  /git_diff      Show the changes that are not committed yet"
 - "  /git_log       Show the latest commits"
 - "  /git_status    Show what is changed, staged and untracked in this repository"
-- "❯ /git_                                                        → not understood"
+- "❯ /git_branches                                                  → git branches"
 - "~/work  main*                                         F1 help   Ctrl+J new line"
 spans:
 - {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
@@ -43,8 +43,8 @@ spans:
 - {row: 20, column: 15, text: '  Show the latest commits', color: '#868887'}
 - {row: 21, column: 15, text: '  Show what is changed, staged and untracked in this repository', color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 22, column: 7, text: ' ', background: '#c5c8c6'}
-- {row: 22, column: 63, text: → not understood, color: '#868887'}
+- {row: 22, column: 15, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 65, text: → git branches, color: '#868887'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
 - {row: 23, column: 54, text: F1, color: '#68a0b3'}
 - {row: 23, column: 56, text: ' help', color: '#868887'}

@@ -87,3 +87,11 @@ def tmux(home, kernel):
     yield server
     server("kill-server")
     shutil.rmtree(folder)
+
+
+@pytest.fixture(params=["bash", "zsh", "fish"])
+def shell(request, home):
+    needs(request.param)
+    (home / ".zshrc").touch()  # without one, zsh opens its set-up wizard
+    (home / ".local/share/fish/generated_completions").mkdir(parents=True)  # or fish parses every man page
+    return request.param

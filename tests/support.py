@@ -18,6 +18,7 @@ from dwim.services.config.folders import Folders
 DWIM = str(Path(sys.executable).with_name("dwim"))
 HUB = Folders.of(os.environ).hub
 DAY = 86400
+PATIENCE = int(os.environ.get("DWIM_TEST_PATIENCE", 30))
 
 
 def needs(program):
@@ -79,7 +80,7 @@ def run_json(home, *arguments, **options):
     return done.returncode, json.loads(done.stdout)
 
 
-def until(condition, explain=lambda: "", seconds=30):
+def until(condition, explain=lambda: "", seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"it never happened\n{explain()}"
@@ -129,3 +130,14 @@ class Tmux:
     def paste(self, text):
         self("load-buffer", "-", input=text)
         self("paste-buffer", "-p")
+
+
+ASK_PASSWORD = f"{sys.executable} -c \"import getpass; print(len(getpass.getpass('Pass' + 'word: ')), 'letters')\""
+RC_FILES = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
+
+
+def eventually_holds(path, text, tmux):
+    until(
+        lambda: path.exists() and path.read_text() == text,
+        lambda: f"{path.exists() and path.read_text()!r}\n{tmux.screen()}",
+    )

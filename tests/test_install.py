@@ -48,4 +48,6 @@ def test_an_installed_copy_does_the_main_job(source, tmp_path, home, kernel):
     assert do("do", "show me what's eating disk space")["result"][0]["path"] == f"{home}/Videos"
     assert do("do", "--yes", "organize my downloads")["applied"] and picture(home) != before
     assert do("undo")["applied"] and picture(home) == before
-    assert (site / "dwim/services/terminal/hooks.bash").exists() and not (home / ".cache/dwim/head.npz").exists()
+    assert (site / "dwim/services/terminal/scripts/hooks.bash").exists() and not (
+        home / ".cache/dwim/head.npz"
+    ).exists()

@@ -37,9 +37,17 @@ def exchange_lines(exchange: Exchange, view: View, most: int) -> Lines:
     return Lines(len(head) + len(body), lambda n: head[n] if n < len(head) else [margin, *body[n - len(head)]])
 
 
+def block_heading(block: CommandBlock) -> list[Line]:
+    just_cleared = block.clears and block.seconds is not None and not block.output.count
+    return [] if just_cleared else heading(block.command)
+
+
 def command_lines(block: CommandBlock) -> Lines:
-    head = heading(block.command) if not (block.clears and block.seconds is not None and not block.output.count) else []
-    output, live, cursor, foot = block.output, block.live, block.cursor, _footer(block)
+    head = block_heading(block)
+    if block.folded:
+        lines = [*head, [Segment(f"… {units.counted(block.output.count, 'line')} folded", DIM)], *footer(block)]
+        return Lines(len(lines), lines.__getitem__)
+    output, live, cursor, foot = block.output, block.live, block.cursor, footer(block)
     first, frozen = output.first, output.count
 
     def get(number: int) -> Line:
@@ -50,7 +58,11 @@ def command_lines(block: CommandBlock) -> Lines:
             return [Segment(f"… {first:,} earlier lines are past the spool's cap (spool_mb)", DIM)]
         if number < frozen:
             return ansi.segments(output.line(number))
-        return live_line(live, cursor, number - frozen) if number - frozen < len(live) else foot[0]
+        return (
+            live_line(live, cursor, number - frozen)
+            if number - frozen < len(live)
+            else foot[number - frozen - len(live)]
+        )
 
     return Lines(len(head) + frozen + len(live) + len(foot), get, range(len(head) + 1, len(head) + first))
 
@@ -65,8 +77,16 @@ def live_line(rows: list[bytes], cursor: tuple[int, int] | None, y: int) -> Line
     return restyle(line, x, x + (2 if len(under) == 1 else 1), REVERSE)
 
 
-def _footer(block: CommandBlock) -> list[Line]:
-    if block.seconds is None or (not block.status and block.seconds < SLOW_SECONDS):
+def footer(block: CommandBlock) -> list[Line]:
+    lines = _ending(block)
+    if lesson := block.lesson:
+        fix = [Segment("   Tab ", ACCENT), Segment(printable(lesson.fix.strip()), BOLD)] if lesson.fix else []
+        lines.append([Segment(printable(lesson.cause)), *fix])
+    return lines
+
+
+def _ending(block: CommandBlock) -> list[Line]:
+    if block.seconds is None or block.command == "/terminal" or (not block.status and block.seconds < SLOW_SECONDS):
         return []
     took = Segment(units.duration(block.seconds), DIM)
     if not block.status:

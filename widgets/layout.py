@@ -4,13 +4,16 @@ A position is a block, a line in it and a row of that line, never a count from t
 ever measured, the thousandth block costs what the first does, and lines wrap anew at any width.
 """
 
+import re
+import sys
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from dwim.services.terminal.block import CommandBlock
-from dwim.widgets.blocks import INDENT, Block, Lines, command_lines, exchange_lines
+from dwim.widgets.answer import answer_lines
+from dwim.widgets.blocks import INDENT, Block, Lines, block_heading, command_lines, exchange_lines
 from dwim.widgets.text import Line, View, wrap
 
 _CHROME = 7
@@ -75,3 +78,42 @@ class Layout:
                     if (position := Position(index, number, row)) >= start:
                         yield position, line
                 number += 1
+
+    def search(self, text: str, before: Position | None) -> Iterator[Position | None]:
+        """Lines that hold `text`, going back. It yields None now and then, so that the caller can pause."""
+        pattern = finder(text)
+        for index in reversed(range(before.block + 1 if before else len(self.blocks))):
+            block = self.blocks[index]
+            limit = before.line if before and before.block == index else sys.maxsize
+            head = self.lines(index).count
+            if isinstance(block, CommandBlock) and block.seconds is not None:
+                head = len(block_heading(block))
+                for first, data in block.output.chunks(max(0, limit - head)):
+                    decoded = data.decode(errors="replace")
+                    numbers = enumerate(decoded.split("\r\n"), head + first) if pattern.search(decoded) else ()
+                    for number in reversed([n for n, line in numbers if n < limit and pattern.search(line)]):
+                        block.folded = False
+                        yield Position(index, number, 0)
+                    yield None
+            lines = self.lines(index)
+            for number in reversed(range(min(limit, head))):
+                if pattern.search(plain(lines.get(number))):
+                    yield Position(index, number, 0)
+            yield None
+
+    def body(self, index: int, most: int) -> str:
+        """A block's text without its heading; of a long one, the end."""
+        block = self.blocks[index]
+        if isinstance(block, CommandBlock):
+            return block.output.tail(most).removesuffix("\n")
+        whole = answer_lines(replace(block, expanded=True), replace(self.view, width=10_000))
+        return "\n".join(plain(line).rstrip() for line in whole)
+
+
+def finder(text: str) -> re.Pattern[str]:
+    """Letter case counts only if the text has a capital."""
+    return re.compile(re.escape(text), re.IGNORECASE if text == text.lower() else 0)
+
+
+def plain(line: Line) -> str:
+    return "".join(segment.text for segment in line)

@@ -13,6 +13,7 @@ _TO_TRY = (
     ("organize my downloads", "a change is shown before it happens"),
     ("undo", "and can be taken back"),
 )
+_ALWAYS = (("→", "take the dim suggestion"), ("Ctrl+C, Ctrl+D", "stop or clear; leave"))
 _PREFIXES = (
     ("!line", "force the shell"),
     ("?line", "force English"),
@@ -35,4 +36,4 @@ def welcome(width: int) -> list[Line]:
 
 def help_page(keys: Sequence[tuple[str, str]], width: int) -> list[Line]:
     intro = "The hint at the right of the prompt says what Enter will do."
-    return [*paragraph(intro, width, BOLD), *_two_columns([*_PREFIXES, *keys], width)]
+    return [*paragraph(intro, width, BOLD), *_two_columns([*_PREFIXES, *keys, *_ALWAYS], width)]

@@ -138,6 +138,12 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             return "+", GOOD, f"{name} → {printable(target)}", "link"
         case effects.SetMode(_, mode, was):
             return "~", ACCENT, name, f"{was or 0:o} → {mode:o}"
+        case effects.Run(command):
+            return "$", ACCENT, printable(command) or "a shell", ""
+        case effects.Send(text):
+            return "$", ACCENT, printable(text), ""
+        case effects.ClosePane(command):
+            return "×", BAD, printable(command), ""
         case effects.Signal(pid, label, _, signal):
             return "×", BAD, f"{pid} {printable(label)}", signal
     return "+", GOOD, name, detail

@@ -32,6 +32,7 @@ def result_lines(result: Result, view: View, most: int | None = None) -> tuple[l
             return [[Segment(view.path(path))]], 0
         case Text(text):
             return [[Segment(line)] for line in _split(text)], 0
+    return [], 0
 
 
 def _split(text: str) -> list[str]:

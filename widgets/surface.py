@@ -1,5 +1,7 @@
 """A widget that shows ready-made rows, and sends the terminal only the cells that changed."""
 
+from collections.abc import Mapping
+
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
@@ -18,6 +20,12 @@ class Surface(Widget):
     def __init__(self) -> None:
         super().__init__()
         self.rows: list[Line] = []
+        self._theme: Mapping[int, Style] = {}
+
+    def restyle(self, theme: Mapping[int, Style]) -> None:
+        if theme != self._theme:
+            self._theme = theme
+            self.refresh()
 
     def show(self, rows: list[Line]) -> None:
         old, self.rows = self.rows, rows
@@ -33,7 +41,10 @@ class Surface(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         # There is no border, padding or tint to add, so Textual's per-line styling is skipped.
         rows = (self.rows[y] if y < len(self.rows) else [] for y in crop.line_range)
-        strips = (Strip([Segment(text, style or _PLAIN) for text, style, _ in row]) for row in rows)
+        strips = (
+            Strip([Segment(text, self._theme.get(id(style), style) or _PLAIN) for text, style, _ in row])
+            for row in rows
+        )
         strips = (strip.crop_extend(crop.x, crop.right, _PLAIN) for strip in strips)
         for line_filter in self.get_line_filters():
             strips = (strip.apply_filter(line_filter, self.background_colors[1]) for strip in list(strips))

@@ -23,6 +23,7 @@ def _fullness(name: str, total: int, used: int, free: int) -> dict[str, object]:
     show memory | free ram | how much ram is in use | is the machine swapping | available memory | memory stats
     what's my total memory | how is the memory doing | swap usage | is ram full | how many gigs of ram are left""",
     words="mem low used installed pressure status remaining spare gb",
+    live=True,
 )
 def memory(context: Context) -> Bars:
     """Show how much memory is used and free."""
@@ -38,6 +39,7 @@ def memory(context: Context) -> Bars:
     is the processor maxed out | check cpu | processor utilization | how loaded is this machine | system load
     number of cpus | how hard is the cpu working | cpu stats per core | is the box under heavy load | cpu info""",
     words="idle percent pegged overloaded threads count utilisation high status",
+    live=True,
 )
 def cpu(context: Context) -> Bars:
     """Show how busy each processor is."""
@@ -58,6 +60,7 @@ def cpu(context: Context) -> Bars:
     check free space | mounted volumes | how much room is there on the ssd | disk capacity | available storage
     which filesystem is fullest | how big is my hard drive | do i have enough space | show the mounts""",
     words="low remaining / almost gigs gb hdd usage used df file systems root points per",
+    live=True,
 )
 def disks(context: Context) -> Bars:
     """Show how full each disk is."""

@@ -66,6 +66,7 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
     what can i undo | which files did you move | recap what you changed
     what did you just do to my files | list your past changes | show the undo log | what have we done so far""",
     words="last journal stack previous earlier session everything applied",
+    live=True,
 )
 def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
     """List the changes that dwim has made."""

@@ -26,6 +26,7 @@ _STATES = {
     do i have anything to commit | repo status | which files have i changed since the last commit
     am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git""",
     words="not since last yet behind remote haven't directory copy work local outstanding merge conflicts",
+    live=True,
 )
 def git_status(context: Context) -> Table:
     """Show what is changed, staged and untracked in this repository."""
@@ -74,6 +75,7 @@ def git_diff(
     commits by {alice} | list the latest commits | what has been committed today | show me the commit messages
     what happened in this repo lately | which commits touched src | log of the repository | my commits this month""",
     words="last newest most few branch made landed author previous past file",
+    live=True,
 )
 def git_log(
     context: Context,

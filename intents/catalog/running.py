@@ -22,6 +22,7 @@ Force = Annotated[bool, flag(r"force(?:fully|d)?|forcibly|with force|sigkill|har
     which apps take the most ram | any {node} processes alive | memory hogs | processes owned by root
     what's process 4242 | check whether {sshd} is running | what is slowing things down | heaviest processes by cpu""",
     words="if biggest largest procs tasks consuming hungry usage sorted active instances id chew pegging maxing fans",
+    live=True,
 )
 def processes(
     context: Context,
@@ -68,6 +69,7 @@ def port(context: Context, port: Port) -> Table:
     what services are listening on this machine | show me the listening sockets | what servers are running locally
     which ports are taken | what am i exposing to the network | open ports and their processes | list the listeners""",
     words="tcp udp bound busy occupied accepting connections programs used",
+    live=True,
 )
 def ports(context: Context) -> Table:
     """List the ports that something is listening on."""

@@ -27,6 +27,8 @@ class Token:
     """As typed, without its quotes."""
     word: str
     """What patterns see: lower case and spelt right, or QUOTED for text that must be taken literally."""
+    start: int
+    end: int
 
 
 @dataclass
@@ -66,6 +68,7 @@ class Found:
 
 @dataclass
 class Line:
+    text: str
     tokens: list[Token]
     around: Surroundings
     mentions: list[Mention] = field(default_factory=list)
@@ -112,16 +115,16 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
     for match in _TOKEN.finditer(text):
         bare = match["bare"]
         if bare is None:
-            tokens.append(Token(match[match.lastgroup or 0], QUOTED))
+            tokens.append(Token(match[match.lastgroup or 0], QUOTED, *match.span()))
             continue
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
         if word:
             plain = word.lower().replace("’", "'")
             spaced = literal != bare or not plain.isprintable()
-            tokens.append(Token(word, QUOTED if spaced else plain if plain in names else correct(plain)))
+            tokens.append(Token(word, QUOTED if spaced else plain if plain in names else correct(plain), *match.span()))
         if bare.endswith((",", ";")) and word != literal:
-            tokens.append(Token(",", ","))
+            tokens.append(Token(",", ",", match.end() - 1, match.end()))
     return _join_names(tokens, around)
 
 
@@ -142,6 +145,6 @@ def _join_names(tokens: list[Token], around: Surroundings) -> list[Token]:
         ends = range(min(len(tokens), start + _LONGEST_NAME), start + 1, -1) if start else ()
         texts = ((end, " ".join(token.text for token in tokens[start:end])) for end in ends)
         end, text = next(((end, text) for end, text in texts if text.lower() in names), (start + 1, None))
-        joined.append(Token(text, QUOTED) if text else tokens[start])
+        joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end) if text else tokens[start])
         start = end
     return joined

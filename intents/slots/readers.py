@@ -239,6 +239,9 @@ def _choice(claims: Claims, slot: Slot) -> str | None:
 
 # In the order in which they read: a destination must be taken before the selector takes every path.
 _READERS: dict[str, Callable[[Claims], Any]] = {
+    "command": _first("command"),
+    "pane": _first("pane"),
+    "hosts": _first("hosts"),
     "port": _port,
     "period": _period,
     "depth": _first("depth"),

@@ -34,6 +34,7 @@ class Capability:
     phrases: tuple[str, ...]
     words: tuple[str, ...]
     family: str
+    live: bool
 
     @property
     def title(self) -> str:
@@ -73,7 +74,7 @@ class Capability:
 
 
 def capability(
-    phrases: str = "", *, words: str = "", changes: bool = False, name: str = "", family: str = ""
+    phrases: str = "", *, words: str = "", changes: bool = False, name: str = "", family: str = "", live: bool = False
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -81,13 +82,14 @@ def capability(
     `words` are further words that add nothing to its meaning; a word in neither is "not understood".
     `changes` must be true if it returns a plan.
     Capabilities of one `family` give the same answer from the same slots, so dwim never asks between them.
+    A `live` one is cheap to repeat, and can fill a pane.
     """
 
     def declare(function: Function) -> Capability:
         description = (inspect.getdoc(function) or "").partition("\n")[0].rstrip(".")
         lines = tuple(filter(None, (phrase.strip() for phrase in phrases.replace("|", "\n").splitlines())))
         own = name or function.__name__
-        return Capability(own, description, function, changes, lines, tuple(words.split()), family or own)
+        return Capability(own, description, function, changes, lines, tuple(words.split()), family or own, live)
 
     return declare
 

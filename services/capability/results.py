@@ -61,7 +61,20 @@ class Visit:
     note: str = ""
 
 
-Result = Table | Tree | Text | Diff | Visit
+@dataclass(frozen=True)
+class Watch:
+    """Processes whose end the session should announce; with none, its own jobs."""
+
+    pids: Sequence[int]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class OpenTerminal:
+    note: str = ""
+
+
+Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal
 
 
 def result_data(result: Result | None) -> Any:

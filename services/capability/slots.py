@@ -42,3 +42,8 @@ Program = Annotated[str, Slot("program")]
 Person = Annotated[str, Slot("person")]
 Period = Annotated[tuple[float | None, float | None], Slot("period")]
 """From and until, in seconds since the epoch."""
+Command = Annotated[str, Slot("command")]
+"""A shell command, exactly as typed."""
+Pane = Annotated[str, Slot("pane")]
+"""A side, a pane's number, or "other"."""
+Hosts = Annotated[tuple[str, ...], Slot("hosts")]

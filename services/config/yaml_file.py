@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_origin, get_type_hints
 
 import pydantic
 import yaml
@@ -48,10 +48,16 @@ def load_yaml(path: Path, shape: type[Shape]) -> Shape:
             raise problem(line, f"`{key}` is already set on line {lines[key] + 1}. Keep one.")
         lines[key] = line
     values = {_spelling(key): value for key, value in data.items() if value is not None}
+    for key, value in values.items():
+        if isinstance(value, str) and get_origin(get_type_hints(shape)[key]) is Literal:
+            values[key] = value.strip().lower()
     try:
         return pydantic.TypeAdapter(shape).validate_python(values)
     except pydantic.ValidationError as error:
         first = error.errors()[0]
+        if not first["loc"]:  # raised by the class itself, as "key: what is wrong"
+            key, _, message = str(first["ctx"]["error"]).partition(": ")
+            raise problem(lines[key], f"`{key}`: {message}.") from error
         key = str(first["loc"][0])
         raise problem(lines[key], f"`{key}`: {first['msg']}, not `{first['input']}`.") from error
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dwim.services.effects import transfer, trash
 from dwim.services.effects.effect import (
+    ClosePane,
     Copy,
     Create,
     Effect,
@@ -15,6 +16,8 @@ from dwim.services.effects.effect import (
     Move,
     Remove,
     Restore,
+    Run,
+    Send,
     SetMode,
     Signal,
     Trash,
@@ -24,6 +27,7 @@ from dwim.services.effects.stamp import take_stamp
 from dwim.services.effects.store import Store, hash_of
 from dwim.services.effects.transfer import Pulse, scratch
 from dwim.services.failure import Failed
+from dwim.services.system import tmux
 
 EXIT_GRACE_SECONDS = 2
 
@@ -54,6 +58,12 @@ def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
             trash.reconcile(slot, path)
         case Signal():
             return _send(effect)
+        case Run():
+            tmux.run(effect)
+        case Send():
+            tmux.send(effect)
+        case ClosePane():
+            tmux.close(effect)
         case _:
             raise TypeError(f"no action for {effect}")
     return None

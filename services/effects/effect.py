@@ -137,6 +137,39 @@ class Signal(Effect):
 
 
 @dataclass(frozen=True)
+class Run(Effect):
+    """Opens a tmux pane beside another, and types a command into it."""
+
+    kind = "run"
+    reversible = False
+    command: str
+    socket: str
+    beside: str
+    side: str
+    folder: str
+
+
+@dataclass(frozen=True)
+class Send(Effect):
+    """Types a line into a tmux pane."""
+
+    kind = "send"
+    reversible = False
+    text: str
+    socket: str
+    pane: str
+
+
+@dataclass(frozen=True)
+class ClosePane(Effect):
+    kind = "close"
+    reversible = False
+    command: str
+    socket: str
+    pane: str
+
+
+@dataclass(frozen=True)
 class Reverses:
     """Which entry of the journal a plan undoes or redoes."""
 
@@ -161,7 +194,10 @@ class Plan:
         return hashlib.sha256(f"{self.reverses}{dump_effects(self.effects)}".encode()).hexdigest()
 
 
-_KINDS = {kind.kind: kind for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, SetMode, Signal)}
+_KINDS = {
+    kind.kind: kind
+    for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, SetMode, Signal, Run, Send, ClosePane)
+}
 PATH_FIELDS = ("path", "to", "slot")
 
 

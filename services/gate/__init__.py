@@ -50,6 +50,16 @@ class Gate:
 
         return self._guarded(Outcome(intent=name), caller, work)
 
+    def read_again(self, name: str, caller: Caller) -> Outcome:
+        """Repeats a reading call for a live pane. It is judged each time, but only the first is in the log."""
+        try:
+            capability = self._registry[name]
+            if capability.changes or policy.decide(caller.principal, None).verdict != "allow":
+                raise Failed("denied", f"{name} cannot be shown live.", "denied")
+            return Outcome(intent=name, result=self._run(capability, {}, caller))
+        except Exception as error:
+            return Outcome(intent=name, failure=failure_from(error))
+
     def approve(self, waiting: Outcome, approver: Caller) -> Outcome:
         def work(outcome: Outcome) -> Outcome:
             plan, asker = self._answer(waiting, approver, "approved")

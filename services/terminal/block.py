@@ -3,6 +3,14 @@ from dataclasses import dataclass, field
 from dwim.services.terminal.spool import Output
 
 
+@dataclass(frozen=True)
+class Lesson:
+    """Why a command failed, and a command that may mend it."""
+
+    cause: str
+    fix: str | None
+
+
 @dataclass(eq=False)
 class CommandBlock:
     """A command and what it printed. With no command, it is what the shell or a background job printed."""
@@ -20,3 +28,5 @@ class CommandBlock:
     fullscreen: bool = False
     clears: bool = False
     """Whether it cleared the screen, so that earlier blocks should be out of sight."""
+    folded: bool = False
+    lesson: Lesson | None = None

@@ -22,6 +22,7 @@ class Capture:
         self._unfinished = b""
         """The start of a wrapped line whose end is still on the screen."""
         self._stale = False
+        self.whole_screen = False
         emulator.reset()
 
     def feed(self, data: bytes) -> None:
@@ -41,7 +42,7 @@ class Capture:
             return
         self._stale, block, emulator = False, self.block, self._emulator
         rows, (x, y) = emulator.screen(), emulator.cursor
-        block.fullscreen = emulator.alternate
+        block.fullscreen = emulator.alternate or self.whole_screen
         if not block.fullscreen:
             used = max(_rows_used(rows), y + 1 if block.command is not None else 0)
             above = [self._unfinished] if self._unfinished else []

@@ -3,11 +3,13 @@
 import asyncio
 import contextlib
 import os
+import re
 import secrets
+import shlex
 import shutil
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -16,6 +18,8 @@ class ShellState:
     cwd: Path
     env: Mapping[str, str]
     commands: frozenset[str] = frozenset()
+    vi: bool = False
+    abbreviations: Mapping[str, str] = field(default_factory=dict)
 
 
 class Channel:
@@ -37,14 +41,15 @@ class Channel:
         _, found, record = self._received.rpartition(b"\0%s\0" % self.nonce.encode())
         self._received = b""
         fields = os.fsdecode(record).split("\0")
-        if not found or len(fields) < 4:
+        if not found or len(fields) < 5:
             return None
-        cwd, commands, *variables = fields
+        cwd, commands, editor, *variables = fields
         env = dict(variable.split("=", 1) for variable in variables if "=" in variable)
-        return ShellState(Path(cwd), env, frozenset(commands.split()))
+        vi = bool(re.match(r"vi$|bindkey -A vi", editor, re.MULTILINE))
+        return ShellState(Path(cwd), env, frozenset(commands.split()), vi, _abbreviations(editor))
 
-    def release_hook(self) -> None:
-        os.write(self._answer, b"\n")
+    def release_hook(self, raw: bool) -> None:
+        os.write(self._answer, b"raw\n" if raw else b"\n")
 
     def forget_answers(self) -> None:
         """An interrupted hook leaves its answer unread, and the next one must not take it for its own."""
@@ -62,6 +67,16 @@ class Channel:
 
     def _receive(self) -> None:
         self._received += _drain(self._state)
+
+
+def _abbreviations(listing: str) -> dict[str, str]:
+    """fish's plain ones. Those with a pattern, a function or a position are left to /terminal."""
+    found = {}
+    for pair in re.findall(r"(?m)^abbr -a (?:-[Ug] )?-- (.*)", listing):
+        with contextlib.suppress(ValueError):
+            name, expansion, *_ = shlex.split(pair.replace("\\'", "'\"'\"'"), comments=True)
+            found[name] = expansion
+    return found
 
 
 def _drain(descriptor: int) -> bytes:

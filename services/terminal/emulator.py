@@ -12,7 +12,7 @@ from typing import Any
 from dwim.services.terminal import ghostty as g
 from dwim.services.terminal.ghostty import lib
 
-APPLICATION_CURSOR, BRACKETED_PASTE, GRAPHEME_CLUSTERS = 1, 2004, 2027
+APPLICATION_CURSOR, FOCUS_REPORTS, BRACKETED_PASTE, GRAPHEME_CLUSTERS = 1, 1004, 2004, 2027
 
 
 class Emulator:

@@ -3,17 +3,21 @@
 At each prompt the hook reports the shell's state on the channel, prints a `done` mark and waits. dwim takes
 back the input that no program read, and releases the hook. The prompt itself is a `ready` mark. Both marks
 carry a nonce, so neither `cat`, nor ssh, nor a nested shell can end a block.
+
+In raw mode the hook is told to show the user's own prompt, and the marks end nothing.
 """
 
 import asyncio
+import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal, Protocol
 
 from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.capture import Capture
 from dwim.services.terminal.channel import Channel, ShellState
-from dwim.services.terminal.dialect import Dialect
+from dwim.services.terminal.dialect import ACCEPT, HAND_BACK, Dialect
 from dwim.services.terminal.emulator import Emulator
 from dwim.services.terminal.pty import Pty
 from dwim.services.terminal.spool import Output, Spool
@@ -24,9 +28,10 @@ _SIGNAL_KEYS = (b"\x03", b"\x1a", b"\x1c")
 
 
 class Listener(Protocol):
-    def shell_output(self, block: CommandBlock) -> None: ...
+    def shell_output(self, block: CommandBlock, data: bytes) -> None: ...
     def shell_ready(self, finished: CommandBlock, unread: bytes) -> None: ...
     def shell_exited(self, last: CommandBlock, status: int) -> None: ...
+    def shell_handed_back(self, line: str) -> None: ...
     def shell_bell(self) -> None: ...
 
 
@@ -47,6 +52,10 @@ class HostedShell:
         self._channel = Channel(state.env)
         self._opener = b"\x1b]7777;%s;" % self._channel.nonce.encode()
         self._mark = re.compile(re.escape(self._opener) + rb"(\w+)(?:;(\d+))?\x07")
+        self.raw = False
+        self.answers_queries = True
+        """False where a real terminal sees the output too, and answers for itself."""
+        self.opening: tuple[str, bytes] | None = None
         self._tail = b""
         self._held: bytes | None = None
         self._unread = b""
@@ -54,7 +63,7 @@ class HostedShell:
         self._release: asyncio.TimerHandle | None = None
         self.emulator = Emulator(*size, self._reply, listener.shell_bell)
         self._capture = self._begin(None)
-        command, extra = dialect.launch(self._channel.folder)
+        command, extra = dialect.launch(self._channel.folder, state.env)
         env = {**state.env, **extra, "TERM": "xterm-256color", "PWD": str(state.cwd)}
         env |= {"DWIM_NONCE": self._channel.nonce, "DWIM_CHANNEL": str(self._channel.folder)}
         self._pty = Pty(command, env, state.cwd, size, self._receive, self._exited)
@@ -67,8 +76,31 @@ class HostedShell:
         assert self.phase == "ready"
         self._capture.finish()
         self._capture, self.phase, self._held = self._begin(command), "submitted", b""
-        self._pty.write(self.dialect.submission(command))
+        self._pty.write(self.dialect.load(command, self.folder) + ACCEPT)
         return self.block
+
+    def enter_raw(self, line: str, keys: bytes = b"") -> CommandBlock:
+        """Shows the shell's own prompt with `line` in its editor, and then presses `keys`."""
+        self.raw, self.opening = True, (line, keys)
+        block = self.submit("")
+        block.command, self._capture.whole_screen = "/terminal", True
+        return block
+
+    def leave_raw(self) -> None:
+        """At the prompt, its line comes back. A program that is running goes on as an ordinary block."""
+        if self._pty.shell_has_terminal and not self.emulator.alternate:
+            self._pty.write(HAND_BACK)
+        else:
+            self.raw = self._capture.whole_screen = False
+
+    @property
+    def folder(self) -> Path:
+        """Private, and in memory where the system allows."""
+        return self._channel.folder
+
+    @property
+    def pid(self) -> int:
+        return self._pty.pid
 
     def send(self, keys: bytes) -> None:
         if keys in _SIGNAL_KEYS and self.phase in ("starting", "running"):
@@ -99,10 +131,11 @@ class HostedShell:
         return Capture(self.emulator, CommandBlock(command, Output(self._spool), self._clock()))
 
     def _reply(self, data: bytes) -> None:
-        self._pty.write(data)
+        if self.answers_queries:
+            self._pty.write(data)
 
     def _let_go(self) -> None:
-        if self.phase == "running" and self._held is not None:
+        if self.phase == "running" and self._held is not None and not self.opening:
             held, self._held = self._held, None
             self._pty.write(held)
 
@@ -133,7 +166,7 @@ class HostedShell:
     def _show(self, data: bytes) -> None:
         if data:
             self._capture.feed(data)
-            self._listener.shell_output(self.block)
+            self._listener.shell_output(self.block, data)
 
     def _started(self) -> None:
         self.phase = "running"
@@ -143,11 +176,21 @@ class HostedShell:
         if kind == b"start" and self.phase == "submitted":
             self._started()
         elif kind == b"done":
-            self.phase, self._status = "finishing", status
-            self.state = self._channel.take_state() or self.state
-            self._unread += self._pty.take_unread().replace(b"\n", b"\r")
-            self._held = self._held or b""
-            self._channel.release_hook()
+            self.state, self._status = self._channel.take_state() or self.state, status
+            self.phase = "running" if self.raw else "finishing"
+            if not self.raw:
+                self._unread += self._pty.take_unread().replace(b"\n", b"\r")
+                self._held = self._held or b""
+            self._channel.release_hook(self.raw)
+        elif kind == b"line":
+            self._listener.shell_handed_back(os.fsdecode((self.folder / "line").read_bytes()))
+            self.raw, self.phase, self._held = False, "submitted", b""
+            self._pty.write(ACCEPT)
+        elif kind == b"ready" and self.raw:
+            if self.opening and self.phase == "running":
+                (line, keys), self.opening = self.opening, None
+                self._pty.write(self.dialect.load(line, self.folder) + keys)
+                self._let_go()
         elif kind == b"ready" and self.phase in ("starting", "running", "finishing"):
             self._channel.forget_answers()
             finished = self._finish(self._status if status is None else status)

@@ -63,6 +63,10 @@ class Pty:
         unread, self._unsent = unread + self._unsent, bytearray()
         return unread
 
+    @property
+    def shell_has_terminal(self) -> bool:
+        return os.tcgetpgrp(self._master) == self.pid
+
     def discard_unsent(self) -> None:
         self._unsent.clear()
 

@@ -7,6 +7,7 @@ import re
 import tempfile
 from array import array
 from collections import OrderedDict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -114,3 +115,18 @@ class Output:
     def line(self, number: int) -> bytes:
         chunk = bisect.bisect_right(self._firsts, number) - 1
         return self._spool.lines(self._positions[chunk], self._sizes[chunk])[number - self._firsts[chunk]]
+
+    def chunks(self, before: int | None = None) -> Iterator[tuple[int, bytes]]:
+        """The text that is still there, without its colours: each piece with its first line's number, last first."""
+        for chunk in reversed(range(bisect.bisect_left(self._firsts, self.count if before is None else before))):
+            if self._positions[chunk] < self._spool.start:
+                return
+            yield self._firsts[chunk], _SGR.sub(b"", self._spool.read(self._positions[chunk], self._sizes[chunk]))
+
+    def tail(self, most_bytes: int) -> str:
+        pieces: list[bytes] = []
+        for _, data in self.chunks():
+            pieces.append(data)
+            if sum(map(len, pieces)) > most_bytes:
+                break
+        return b"".join(reversed(pieces))[-most_bytes:].decode(errors="replace").replace("\r\n", "\n")

@@ -46,4 +46,4 @@ def test_secrets_and_lines_with_a_leading_space_reach_no_file(home, kernel):
 def test_history_is_shared_and_keeps_each_line_once(home):
     for line in ("one", "two", " private", f"TOKEN={SECRET} x", "one"):
         History(home).add(line, environment(home), 0)
-    assert History(home).recent() == [("two", 0), ("one", 0)]
+    assert History(home).news() == [("two", 0), ("one", 0)]

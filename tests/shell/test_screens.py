@@ -68,7 +68,7 @@ async def shell(home, size):
 async def settle(app, pilot):
     deadline = time.monotonic() + 30
     await pilot.pause()
-    while not (app.session.idle and app.hints.settled and app.session.branch):
+    while not (app.session.idle and app.session.upkeep.branch and not app.session.tasks.running):
         assert time.monotonic() < deadline
         await asyncio.sleep(0.01)
     app.draw()

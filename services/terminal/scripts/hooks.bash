@@ -3,33 +3,47 @@ __dwim_nonce=$DWIM_NONCE __dwim_channel=$DWIM_CHANNEL
 unset DWIM_NONCE DWIM_CHANNEL
 
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)); then
-    echo "dwim needs bash 4.4 or later, and this is $BASH_VERSION. Set shell: in config.yaml to a newer one."
+    echo "dwim needs bash 4.4 or later, and this is $BASH_VERSION. Set shell: in config.yaml to another."
     exit 1
 fi
 
 # Defined before the rc file is read, so that no alias of the user's is expanded in them.
 __dwim_prompt() {
-    PS1='\[\e]7777;'$__dwim_nonce';ready;$?\a\]'
+    builtin local answer mark='\[\e]7777;'$__dwim_nonce';ready;$?\a\]'
+    # What a framework or a virtualenv has made of the prompt is kept for /terminal.
+    __dwim_own_prompt=${PS1/"${__dwim_set_prompt-$mark}"/"${__dwim_own_prompt-}"}
+    PS1=$mark __dwim_set_prompt=$mark
     builtin shopt -s promptvars
     builtin shopt -u histverify histreedit
-    [[ :${HISTCONTROL-}: == *:ignore@(space|both):* ]] || HISTCONTROL=ignorespace${HISTCONTROL:+:$HISTCONTROL}
+    [[ :${HISTCONTROL-}: == *:ignorespace:* || :${HISTCONTROL-}: == *:ignoreboth:* ]] ||
+        HISTCONTROL=ignorespace${HISTCONTROL:+:$HISTCONTROL}
+    builtin history -a
     builtin bind 'set enable-bracketed-paste on' 'set show-mode-in-prompt off'
     {
         builtin printf '\0%s\0%s\0' "$__dwim_nonce" "$PWD"
         builtin compgen -A alias -A function -X '_*'
         builtin printf '\0'
+        if [[ -o vi ]]; then builtin printf vi; fi
+        builtin printf '\0'
         builtin command -p env -0
     } >|"$__dwim_channel/state"
     builtin printf '\e]7777;%s;done\a' "$__dwim_nonce" >|/dev/tty
-    builtin local answer
     builtin read -r answer <"$__dwim_channel/answer"
+    if [[ $answer == raw ]]; then PS1=$__dwim_own_prompt$mark __dwim_set_prompt=$PS1; fi
+}
+
+__dwim_hand_back() {
+    builtin printf %s "$READLINE_LINE" >|"$__dwim_channel/line"
+    READLINE_LINE=
+    builtin printf '\e]7777;%s;line\a' "$__dwim_nonce" >|/dev/tty
 }
 
 __dwim_install() {
     builtin local keymap hook='{ __dwim_prompt || :; } 2>/dev/null'
-    for keymap in emacs vi-insert; do
+    for keymap in emacs vi-insert vi-command; do
         builtin bind -m "$keymap" '"\e[9990~": kill-whole-line' '"\e[200~": bracketed-paste-begin' \
             '"\e[9991~": accept-line'
+        builtin bind -m "$keymap" -x '"\e[9992~": __dwim_hand_back'
     done
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # A far index keeps it last, and safe from a later PROMPT_COMMAND=... or `source ~/.bashrc`.

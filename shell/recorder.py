@@ -1,0 +1,31 @@
+"""Writes the log and the history on one thread of their own: in order, and never in the way of a key."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from dwim.services.failure import Failure, failure_from
+
+
+class Recorder:
+    def __init__(self, on_trouble: Callable[[Failure], None]) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._on_trouble = on_trouble
+        self._reported: set[str] = set()
+
+    def later(self, work: Callable[[], object]) -> None:
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.report(failure_from(error))
+
+        self._thread.submit(guarded)
+
+    def report(self, failure: Failure) -> None:
+        """Each kind of trouble is said once."""
+        if failure.code not in self._reported:
+            self._reported.add(failure.code)
+            self._on_trouble(failure)
+
+    def close(self) -> None:
+        self._thread.shutdown()

@@ -1,0 +1,121 @@
+"""What a session does in the background, at its start and after each line, so that the prompt never waits."""
+
+import asyncio
+import contextlib
+from typing import TYPE_CHECKING
+
+from dwim.intents.conversation import Turn
+from dwim.services.capability.context import Caller
+from dwim.services.failure import Failed, Failure
+from dwim.services.system import git
+from dwim.services.terminal import shell_history
+from dwim.services.terminal.block import CommandBlock
+from dwim.shell.background import in_thread
+
+if TYPE_CHECKING:
+    from dwim.shell.session import Session
+
+MODEL_IDLE_SECONDS = 60
+_LESSON_BYTES = 4000
+
+
+class Upkeep:
+    def __init__(self, session: "Session") -> None:
+        self.branch = ""
+        self.download: float | None = None
+        """How much of the model has arrived, while it is being fetched."""
+        self.model_missing = self.teaching = False
+        self._session = session
+        self._branch_reader: Caller | None = None
+        self._unloading: asyncio.TimerHandle | None = None
+        self._imported = False
+
+    async def at_start(self) -> None:
+        session = self._session
+        runtime, caller = session.runtime, session.caller()
+        runtime.on_download = lambda share: session.tasks.from_thread(self._downloading, share)
+        for message in runtime.registry.problems:
+            session.tell(Failure("bad_plugin", "system", message))
+        for report in await in_thread(lambda: runtime.gate.recover(caller)):
+            session.tell(report)
+        imported = await in_thread(lambda: shell_history.read_all(runtime.env))
+        session.recall.learn((line, None) for line in reversed(dict.fromkeys(reversed(imported))))
+        self._imported = True
+        await self.read_history()
+        try:
+            await in_thread(runtime.find_model)
+        except Failed as error:
+            self.model_missing = True
+            session.tell(error.failure)
+        self._downloading(None)
+
+    def after_command(self, block: CommandBlock, typed: bool) -> None:
+        session = self._session
+        if typed and (command := block.command):
+            runtime, caller, status = session.runtime, session.caller(command), block.status
+            session.recall.last_command = command
+            if status == 0:
+                session.recall.worked.add(command.strip())
+            elif status is not None and status <= 128 and block.output.count:
+                self.teaching = True
+                session.tasks.spawn(self._teach(block, command, status))
+            session.recorder.later(lambda: runtime.log.record(caller, "exit", status=status, seconds=block.seconds))
+            session.recorder.later(lambda: runtime.history.add(command, caller.env, status))
+            session.tasks.spawn(session.lookout.finished(block))
+        session.tasks.spawn(self._read_branch())
+
+    def after_request(self, turn: Turn) -> None:
+        session = self._session
+        if turn.outcome.applied:
+            session.tasks.spawn(self._read_branch())
+        if trouble := session.runtime.log.trouble:
+            session.recorder.report(trouble)
+        self.model_used()
+
+    def model_used(self) -> None:
+        """People keep a dozen copies open, so an idle one lets the model go."""
+        session = self._session
+        if self._unloading:
+            self._unloading.cancel()
+        if session.runtime.kernel.loaded:
+            self._unloading = session.tasks.loop.call_later(
+                MODEL_IDLE_SECONDS, in_thread, session.runtime.kernel.unload
+            )
+
+    async def read_history(self) -> None:
+        """Takes in what other copies have added."""
+        with contextlib.suppress(Failed, OSError):  # the next write will say what is wrong
+            if self._imported:
+                self._session.recall.learn(await in_thread(self._session.runtime.history.news))
+
+    def _downloading(self, share: float | None) -> None:
+        self.download = None if share == 1 else share
+        self._session.changed()
+
+    async def _teach(self, block: CommandBlock, command: str, status: int) -> None:
+        session = self._session
+        output, around, state = block.output.tail(_LESSON_BYTES), session.surroundings(), session.shell.state
+
+        def teach() -> None:
+            from dwim.intents.lessons import FailedCommand, lesson_for
+            from dwim.services.terminal.completion import programs
+
+            with contextlib.suppress(OSError, ValueError):
+                block.lesson = lesson_for(FailedCommand(command, status, output, around, lambda: programs(state)))
+
+        await in_thread(teach)
+        self.teaching = False
+        session.changed()
+
+    async def _read_branch(self) -> None:
+        if self._branch_reader:
+            self._branch_reader.cancel.set()
+        reader = self._branch_reader = self._session.caller()
+        try:
+            branch = await in_thread(lambda: git.branch_summary(reader))
+        except (Failed, OSError):
+            branch = ""
+        if reader is self._branch_reader and branch != self.branch:
+            self.branch = branch
+            self._session.changed()
+        await self.read_history()

@@ -1,14 +1,17 @@
 """Reads a line as one capability, and accounts for every word."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, stem
+from dwim.intents import slots
+from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, GREETINGS, stem
 from dwim.intents.slots import readers
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import Line, Mention
+from dwim.intents.surroundings import Imaginary
 from dwim.services.capability.declaration import Capability
 
 _WORD = re.compile(r"[a-z][a-z'-]*")
@@ -43,9 +46,27 @@ def vocabulary(capability: Capability) -> frozenset[str]:
 
 @cache
 def _wording(capability: Capability) -> frozenset[str]:
-    words = vocabulary(capability) | FILLER
-    # No stems for a change: "deleted" and "deleting" are not orders.
-    return words if capability.changes else words | ASKING | frozenset(map(stem, words | ASKING))
+    words = vocabulary(capability)
+    if not capability.changes:
+        return words | FILLER | ASKING | frozenset(map(stem, words | ASKING))
+    # A change is stricter. It has no stems, since "deleted" is no order; and a word that a slot took in its
+    # phrases ("backup", "empty") is not mere wording when a slot fails to take it.
+    unread = set(capability.words)
+    for phrase in capability.phrases:
+        line = slots.parse(phrase.replace("{", "").replace("}", ""), Imaginary())
+        claims = _read(capability, line, (words | FILLER).__contains__)[0]
+        unread.update(map(line.word, claims.loose), *map(claims.words, claims.mentions))
+    return (words & unread) | FILLER
+
+
+def _read(capability: Capability, line: Line, is_wording: Callable[[str], bool]) -> tuple[Claims, dict[str, Any]]:
+    known = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
+    claims = Claims(line, is_wording, capability.changes, [parameter.slot.reader for parameter in known])
+    arguments = {}
+    for parameter in sorted(known, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
+        if (value := readers.read(parameter.slot, claims)) is not None:
+            arguments[parameter.name] = value
+    return claims, arguments
 
 
 def bind(capability: Capability, line: Line) -> Reading:
@@ -56,19 +77,18 @@ def bind(capability: Capability, line: Line) -> Reading:
             return word in capability.words
         return word in wording or (not capability.changes and stem(word.removesuffix("'s")) in wording)
 
-    slots = [parameter.slot.reader for parameter in capability.parameters]
-    claims = Claims(line, is_wording, capability.changes, slots)
-    arguments = {}
-    known = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
-    for parameter in sorted(known, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
-        if (value := readers.read(parameter.slot, claims)) is not None:
-            arguments[parameter.name] = value
-
-    conditions = [
-        " ".join(token.text for token in line.tokens[mention.start : mention.end])
-        for mention in claims.mentions
-        if not _is_harmless(claims, mention)
+    claims, arguments = _read(capability, line, is_wording)
+    last = len(line.tokens) - 1
+    claims.loose = [
+        i
+        for i in claims.loose
+        if not (
+            line.word(i) in GREETINGS
+            and (i == 0 or line.word(i - 1) in GREETINGS | {","} or (i == last and line.word(i).startswith("th")))
+        )
     ]
+    unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
+    conditions = [line.text[line.tokens[m.start].start : line.tokens[m.end - 1].end] for m in unused]
     odd = [index for index in claims.loose if not is_wording(line.word(index))]
     loose = [line.tokens[index] for index in odd]
     conditions += [token.text for token in loose if token.word in CONDITIONS or not _WORD.fullmatch(token.word)]

@@ -1,7 +1,7 @@
 """Says what was understood, in one short line."""
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,9 @@ def describe(reading: Reading, around: Surroundings) -> str:
 def describe_selector(selector: Selector, around: Surroundings) -> str:
     if selector == Selector():
         return ""
+    if selector.paths and selector.exclude and not selector.where:
+        exceptions = " and ".join(describe_selector(exception, around) for exception in selector.exclude)
+        return f"{describe_selector(replace(selector, exclude=()), around)} except {exceptions}"
     named = [_value(selector.paths, around)] if selector.paths else []
     if selector.paths and not selector.narrows and not selector.where:
         return named[0]
@@ -48,10 +51,9 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     yield "files and folders" if selector.type == "any" and selector.takes_folders else noun
     if names := [name for name in selector.names if name.removesuffix(".*") == name or name[:-2] not in selector.names]:
         yield f"named {' or '.join(names)}"
-    if selector.min_size is not None:
-        yield f"of {units.size(selector.min_size)} or more"
-    if selector.max_size is not None:
-        yield f"of {units.size(selector.max_size)} or less"
+    least, most = (None if edge is None else units.size(edge) for edge in (selector.min_size, selector.max_size))
+    if least or most:
+        yield f"of {least} to {most}" if least and most else f"of {least} or more" if least else f"of {most} or less"
     if selector.after is not None or selector.before is not None:
         yield f"{selector.clock} {_period(selector.after, selector.before, around.now)}"
     yield f'containing "{selector.content}"' if selector.content else ""

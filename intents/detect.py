@@ -29,6 +29,9 @@ _EVERYDAY = _set("cd ls rm rmdir cat mv cp chmod ln tar")
 """So do these, but with them a missing file is more often a slip than English."""
 _NO_ARGUMENTS = _set("free top who uptime pwd clear history w users reset sync true false times wait kill zip")
 _NAME_TAKERS = _set("mkdir touch grep rg ag man type alias whatis whereis tldr")
+_GIT_COMMANDS = _set(
+    "add commit push pull merge rebase reset checkout switch stash clone fetch rm mv tag restore revert"
+)
 _RARELY_MEANT = _set("print see edit compose compare display rename link install play write")
 """Often installed, and far more often English."""
 _SUBCOMMAND_WORDS = _set("up all off on do then if a i am in out so at it")
@@ -69,8 +72,15 @@ class _Line:
         head, arguments = self.head, self.arguments
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()
-        if head == "ssh" and self.words[1:2] in (["to"], ["into"]):
+        second = "".join(self.words[1:2])
+        if (head == "ssh" and second in ("to", "into")) or (
+            head in ("mkdir", "touch") and second in ("called", "named")
+        ):
             return False
+        if self.words[len(arguments) : len(arguments) + 2] == ["-", ">"] and head not in _PROSE_TAKERS:
+            return False  # the shell would read "a -> b" as "empty the file b"
+        if head == "git" and second in _GIT_COMMANDS:
+            return True
         if head in _PROSE_TAKERS or (not arguments and self.has_syntax):
             return True
         if head in self.around.commands:

@@ -18,16 +18,18 @@ FUNCTION_WORDS = _words("""
 
 FILLER = _words("""
     a an the my me i mine our you we us it its them their these those this that there is are be of in on to for
-    from with into at as and , all any every each some please pls plz kindly just also up out now right
-    currently current quickly quick real really actually can could would will want wanna need like i'd i'm im
-    i'll let's lets let go ahead hey hi hello ok okay so well um dwim thanks thank thx cheers help try asap
-    over back for which that's it's one ones stuff things thing whole entire called named only located found
-    sitting lying laying around present
+    from with into at as and , all any every please pls plz kindly just also up out now right currently current
+    quickly quick real really actually can could would will want wanna need like i'd i'm im i'll let's lets let go
+    ahead so try asap over back which that's it's ones whole entire called named only located found sitting lying
+    laying around present gotta gonna simply maybe kinda
 """)
 """They add nothing to any request."""
 
+GREETINGS = _words("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright thanks thank thx cheers oops actually")
+"""They add nothing at the edge of a line. In the middle, one may be a name."""
+
 ASKING = _words("""
-    what what's whats which who who's whos where where's wheres how how's hows why was were am been do does did
+    some one stuff things thing help what what's whats which who who's whos where where's wheres how how's hows why was were am been do does did
     have has had got get i've show see tell give list display print view check look looking find know wonder
     wondering curious take peek at about again moment atm anyone anything something there's here's is isn't
     much many available exist exists existing here machine computer system box server laptop pc host info
@@ -43,7 +45,7 @@ CONDITIONS = NEGATIONS | _words("""
     if unless when whenever once until till while after before since than without except excluding but then
     ago between older newer younger bigger larger smaller owned containing matching yesterday today tomorrow
     tonight week weeks month months year years day days hour hours minute minutes seconds daily hourly weekly
-    old unused last first next other others per
+    old unused last first next other others per each
 """)
 """Left over after the slots are filled, any of these means that the line is not understood."""
 

@@ -25,10 +25,10 @@ def example(capability: Capability) -> str:
     return capability.phrases[0].replace("{", "").replace("}", "") if capability.phrases else f"/{capability.name}"
 
 
-def option(reading: Reading, around: Surroundings) -> Option:
+def option(reading: Reading, around: Surroundings, likely: bool = True) -> Option:
     """A half-understood line is never offered as something to run: the option is an example to edit."""
     capability = reading.capability
-    if reading.missing or reading.conditions or (reading.strange and capability.changes):
+    if reading.missing or reading.conditions or (capability.changes and (reading.strange or not likely)):
         return Option(capability.name, f'{capability.title}, as in "{example(capability)}"', None, example(capability))
     return Option(capability.name, describe(reading, around), reading.arguments)
 
@@ -52,7 +52,7 @@ def ask_for_slot(text: str, reading: Reading, confidence: float) -> Route:
 
 
 def for_the_agent(text: str, why: str, nearest: Sequence[Reading], around: Surroundings, confidence: float) -> Route:
-    options = tuple(option(reading, around) for reading in nearest)
+    options = tuple(option(reading, around, likely=False) for reading in nearest)
     message = f"{why} That takes a language model, and none is set up."
     problem = Failure("no_language_model", "unavailable", message, False, tuple(o.label for o in options))
     return Route("agent", text, confidence=confidence, options=options, problem=problem)

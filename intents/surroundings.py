@@ -70,6 +70,9 @@ class Surroundings:
         """A path as the shell would read it, but never a pattern, and only if no file has that very name."""
         if found := self.entry(self.cwd, text):
             return found
+        first, slash, rest = text.partition("/")
+        if slash and first.lower() in WELL_KNOWN and (folder := self.place(first)):  # Documents/Taxes
+            text = f"{folder}/{rest}"
         if text == "~" or text.startswith("~/"):
             text = f"{self.home}{text[1:]}"
         text = re.sub(r"\$\{?(\w+)\}?", lambda match: self.env.get(match[1], match[0]), text)

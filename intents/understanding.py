@@ -50,7 +50,8 @@ def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registr
     if any(word.lower() in NEGATIONS for word in top.conditions):
         return questions.for_the_agent(text, "I did nothing: I cannot follow a negation there.", [], around, 0)
     recognised = mass(top) >= 0.5 and top.unexplained
-    why = f'I did not understand "{" ".join(top.unexplained)}".' if recognised else "I cannot do that by myself."
+    quoted = '", "'.join(sorted(dict.fromkeys(top.unexplained), key=text.find))
+    why = f'I did not understand "{quoted}".' if recognised else "I cannot do that by myself."
     nearest = _one_per_family(readings + [bind(registry[name], line) for name in likely[len(readings) : 2]])[:3]
     return questions.for_the_agent(text, why, nearest, around, 1 - standing)
 

@@ -1,9 +1,10 @@
 """Moving, copying, renaming and trashing."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from dwim import Context, Copy, Destination, Failed, File, Move, Name, Plan, Selector, Trash, capability
+from dwim import Context, Copy, Destination, Failed, Move, Name, Plan, Selector, Trash, capability
 from dwim.intents.catalog.choosing import choose
 from dwim.services.capability.slots import flag
 from dwim.services.effects.effect import Effect
@@ -24,7 +25,7 @@ Overwrite = Annotated[
     move ~/Downloads/cv.pdf here | can you move the spreadsheets into the finance folder | mv the csv files to vendor
     get the installers out of downloads into {setup} | file the pdfs away in documents | move the pdfs
     move notes.txt""",
-    words="place chuck throw toss migrate belongs goes contents new folder across",
+    words="each downloaded place chuck throw toss migrate belongs goes contents new folder across",
     changes=True,
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
@@ -39,7 +40,7 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     save a copy of data.csv as data-old.csv | cp the images over to pictures | copy everything in dist to /srv/www
     make a duplicate of plan.md called plan2.md | replicate vendor to /tmp | i want a copy of cv.pdf on my desktop
     make a backup of settings.json | copy the logs from this week into a folder called {review} | copy the videos""",
-    words="copies drop stick place create mirror contents new folder across second another",
+    words="each copies drop stick place create mirror contents new folder across second another",
     changes=True,
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
@@ -61,15 +62,16 @@ def _transfer(context: Context, verb: type[Move | Copy], files: Selector, to: Pa
         is_new_name = verb is Copy or first.name in to.name
     else:
         is_new_name = not to.is_dir() and (bool(to.suffix.strip(".0123456789")) or to.exists() or first.name in to.name)
-    as_one = len(chosen.paths) == 1 and bool(files.paths or files.limit) and is_new_name
+    as_one = len(chosen.paths) == 1 and bool(first in files.paths or files.limit or files.one) and is_new_name
     if not as_one and to.exists() and not to.is_dir():
         raise Failed("not_a_folder", f"{context.show(to)} is a file, so {chosen.label} cannot go in it.")
     effects, notes = forecast.missing_folders(to.parent if as_one else to), chosen.notes
     renamed = 0
     for source in chosen.paths:
-        target = to if as_one else to / source.name
+        target = to if as_one else to / chosen.place_of(source)
         if target == source and verb is Move:
             continue
+        effects += forecast.missing_folders(target.parent)
         steps = _clear_the_way(context, forecast, target, overwrite and target != source, insist=as_one)
         free = forecast.free_name(target)
         renamed += free != target
@@ -102,9 +104,11 @@ def _clear_the_way(context: Context, forecast: Forecast, target: Path, overwrite
     words="directory dir new relabel",
     changes=True,
 )
-def rename(context: Context, file: File, to: Name, overwrite: Overwrite = False) -> Plan:
+def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
     """Give a file or folder a new name."""
-    source = existing(context, file)
+    (source,) = choose(context, replace(files, one=True), nearest=True).paths
+    if to.startswith((".", "*.")) and not source.name.startswith(".") and to.count(".") == 1 and not files.paths:
+        to = source.stem + to.removeprefix("*")
     if to in ("", ".", "..") or "\0" in to:
         raise Failed("bad_path", f'"{to}" cannot be a name. Choose another.')
     if "/" in to.rstrip("/"):
@@ -125,8 +129,9 @@ def rename(context: Context, file: File, to: Name, overwrite: Overwrite = False)
     remove every file named {core} | bin the zips over 1gb | clear out the log files | toss old.bak | nuke vendor
     please delete the videos from last year | discard draft.md | purge the *.pyc files | rm the pdfs in lib
     can you remove all the images except logo.png | send data.csv to the recycle bin | clean up the temp files
+    empty the dist folder | clear my downloads | empty out assets | clear everything out of vendor
     delete the contents of assets | ditch the oldest backup file | delete the files | drop the file junk.dat""",
-    words="destroy scrap dump chuck out zap del",
+    words="each downloaded destroy scrap dump chuck out zap del",
     changes=True,
 )
 def trash(context: Context, files: Selector) -> Plan:

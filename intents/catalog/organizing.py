@@ -42,7 +42,7 @@ Scheme = Annotated[
     tidy my desktop | can you organize this mess | sort out my downloads | sort downloads by file type
     split the files into subfolders by type | organize everything in ~/inbox | neaten up the dist folder
     file everything on my desktop into folders | get my documents in order | organize the files""",
-    words="""reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
+    words="""stuff things reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
     bit photos images pictures documents archives""",
     changes=True,
 )

@@ -55,6 +55,12 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
         message = f'"{change.title}" cannot be undone. For an earlier change, give its number from /history.'
         raise Failed("irreversible", message)
     fitted = Adaptation(journal.reversal(change), context.pulse)
+    if fitted.surprises and not fitted.effects:
+        later = "If a later change did that, reverse it first: see /history."
+        message = (
+            f'Nothing of "{change.title}" can be {action}ne as things are. {" ".join(fitted.surprises[:3])} {later}'
+        )
+        raise Failed("changed_since", message, "conflict", retryable=True)
     surprises += fitted.surprises
     reverses = Reverses(change.id, action, change.revision, surprising=bool(surprises))
     return Plan(f"{action.title()}: {change.title}", fitted.effects, surprises, reverses)

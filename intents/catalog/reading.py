@@ -14,7 +14,7 @@ from dwim.intents.catalog.finding import list_folder
 from dwim.intents.catalog.listing import gaps, joined, within
 from dwim.services.capability.slots import Edge
 from dwim.services.effects.stamp import take_stamp
-from dwim.services.files import contents
+from dwim.services.files import archives, contents
 from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby
 from dwim.services.files.walk import Found
 from dwim.services.system import units
@@ -85,7 +85,8 @@ def duplicates(context: Context, files: Selector = Selector()) -> Table:
     open the {readme} | let me see setup.cfg | what does notes.txt say | view data.csv | cat the file app.log
     show the first 20 lines of main.py | last 10 lines of server.log | dump settings.json | contents of .env
     take a look at src/app.py | can i see what's inside Makefile.am | output the text of letter.txt
-    show the file called {LICENSE} | what is written in plan.md | pull up index.html | preview report.txt""",
+    show the file called {LICENSE} | what is written in plan.md | pull up index.html | preview report.txt
+    what's in photos.zip | list the contents of site.tar.gz | what does data.zip hold | look inside logs.zip""",
     words="screen terminal source code out",
 )
 def show(context: Context, file: File, lines: Edge | None = None) -> Text | Table:
@@ -97,6 +98,9 @@ def show(context: Context, file: File, lines: Edge | None = None) -> Text | Tabl
         return listing
     if not stat.S_ISREG(path.stat().st_mode):
         raise Failed("special_file", f"{context.show(path)} is a device, a socket or a FIFO. Read it with cat.")
+    if archives.suffix_of(path.name):
+        rows = [{"name": name, "size": size} for name, size in islice(archives.listing(path), MAX_ROWS)]
+        return Table((Column("name", label=""), Column("size", "size", "")), rows, units.counted(len(rows), "file"))
     size = path.stat().st_size
     with path.open("rb") as stream:
         stream.seek(max(0, size - MAX_SHOWN_BYTES) if lines and lines < 0 else 0)
@@ -104,12 +108,12 @@ def show(context: Context, file: File, lines: Edge | None = None) -> Text | Tabl
     if b"\0" in data[:8192] or data.startswith(b"%PDF"):
         message = f"{context.show(path)} is not plain text ({units.size(size)}). Open it with a program for its kind."
         raise Failed("binary_file", message)
-    rows = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
+    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
     if lines:
-        rows = list(islice(rows, lines) if lines > 0 else deque(rows, -lines))
-    cut = size > MAX_SHOWN_BYTES and len(rows) != abs(lines or 0)
+        text = list(islice(text, lines) if lines > 0 else deque(text, -lines))
+    cut = size > MAX_SHOWN_BYTES and len(text) != abs(lines or 0)
     note = f"only {units.size(MAX_SHOWN_BYTES)} of {units.size(size)}; less shows it all" if cut else ""
-    return Text("\n".join(rows), note=note if data else "The file is empty")
+    return Text("\n".join(text), note=note if data else "The file is empty")
 
 
 @capability(

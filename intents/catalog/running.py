@@ -85,7 +85,7 @@ def ports(context: Context) -> Table:
     close {spotify} | free up port 8000 | kill all the {python} processes | stop {jupyter} | kill process 1234
     please stop the {gunicorn} server | force quit {zoom} | kill what's listening on 9000 | stop the process
     kill the thing using port 4000 | {vlc} is frozen, kill it | shut {ollama} down | nuke the {java} process""",
-    words="running holding hogging program app send instances off id stuck hung halt whoever release",
+    words="thing running holding hogging program app send instances off id stuck hung halt whoever release",
     changes=True,
 )
 def stop_process(

@@ -47,7 +47,11 @@ def _depth(line: Line) -> None:
     bound = r"(?:(?:up to|at most|max|maximum|only|just|no more than|no deeper than|down to|to|with|a|of) )*"
     levels = rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)|(?:max)?depth (?:of )?(?P<m>{NUMBER}))"
     for found in line.scan(rf"{levels}(?: max| only| at most)?"):
-        found.claim("depth", max(1, number_of(found["n"] or found["m"])))
+        if not found.match[0].endswith("level") or "up" not in (
+            line.word(found.span()[0] - 1),
+            line.word(found.span()[1]),
+        ):
+            found.claim("depth", max(1, number_of(found["n"] or found["m"])))
     for found in line.scan(
         rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))"
         rf"|and below|at any depth"
@@ -134,7 +138,10 @@ def _content(line: Line) -> None:
     ):  # fmt: skip
         for found in line.scan(pattern):
             if line.word(found.span()[0] - 1) not in ("my", "a") or found.match[0].startswith(("contain", "mention")):
-                found.claim("content", " ".join(token.text for token in found.typed("x")), "containing text")
+                end = found.span()[1]
+                another = line.word(end) in ("and", "or") and line.free[end + 1 : end + 2] not in ([], [CLAIMED])
+                kind = "unclear" if another and line.word(end + 1) not in FUNCTION_WORDS else "content"
+                found.claim(kind, " ".join(token.text for token in found.typed("x")), "containing text")
 
 
 def _ports(line: Line) -> None:

@@ -18,6 +18,7 @@ _TOKEN = re.compile(
       | (?P<bare>(?:\\\s|\S)+)""",
     re.VERBOSE,
 )
+_CAPITALISED = re.compile(r"[A-Z][a-z]")
 _LONGEST_NAME = 8
 
 
@@ -120,7 +121,7 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
         if word:
-            plain = word.lower().replace("’", "'")
+            plain = "to" if word in ("->", "=>", "→") else word.lower().replace("’", "'")
             spaced = literal != bare or not plain.isprintable()
             tokens.append(Token(word, QUOTED if spaced else plain if plain in names else correct(plain), *match.span()))
         if bare.endswith((",", ";")) and word != literal:
@@ -138,13 +139,35 @@ def _unpunctuated(word: str) -> str:
 
 
 def _join_names(tokens: list[Token], around: Surroundings) -> list[Token]:
-    """`tax return.pdf` is one token where there is such a file."""
-    names = around.names(around.cwd)
+    """`tax return.pdf` is one token where there is such a file, and `My Tax Papers` is one by its capitals."""
     joined, start = [], 0
+    titled = len(tokens) > 1 and tokens[0].text.istitle() and tokens[1].text.istitle()
     while start < len(tokens):
-        ends = range(min(len(tokens), start + _LONGEST_NAME), start + 1, -1) if start else ()
-        texts = ((end, " ".join(token.text for token in tokens[start:end])) for end in ends)
-        end, text = next(((end, text) for end, text in texts if text.lower() in names), (start + 1, None))
-        joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end) if text else tokens[start])
-        start = end
+        end = (
+            max(_existing_run(tokens, start, around), start if titled else _capital_run(tokens, start)) if start else 0
+        )
+        if end > start + 1:
+            text = " ".join(token.text for token in tokens[start:end])
+            joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end))
+        else:
+            joined.append(tokens[start])
+        start = max(end, start + 1)
     return joined
+
+
+def _existing_run(tokens: list[Token], start: int, around: Surroundings) -> int:
+    folder, slash, first = tokens[start].text.rpartition("/")
+    names = around.names(around.path(folder + slash) if slash else around.cwd)
+    for end in range(min(len(tokens), start + _LONGEST_NAME), start + 1, -1):
+        if " ".join([first, *(token.text for token in tokens[start + 1 : end])]).lower() in names:
+            return end
+    return start
+
+
+def _capital_run(tokens: list[Token], start: int) -> int:
+    end = start
+    while end < len(tokens) and tokens[end].word != QUOTED and _CAPITALISED.match(tokens[end].text.rpartition("/")[2]):
+        end += 1
+        if "." in tokens[end - 1].text.rpartition("/")[2] or "/" in "".join(t.text for t in tokens[end : end + 1]):
+            break
+    return end

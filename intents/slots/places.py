@@ -1,10 +1,11 @@
 """Files and folders named outright, each with the preposition that gives it its role."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS, REQUEST_VERBS
 from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
 from dwim.intents.slots.nouns import FOLDER
 from dwim.intents.surroundings import WELL_KNOWN
@@ -31,8 +32,13 @@ _NEVER_NAMES = (
     FUNCTION_WORDS | FILLER | (CONDITIONS - {"old"}) | {"new", "empty", "same", "separate", "own", "different"}
 )
 _PRONOUNS = frozenset("me it them us you this that there those these what where do be go last first now".split())
-_NOT_DESTINATIONS = {"trash", "bin", "folders", "subfolders", "directories", "categories", "groups", "order", "disk"}
+_NOT_DESTINATIONS = frozenset(
+    """trash bin folders subfolders directories categories groups order disk clipboard usb cloud drive server phone
+    printer email github uppercase lowercase upper lower case caps something somewhere""".split()
+)
+"""Unless there is such a folder, these mean something other than a new one."""
 _INFINITIVE = {"how", "want", "need", "like", "have", "able", "going", "safe", "try", "listening", "used", "me", "way"}
+_BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
 _PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*$|.*\.\w+\.\d+$")
 _NOT_PATHS = re.compile(r"(?:files?|folders?|and|dirs?|directories|regular|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+")
 
@@ -62,6 +68,14 @@ def find_marked(line: Line) -> None:
         known = around.place(token.text) is not None and found.span("x")[0] > 0
         if token.word not in _NEVER_NAMES and (introduced or known or _is_literal(token)):
             _claim(found, _place(line, token, bool(found["my"]))._replace(folder=True))
+    for found in line.scan(r"(?P<to>to|into) (?:the |my )?(?P<x>[^\s\x00\x01,/*]+(?: [^\s\x00\x01,/*]+){1,3})$"):
+        tokens, before = found.typed("x"), line.word(found.span()[0] - 1)  # "to tax papers"
+        words = {token.word for token in tokens}
+        plain = words.isdisjoint((_NEVER_NAMES - {"new"}) | _NOT_DESTINATIONS | ASKING | {"folder", "directory", "dir"})
+        first_is_whole = _is_literal(tokens[0]) or tokens[0].word in REQUEST_VERBS
+        if plain and not first_is_whole and before not in _INFINITIVE:
+            name = " ".join(token.text for token in tokens)
+            _claim(found, _place(line, replace(tokens[0], text=name, word=QUOTED), mine=False), soft=True)
     for found in line.scan(rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:{FOLDER}{_TREE} )?(?P<x>{ANY})"):
         token = found.typed("x")[0]
         if _is_literal(token) or _is_place(line, token) or (found["to"] and _is_new_name(found, token)):
@@ -78,10 +92,19 @@ def find_bare(line: Line) -> None:
         if _is_literal(token):
             _claim(found, _place(line, token, mine=False))
         elif token.word not in _NEVER_NAMES | ASKING and not adjective and line.word(end - 2) != "how":
-            ordinary = token.word in COMMON_WORDS and (end == 1 or (end < len(line.tokens) and not following))
+            ordinary = token.word in COMMON_WORDS and (
+                line.word(end - 2) in _BEFORE_A_VERB or _begins_object(line, end)
+            )
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
                 _claim(found, _place(line, token, bool(found["my"])), soft=True)
+
+
+def _begins_object(line: Line, index: int) -> bool:
+    word = line.word(index)
+    return word in ("the", "my", "all", "a") or (
+        bool(word) and line.free[index] != CLAIMED and word not in _NEVER_NAMES
+    )
 
 
 def _is_literal(token: Token) -> bool:
@@ -107,7 +130,11 @@ def _is_new_name(found: Found, token: Token) -> bool:
 
 def _place(line: Line, token: Token, mine: bool) -> Place:
     around = line.around
-    spoken = None if _is_literal(token) else around.place(token.text, mine) or around.place(token.word, mine)
+    spoken = (
+        None
+        if _is_literal(token) and " " not in token.text
+        else around.place(token.text, mine) or around.place(token.word, mine)
+    )
     exact = around.entry(around.cwd, token.text)
     path = spoken if spoken and (mine or not exact) else around.path(token.text)
     is_pattern = bool(re.search(r"[*?]|\[.+\]", token.text)) and not around.exists(path)

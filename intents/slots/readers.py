@@ -14,6 +14,7 @@ from dwim.services.capability.slots import Slot
 _PUTTING = {"put", "stick", "place", "drop", "store", "save", "stash", "dump", "throw", "chuck", "belongs", "goes"}
 
 
+_AFTER_TEXT = set(", in inside under within across among on from anywhere everywhere somewhere please that but".split())
 _ABOUT_TEXT = tuple(
     "mention search grep contain occur referenc usage used uses appear call say defin line import".split()
 )
@@ -30,7 +31,14 @@ def _destination(claims: Claims) -> Path | None:
         if len(paths) == 1:
             return None
     if marked := claims.of("path", markers=("to",)):
-        return Path(claims.take(marked[-1]).value.path)
+        chosen = marked[-1]
+        outer = next((m for m in paths if m.start == chosen.end and claims.words(m)[0] in ("in", "inside", "on")), None)
+        if outer and "/" not in chosen.value.text:  # "to the Work folder in Documents"
+            folder, name = claims.take(outer).value.path, claims.take(chosen).value.text
+            return Path(claims.around.entry(folder, name) or folder / name)
+        if chosen.soft and "send" in map(claims.line.word, claims.loose):  # "send it to bob" makes no folder
+            return None
+        return Path(claims.take(chosen).value.path)
     for named in claims.of("named"):  # "into a folder called old", "a zip called site"
         noun = claims.line.mention_at(named.start - 1)
         if any(word in ("to", "into", "a", "an", "it") for word in _before(claims, named, 4) + claims.words(named)):
@@ -108,7 +116,7 @@ def _name(claims: Claims) -> str | None:
     tokens = claims.line.tokens
     markers = [index for index in claims.loose if index > 1 and tokens[index].word in ("to", "as")]
     rest = tokens[markers[-1] + 1 :] if markers else []
-    if rest and not any(token.word in FUNCTION_WORDS | CONDITIONS for token in rest):  # "to final report.pdf"
+    if len(rest) > 1 and not any(token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest):  # "to final report.pdf"
         return claims.take_tokens(markers[-1] + 1, len(tokens))
     paths = claims.of("path", markers=("",))
     if len(paths) == 2 and paths[0].end == paths[1].start:
@@ -137,6 +145,8 @@ def _names(claims: Claims) -> tuple[str, ...] | None:
 def _words(claims: Claims) -> str | None:
     """Lower case matches any case."""
     text = _text(claims)
+    if text and any(claims.line.word(index) == "or" for index in claims.loose) and not claims.of("kind")[1:]:
+        return None  # "A or B" is two searches
     return text.lower() if text and _first("caseless")(claims) else text
 
 
@@ -149,11 +159,11 @@ def _text(claims: Claims) -> str | None:
             return str(claims.take(mention).value.text)
     for index, token in enumerate(line.tokens[:-1]):
         if token.word in ("for", "grep") and line.word(index + 1) != "for":
-            start = next(i for i in range(index + 1, len(line.tokens) + 1) if line.word(i) not in ("the", "all", "any"))
-            end = start
+            start = end = index + 1 + (line.word(index + 1) == "the" and line.word(index + 3) in ("", "in"))
             while end < len(line.tokens) and not _ends_text(claims, end, start):
                 end += 1
-            if end > start and not (claims.is_wording(line.word(start)) and line.word(end) == "of"):
+            words = [line.word(inner) for inner in range(start, end)]
+            if words and not {"and", "or", "of"} & {*words}:
                 return claims.take_tokens(start, end)
     runs = claims.strange_runs()
     if len(runs) == 1 and not any(line.word(index) in CONDITIONS for index in range(*runs[0])):
@@ -169,7 +179,7 @@ def _ends_text(claims: Claims, index: int, start: int) -> bool:
         if index == start:
             return mention.kind not in ("path", "number") or mention.marker == "in"
         return mention.kind != "number" or mention.marker == "on"
-    return claims.line.word(index) in FUNCTION_WORDS | {",", "anywhere", "everywhere", "somewhere"} - {"not", "no"}
+    return claims.line.word(index) in _AFTER_TEXT
 
 
 def _program(claims: Claims) -> str | None:

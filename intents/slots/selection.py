@@ -11,6 +11,7 @@ from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES, REQUEST_
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention
 from dwim.intents.slots.places import Place
+from dwim.intents.slots.scope import out_of_scope
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
@@ -30,21 +31,37 @@ def read_selector(claims: Claims) -> Selector | None:
     if unnamed and not claims.of("path", markers=("", "in")) and (path := file_by_word(claims)):
         return Selector(paths=(path,))
     mentions = [m for m in claims.of(*_KINDS.split()) if m.marker != "to"]
-    selector = _build(claims, mentions)
+    says_all, second = _says_all(claims), out_of_scope(claims.line, mentions)
+    selector = _build(claims, [mention for mention in mentions if mention not in second])
+    claims.mentions = [replace(m, soft=False) if m in mentions else m for m in claims.mentions]  # it did not fit
+    selector = _with_implied(claims, selector)
     if not claims.changes:
-        selector = _with_name_fragment(claims, selector, mentions)
-    elif not (selector.paths or selector.narrows or _says_all(claims)):
-        return None  # "delete files": which?
+        return _with_name_fragment(claims, selector, mentions)
+    if not (selector.paths or selector.narrows or (says_all and selector.type)):
+        return None  # "delete files", "delete them all": which?
+    nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]
+    singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
+    uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
+    return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _with_implied(claims: Claims, selector: Selector) -> Selector:
+    words = [token.word for token in claims.line.tokens]
+    if not (selector.where or selector.paths) and {"download", "downloaded"} & {*words[1:]}:
+        selector = replace(selector, where=tuple(filter(None, [claims.around.place("downloads", mine=True)])))
+    ranked = next((exception for exception in selector.exclude if exception.limit), None)
+    if ranked and not (selector.kinds or selector.names or "everything" in words):  # "all but the newest log"
+        selector = replace(selector, kinds=ranked.kinds, names=ranked.names)
     return selector
 
 
 def as_folder(claims: Claims) -> None:
     """ "Zip photos" and "my documents" mean the folder, where there is one and nothing else is said."""
-    kinds = claims.of("kind")
-    others = [m for m in claims.mentions if m.kind != "kind" and m.marker != "to"]
-    if len(kinds) != 1 or others or kinds[0].end - kinds[0].start > 1 or _says_all(claims):
+    kinds, words = claims.of("kind"), [token.word for token in claims.line.tokens]
+    others = [m for m in claims.mentions if m.kind not in ("kind", "except") and m.marker != "to"]
+    if len(kinds) != 1 or others or kinds[0].end - kinds[0].start > 1 or _PLURAL & {*words}:
         return
-    if place := folder_named_by(claims, kinds[0], anywhere=False):
+    if not any(word.startswith(_SEEKING) for word in words) and (place := folder_named_by(claims, kinds[0], False)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
 
 
@@ -53,7 +70,7 @@ def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place |
     mine = claims.line.word(mention.start - 1) == "my"
     spoken = around.place(token.text, mine) if anywhere or (mine and token.word in WELL_KNOWN) else None
     path = spoken or around.entry(around.cwd, token.text)
-    return Place(path, token.text, folder=True) if path and (spoken or around.is_folder(path)) else None
+    return Place(path, token.text, folder=True) if path and (around.is_folder(path) or (anywhere and spoken)) else None
 
 
 def file_by_word(claims: Claims) -> Path | None:
@@ -73,8 +90,15 @@ def file_by_word(claims: Claims) -> Path | None:
 
 
 def _says_all(claims: Claims) -> bool:
-    emptied = claims.of("type") and claims.of("path", markers=("in", "of"))
-    return bool(emptied) or any(token.word in _PLURAL | {"contents"} for token in claims.line.tokens)
+    plural = any(claims.words(noun)[-1].endswith("s") for noun in claims.of("type"))
+    placed = plural and bool(claims.of("path", markers=("in", "of")))
+    return placed or _means_contents(claims) or any(token.word in _PLURAL for token in claims.line.tokens)
+
+
+def _means_contents(claims: Claims) -> bool:
+    """ "Clear out the logs folder" keeps the folder."""
+    loose = {claims.line.word(index) for index in claims.loose}
+    return bool(loose & {"contents", "content", "clear", "empty", "clean", "flush"})
 
 
 def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> Selector:
@@ -116,6 +140,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             fields["names"] += tuple(pattern for name in value for pattern in name_patterns(name))
         case "except":
             fields["exclude"] += tuple(_build(claims, group, excepted=True) for group in value)
+            folders = (
+                folder_named_by(claims, group[0], False) for group in value if [m.kind for m in group] == ["kind"]
+            )
+            fields["exclude"] += tuple(Selector(paths=(place.path,)) for place in folders if place)  # "logs" is both
         case "size":
             single = {"min_size": value[0], "max_size": value[1]}
         case "period":
@@ -164,6 +192,8 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
             return False
         fields["names"] += (place.path.name,)
         fields["where"] += () if bare else (place.path.parent,)
+    elif mention.marker == "in" and claims.changes and not place.folder and place.path.suffix:
+        return False  # "remove x from notes.txt" is about what is inside a file
     elif (mention.marker == "in" or after_a_place) and (place.folder or not place.path.suffix):
         if excepted and bare and not claims.around.exists(place.path):
             fields["names"] += name_patterns(place.text)
@@ -187,8 +217,9 @@ def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
     if selector.where:  # "notes.txt in docs"
         inside = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
         paths = tuple(around.entry(place, name) or Path(os.path.normpath(place / name)) for place, name in inside)
-    contents = words & {"contents", "content"}
-    if all(map(around.is_folder, paths)) and (selector.narrows or contents or selector.type in ("any", "file")):
+    contents, narrows = _means_contents(claims), replace(selector, exclude=()).narrows
+    ranked = any(exception.limit for exception in selector.exclude)
+    if all(map(around.is_folder, paths)) and (narrows or ranked or contents or selector.type in ("any", "file")):
         return replace(selector, paths=(), where=paths, type=selector.type or ("any" if contents else None))
     return replace(selector, paths=paths, where=(), type=None)
 
@@ -198,7 +229,8 @@ def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> boo
         return False
     noun = next((m for m in mentions if m.kind in ("kind", "type", "names") and m.start >= order.end), None)
     last = claims.line.word(noun.end - 1 if noun else order.end)
-    return (noun is not None and not last.endswith("s") and last not in _PLURAL) or last in ("one", "download")
+    alone = noun is None and not last and mentions == [order]  # "all but the newest"
+    return (noun is not None and not last.endswith("s") and last not in _PLURAL) or last in ("one", "download") or alone
 
 
 def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Mention]) -> Selector:
@@ -210,7 +242,9 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
     words = [claims.line.word(index) for index in range(start, end)]
     before_noun = any(m.start == end and m.kind in ("kind", "type") for m in mentions)
     is_object = claims.line.word(start - 1) in ("my", "the", "find", "locate", "for", "that", "is", "where's")
-    is_object &= len(words) == 1 and any(token.word.startswith(_SEEKING) for token in claims.line.tokens)
+    is_object &= (len(words) == 1 or claims.line.word(start - 1) == "my") and any(
+        token.word.startswith(_SEEKING) for token in claims.line.tokens
+    )
     if start == 0 or len(words) > 2 or not (before_noun or (is_object and not (selector.kinds or selector.type))):
         return selector
     if any(_is_quality(word) for word in words):
@@ -223,4 +257,8 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
 
 def _is_quality(word: str) -> bool:
     known = word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
-    return known or (word in REQUEST_VERBS and word != "report") or word.endswith(("ed", "able", "ible", "ly", "est"))
+    return (
+        known
+        or (word in REQUEST_VERBS and word not in ("report", "return", "scan", "review", "backup", "download"))
+        or word.endswith(("ed", "able", "ible", "ly", "est"))
+    )

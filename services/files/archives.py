@@ -181,3 +181,16 @@ def _zip_members(path: Path, keep: Keep) -> Iterator[Member]:
                 else:
                     modified = time.mktime((*info.date_time, 0, 0, -1))
                     yield Member(name, "file", *keep(file), mode & 0o777 or None, modified)
+
+
+def listing(path: Path) -> Iterator[tuple[str, int]]:
+    """Each file's name and size."""
+    try:
+        if tarfile.is_tarfile(path):
+            with tarfile.open(path) as tar:
+                yield from ((info.name, info.size) for info in tar if not info.isdir())
+        else:
+            with zipfile.ZipFile(path) as archive:
+                yield from ((info.filename, info.file_size) for info in archive.infolist() if not info.is_dir())
+    except _DAMAGED as error:
+        raise Failed("bad_archive", f"{path.name} is damaged, or is not an archive. Check it with file.") from error

@@ -40,11 +40,13 @@ class Selector:
     exclude: tuple["Selector", ...] = ()
     order: Order | None = None
     limit: int | None = None
+    one: bool = False
+    """It was said in the singular, so a change must ask if several match."""
 
     @property
     def narrows(self) -> bool:
         """Whether it has any condition, beyond a place and a type."""
-        return replace(self, paths=(), where=(), type=None, depth=None, order=None) != Selector()
+        return replace(self, paths=(), where=(), type=None, depth=None, order=None, one=False) != Selector()
 
     @property
     def takes_folders(self) -> bool:

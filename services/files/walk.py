@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dwim.services.files.matching import Item, Named, compile_exclusion, compile_selector, size_of
+from dwim.services.files.matching import Item, Named, Test, compile_exclusion, compile_selector, size_of
 from dwim.services.files.selector import Selector
 
 REPORT_SECONDS = 0.15
@@ -61,7 +61,7 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
     unconditional = selector.where or not replace(selector, exclude=(), hidden=None, limit=None).narrows
     for named in (Named(str(path)) for path in selector.paths):
         if (unconditional or matches(named)) and not any(excluded(named) for excluded in exclusions):
-            yield named
+            yield from _without(named, exclusions) if whole else (named,)
     roots = [str(root) for root in selector.where]
     if not selector.depth and hidden != "skip":
         roots = [root for root in roots if not root.startswith(tuple(f"{other}/" for other in roots))]
@@ -85,7 +85,7 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
                     found.hidden += bool(enter or (item.name != ".git" and matches(item)))
                     continue
                 if matches(item) and not (whole and item.name == ".git"):
-                    yield item
+                    yield from _without(item, exclusions) if whole else (item,)
                     enter = enter and not whole
                 if enter and item.path not in _NEVER_ENTERED and item.path not in roots:
                     pending.append((item.path, level + 1))
@@ -94,6 +94,17 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
             except OSError:
                 found.cannot_read(item.path)
         yield None
+
+
+def _without(item: Item, exclusions: list[Test]) -> list[Item]:
+    """A folder as one piece, unless something in it is excepted: then the largest pieces around that."""
+    if not exclusions or not item.is_dir(follow_symlinks=False):
+        return [item]
+    with os.scandir(item.path) as listing:
+        inside: list[Item] = list(listing)
+    kept = (inner for inner in inside if not any(excluded(inner) for excluded in exclusions))
+    pieces = [piece for inner in kept for piece in _without(inner, exclusions)]
+    return [item] if pieces == inside else pieces
 
 
 _ORDERS: dict[str | None, Callable[[Entry], Any]] = {

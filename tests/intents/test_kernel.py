@@ -69,7 +69,7 @@ def relative(value, home):
         return {key: relative(item, home) for key, item in value.items()}
     if isinstance(value, list):
         return [relative(item, home) for item in value]
-    return value.removeprefix(f"{home}/") if isinstance(value, str) else value
+    return ("." if value == str(home) else value.removeprefix(f"{home}/")) if isinstance(value, str) else value
 
 
 @pytest.mark.parametrize(("line", "intent", "files"), SLOTS)
@@ -87,9 +87,14 @@ def test_the_selector_holds_exactly_what_was_said(kernel, around, line, intent, 
         ("kill firefox", "stop_process", {"name": "firefox"}),
         ("make a folder called old", "new_folder", {"names": ["old"]}),
         ("create a folder named Tax Returns in src", "new_folder", {"names": ["Tax Returns"], "inside": "work/src"}),
-        ("rename notes.txt to Reprot.txt", "rename", {"file": "work/notes.txt", "to": "Reprot.txt"}),
+        ("rename notes.txt to Reprot.txt", "rename", {"files": {"paths": ["work/notes.txt"]}, "to": "Reprot.txt"}),
         ("put notes.txt in src", "move", {"files": {"paths": ["work/notes.txt"]}, "to": "work/src"}),
         ("organize my downloads by date", "organize", {"folder": "Downloads", "by": "month"}),
+        ("move notes.txt to Downloads/old", "move", {"files": {"paths": ["work/notes.txt"]}, "to": "Downloads/old"}),
+        ("move notes.txt up one level", "move", {"files": {"paths": ["work/notes.txt"]}, "to": "."}),
+        ("delete the pdfs i downloaded", "trash", {"files": {"kinds": ["pdf"], "where": ["Downloads"]}}),
+        ("search for all rights reserved", "search", {"text": "all rights reserved", "files": {}}),
+        ("run npm run dev in a pane below", "open_pane", {"command": "npm run dev", "side": "below"}),
         ("search for TODO in src", "search", {"text": "TODO", "files": {"where": ["work/src"]}}),
         ("show the last 5 lines of notes.txt", "show", {"file": "work/notes.txt", "lines": -5}),
         ("show me the readme", "show", {"file": "work/README.md"}),
@@ -112,6 +117,11 @@ def test_slots_are_filled(kernel, around, line, intent, slots):
         "is it safe to kill pid 1", "should i delete the logs", "delete the old logs", "delete the big files",
         "delete the blurry photos", "delete the logs if the build passes", "delete files", "move the pdfs in downloads",
         "delete pdfs older than a year or bigger than 1gb", "delete pdfs from 01/02/2024", "delete it",
+        "delete them all", "remove a.txt from photos.zip", "remove hello from README.md", "delete some pdfs",
+        "delete pdfs in downloads and logs here", "delete the pdfs and the files over 1MB", "zip each pdf",
+        "delete the newest pdf and the newest log", "delete the biggest and the oldest pdf", "delete one of the logs",
+        "copy notes.txt to src and logs", "delete files containing TODO and hello", "send notes.txt to bob",
+        "rename notes.txt to uppercase",
         "delete 5 pdfs", "move notes.txt to src and then delete it", "delete the first line of notes.txt",
         "delete everything except the important ones", "delete pdfs from 31 february", "what can i undo from yesterday",
     ],

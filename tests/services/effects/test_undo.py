@@ -115,11 +115,15 @@ def test_undo_keeps_a_folder_that_has_gained_a_file_and_remakes_one_that_is_gone
     assert (home / "in/a.pdf").read_text() == "a" and os.listdir(home / "out") == ["later.txt"]
 
 
-def test_undo_says_what_an_emptied_trash_has_taken(user, home):
+def test_an_undo_that_can_do_nothing_fails_and_stays_possible(user, home):
     put(home / "a.txt")
+    user.done("rename a.txt to b.txt"), user.done("rename b.txt to c.txt")
+    assert user.do("undo change 1").failure.code == "changed_since"
+    user.done("undo"), user.done("undo")
+    assert (home / "a.txt").exists()
     user.done("delete a.txt")
     shutil.rmtree(home / ".local/share/Trash")
-    assert "no longer in the trash" in user.ask("undo").outcome.plan.notes[0]
+    assert "no longer in the trash" in user.do("undo").failure.message
 
 
 def test_undo_never_skips_a_change_that_cannot_be_undone(user, home):

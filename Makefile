@@ -30,6 +30,7 @@ head: $(READY)
 
 bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/routing.py
+	$(BIN)/python benchmarks/shell.py
 	$(BIN)/python benchmarks/accuracy.py --split test $(if $(DATA),--data $(DATA))
 
 $(BIN)/pip:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from dwim.intents import slots
-from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, GREETINGS, stem
+from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, GREETINGS, QUALITIES, REQUEST_VERBS, stem
 from dwim.intents.slots import readers
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import Line, Mention
@@ -31,6 +31,10 @@ class Reading:
     """Values, conditions and negations that no slot took."""
     strange: tuple[str, ...]
     """Other words that are not this capability's wording."""
+    narrowing: bool = False
+    """Whether one of those stands where a qualifier or another verb would."""
+    only_the_verb: bool = False
+    """Whether the one strange word is the verb, as in "shove it in docs"."""
 
     @property
     def unexplained(self) -> tuple[str, ...]:
@@ -88,7 +92,7 @@ def bind(capability: Capability, line: Line) -> Reading:
         )
     ]
     unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
-    conditions = [line.text[line.tokens[m.start].start : line.tokens[m.end - 1].end] for m in unused]
+    conditions = [line.text[line.tokens[m.start].start : line.tokens[m.end - 1].end].rstrip(",.?!") for m in unused]
     odd = [index for index in claims.loose if not is_wording(line.word(index))]
     loose = [line.tokens[index] for index in odd]
     conditions += [token.text for token in loose if token.word in CONDITIONS or not _WORD.fullmatch(token.word)]
@@ -96,8 +100,26 @@ def bind(capability: Capability, line: Line) -> Reading:
         conditions.append(line.tokens[0].text)
     missing = tuple(p.name for p in capability.parameters if p.required and p.name not in arguments)
     asides = () if capability.changes else _asides(line)
-    strange = tuple(line.tokens[i].text for i in odd if line.tokens[i].text not in conditions and i not in asides)
-    return Reading(capability, arguments, missing, tuple(conditions), strange)
+    odd = [index for index in odd if line.tokens[index].text not in conditions and index not in asides]
+    verb = next((index for index, token in enumerate(line.tokens) if token.word not in FILLER | GREETINGS), 0)
+    narrowing = any(_may_narrow(claims, index, verb) for index in odd)
+    only_the_verb = (
+        odd == [verb] and line.word(verb) not in REQUEST_VERBS and not line.word(verb).endswith(("ed", "ing"))
+    )
+    strange = tuple(line.tokens[index].text for index in odd)
+    return Reading(capability, arguments, missing, tuple(conditions), strange, narrowing, only_the_verb)
+
+
+def _may_narrow(claims: Claims, index: int, verb: int) -> bool:
+    line, word = claims.line, claims.line.word(index)
+    if not {"files", "file", "folder"} & {*claims.readers}:
+        return index == verb and word in REQUEST_VERBS
+    if word in REQUEST_VERBS or word in QUALITIES or (index == verb and line.word(index + 1) not in ASKING):
+        return True
+    things = [m for m in line.mentions if m.kind in ("kind", "type", "path", "names")]
+    if "files" not in claims.readers:
+        return any(m.start == index + 1 and m.marker == "of" for m in things)  # "the second column of"
+    return not things or any(m.start <= index + 1 for m in things)
 
 
 def _asides(line: Line) -> range:

@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import itertools
 import os
+import re
 import zipfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +23,7 @@ from dwim.services.models.encoder import Encoder
 OUT_OF_SCOPE = ""
 SHIPPED = Path(__file__).with_name("head.npz")
 _OUT_OF_SCOPE_PHRASES = Path(__file__).with_name("out_of_scope.txt")
+_LEADS = ("{} please", "can you {}", "ok {}", "{} for me", "just {}", "hey {}", "{} now", "please {}", "{} real quick")
 _RECIPE = 1
 """Raise it when training or masking changes, so that heads in users' caches are built again."""
 _EMBEDDING_SCALE, _WORD_SCALE, _DECAY, _STEPS = 4.0, 1.0, 4e-5, 250
@@ -92,7 +95,8 @@ def fingerprint(registry: Registry, encoder: Encoder) -> str:
 def train(registry: Registry, encoder: Encoder) -> Head:
     around = Imaginary()
     plain = ((label, phrase.replace("{", "").replace("}", "")) for label, phrase in _phrases(registry))
-    examples = sorted({(label, slots.parse(phrase, around).masked()) for label, phrase in plain})
+    masked = {(label, slots.parse(phrase, around).masked()) for label, phrase in plain}
+    examples = sorted({(label, variant) for label, text in masked for variant in _variants(text)})
     labels = sorted({label for label, _ in examples})
     every = [feature for _, text in examples for feature in _features(text)]
     seen, counts = np.unique(every, return_counts=True)
@@ -106,6 +110,12 @@ def train(registry: Registry, encoder: Encoder) -> Head:
     inputs = np.hstack([words, embeddings, np.ones((len(examples), 1))], dtype=np.float32)
     targets = np.eye(len(labels), dtype=np.float32)[[labels.index(label) for label, _ in examples]]
     return Head(fingerprint(registry, encoder), labels, features, _fit(inputs, targets))
+
+
+def _variants(masked: str) -> list[str]:
+    """So that neither politeness, nor a file's being an archive, counts for or against any intent."""
+    lead = _LEADS[zlib.crc32(masked.encode()) % len(_LEADS)]
+    return [masked, lead.format(masked), re.sub(r"(?<!the )(?<!a )\bfile\b", "archive", masked, count=1)]
 
 
 def _fit(inputs: NDArray[np.float32], targets: NDArray[np.float32]) -> NDArray[np.float32]:

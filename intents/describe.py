@@ -24,6 +24,8 @@ def describe(reading: Reading, around: Surroundings) -> str:
         elif value is not None:
             label = "" if reader in ("file", "folder", "names", "program") else parameter.name.replace("_", " ")
             parts.append(label if value is True else f"{label} {_value(value, around)}".strip())
+    if reading.strange and not reading.capability.changes:
+        parts.append(f'ignoring "{" ".join(reading.strange)}"')
     return " · ".join(filter(None, parts))
 
 

@@ -70,15 +70,18 @@ class _Line:
 
     def is_command(self) -> bool:
         head, arguments = self.head, self.arguments
+        second = "".join(self.words[1:2])
+        if head not in _PROSE_TAKERS and not head.startswith("#"):
+            if self.words[len(arguments) : len(arguments) + 2] == ["-", ">"]:
+                return False  # the shell would read "a -> b" as "empty the file b"
+            if arguments and not self.has_syntax and re.fullmatch(r"[a-z]{3,}\?|please|pls", arguments[-1]):
+                return head in _NAME_TAKERS | _EVERYDAY and len(arguments) == 1
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()
-        second = "".join(self.words[1:2])
         if (head == "ssh" and second in ("to", "into")) or (
             head in ("mkdir", "touch") and second in ("called", "named")
         ):
             return False
-        if self.words[len(arguments) : len(arguments) + 2] == ["-", ">"] and head not in _PROSE_TAKERS:
-            return False  # the shell would read "a -> b" as "empty the file b"
         if head == "git" and second in _GIT_COMMANDS:
             return True
         if head in _PROSE_TAKERS or (not arguments and self.has_syntax):
@@ -166,7 +169,11 @@ class _Line:
         head, arguments = self.head, self.arguments
         if head == "go" and first in ("up", "home", "back", "in"):
             return True
-        if head == "make" and len(arguments) > 1 and {"executable", "folder", "directory", "dir"} & {*self.unexplained}:
+        if (
+            head == "make"
+            and len(arguments) > 1
+            and {"executable", "runnable", "folder", "directory", "dir"} & {*self.unexplained}
+        ):
             return True
         if first in FUNCTION_WORDS - _SUBCOMMAND_WORDS and len(arguments) > 1 and not self.has_syntax:
             return True
@@ -185,7 +192,7 @@ class _Line:
             return False
         if self._is_english(word):
             expression = head == "rename" and bool(arguments) and bool(re.match(r"['\"]?[sy]\W", arguments[0]))
-            return expression or (self.has_syntax and not plain and word not in REQUEST_VERBS - _RARELY_MEANT)
+            return expression or (self.has_syntax and not plain and word not in REQUEST_VERBS - WORDLIKE_PROGRAMS)
         mended = self.english.correct(word)
         if (
             mended in COMMON_WORDS | FUNCTION_WORDS

@@ -15,6 +15,7 @@ from dwim.intents.binding import vocabulary
 from dwim.intents.detect import is_command
 from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
 from dwim.intents.route import Route
+from dwim.intents.slots import nouns
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import decide
@@ -100,5 +101,5 @@ class Kernel:
 
     @cached_property
     def _speller(self) -> Speller:
-        general = COMMON_WORDS | FUNCTION_WORDS | FILLER | ASKING | CONDITIONS
+        general = nouns.WORDS | COMMON_WORDS | FUNCTION_WORDS | FILLER | ASKING | CONDITIONS
         return Speller(general.union(*map(vocabulary, self._registry)))

@@ -29,13 +29,15 @@ GREETINGS = _words("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright t
 """They add nothing at the edge of a line. In the middle, one may be a name."""
 
 ASKING = _words("""
-    some one stuff things thing help what what's whats which who who's whos where where's wheres how how's hows why was were am been do does did
-    have has had got get i've show see tell give list display print view check look looking find know wonder
-    wondering curious take peek at about again moment atm anyone anything something there's here's is isn't
-    much many available exist exists existing here machine computer system box server laptop pc host info
-    information overview summary report output bring pull gimme lemme fetch grab able supposed exactly even
-    single individual long still going doing being everything you've you're we've
-    by or along name names path paths full its their so far rn way kind sort
+    what what's whats wat which who who's whos where where's wheres how hw how's hows why was were am been do does
+    did have has had got get i've you've you're we've show see tell give list display print view check look looking
+    find know wonder wondering curious take peek at about again moment atm anyone anything something everything
+    whatever there's here's is isn't much many available exist exists existing here machine computer system box
+    server laptop pc host info information overview summary report output bring pull gimme lemme fetch grab able
+    supposed exactly exact even single individual long still going doing being by or along name names path paths
+    full its their so far rn way kind sort some one stuff things thing help roughly approximately somewhere
+    anywhere everywhere hiding lurking floating hanging kicking altogether total too think remind spit table format
+    human readable whether percent percentage status state stats vs versus use using used your
 """)
 """They add nothing to a request that only reads. In one that would change something, they are a warning."""
 
@@ -58,6 +60,7 @@ QUALITIES = _words("""
 """They say something about a file other than its name, so they are never taken for part of one."""
 
 REQUEST_VERBS = _words("""
+    shred chmod chown sort convert resize upload attach sign hash split join open play mount lock unlock
     add adjust append apply archive ask assign attach back backup bring browse build bundle calculate call cancel
     change check choose clean clear close collect combine compare compress compute concatenate configure connect
     continue copy correct count create decode decompress decrypt define delete describe destroy determine

@@ -14,11 +14,11 @@ from dwim.services.capability.registry import Registry
 ACT, ACT_ON_CHANGE = 0.6, 0.8
 LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.15
-SURE_DESPITE_A_WORD = 0.8
+SURE_DESPITE = (0.75, 0.92)
+"""How sure the classifier must be to read past one odd word, and past two."""
 _CONSIDERED, _NEGLIGIBLE = 6, 0.004
 _DOUBT = 0.12
 """How much a guess still counts against the others once the line's words have ruled it out."""
-_SELECTING = {"files", "file", "folder"}
 
 
 def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registry) -> Route:
@@ -45,7 +45,8 @@ def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registr
         return questions.did_you_mean(text, plausible[:3], around, mass(plausible[0]) / total)
 
     top = readings[0]
-    if not (top.missing or top.conditions or top.capability.changes) and len(top.strange) == 1 and mass(top) >= ACT:
+    nearly = top.only_the_verb if top.capability.changes else len(top.strange) <= 2
+    if nearly and not (top.missing or top.conditions) and mass(top) >= LIKELY_BY_ITSELF * 2:
         return questions.did_you_mean(text, [top], around, mass(top))
     if any(word.lower() in NEGATIONS for word in top.conditions):
         return questions.for_the_agent(text, "I did nothing: I cannot follow a negation there.", [], around, 0)
@@ -57,13 +58,12 @@ def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registr
 
 
 def _is_explained(reading: Reading, mass: float) -> bool:
-    """One odd word may pass only where it cannot be a condition: nothing is selected and nothing changes."""
+    """Odd words may pass only where none can be a condition and nothing changes. The answer then names them."""
     if not reading.unexplained:
         return True
-    capability = reading.capability
-    selects = any(parameter.slot.reader in _SELECTING for parameter in capability.parameters)
-    harmless = not (capability.changes or selects or reading.conditions) and len(reading.strange) == 1
-    return harmless and mass >= SURE_DESPITE_A_WORD
+    if reading.capability.changes or reading.conditions or reading.narrowing:
+        return False
+    return len(reading.strange) <= len(SURE_DESPITE) and mass >= SURE_DESPITE[len(reading.strange) - 1]
 
 
 def _one_per_family(readings: list[Reading]) -> list[Reading]:

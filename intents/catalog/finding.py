@@ -28,7 +28,8 @@ _SEARCHING = "search locate hunt dig grab get need anywhere somewhere everywhere
     find files i haven't opened in a year | find folders in assets | print the paths of all csv files
     search the current directory tree for *.c files | search my home folder for videos | display all .txt files
     give me a list of every script in this repo | find all files except images | which folders are empty
-    show symbolic links in /etc | files not modified in 90 days | what did i download yesterday""",
+    show symbolic links in /etc | files not modified in 90 days | what did i download yesterday
+    everything matching *.log | do i have a {makefile} anywhere | anything named {tmp} under src""",
     words=f"{_SEARCHING} lost misplaced",
 )
 def find(context: Context, files: Selector = Selector()) -> Table:
@@ -58,7 +59,8 @@ def find(context: Context, files: Selector = Selector()) -> Table:
     which are my largest documents | show files sorted by size | any really big files around | smallest files
     find the 3 smallest images in assets | give me the largest file in src | rank the files by size
     which files take up the most space | which videos use the most disk | what file takes the most room
-    sort the files by size | order everything by size | top 20 files by size""",
+    sort the files by size | order everything by size | top 20 files by size
+    which pdf weighs the most | files by size, descending | the chunkiest things in lib""",
     words=_SEARCHING,
     family="find",
 )
@@ -83,7 +85,8 @@ def biggest(context: Context, files: Selector = Selector()) -> Table:
     show the 5 newest photos | what was modified this week | last modified files | what have i touched lately
     list files by date | what's new in downloads | my latest downloads | recently edited python files
     which file was changed last | what was i working on | anything new on my desktop | oldest files here
-    find the latest log file | files i edited recently | what got added to documents today | newest stuff in src""",
+    find the latest log file | files i edited recently | what got added to documents today | newest stuff in src
+    anything modified in the past hour | freshest log | files i was just working on | order src by last modified""",
     words=f"{_SEARCHING} last modified updated saved created landed arrived",
     family="find",
 )
@@ -103,8 +106,9 @@ def recent(context: Context, files: Selector = Selector()) -> Table:
     show my downloads | what do i have in documents | folder contents | what's inside the assets directory
     list this directory including hidden files | show me the files in src | list the subfolders | show folders here
     give me a directory listing | let me see what's in dist | what does the vendor folder hold | files in lib
-    look inside the src folder | what have we got here | show everything here | list the contents of /etc""",
-    words="contain contains peek ls",
+    look inside the src folder | what have we got here | show everything here | list the contents of /etc
+    contents of lib | contents of my desktop | list this dir with sizes and dates""",
+    words="alphabetical level contain contains peek ls",
     name="list",
     family="find",
 )
@@ -126,8 +130,9 @@ def list_folder(context: Context, files: Selector = Selector()) -> Table:
     tell me how many videos are on my desktop | count everything under /etc | how many files did i change today
     tally the markdown files | give me a count of the scripts | how many items are in this folder
     what's the number of empty files | total size of all the pdfs | how much space do the videos take
-    how big are all the log files together | add up the size of the images | how many files contain {TODO}""",
-    words="tree sum combined altogether use using edit",
+    how big are all the log files together | add up the size of the images | how many files contain {TODO}
+    give me the number of mp4s | roughly how many songs are there""",
+    words="headcount tree sum combined altogether use using edit",
 )
 def count(context: Context, files: Selector = Selector()) -> Text:
     """Count files, and add up their size."""

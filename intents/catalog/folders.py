@@ -23,8 +23,9 @@ TREE_DEPTH = 3
     what takes up the most room in /var | disk usage of documents | break down the space used in lib
     how large is the vendor directory | folder sizes | what's using all the disk | how heavy is assets
     which directory uses the most space | what's filling up my drive | space usage by folder | total size of dist
-    top 5 largest directories | where is the bloat | how much does this repo weigh | what is consuming my storage""",
-    words="""heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs gone everything du
+    top 5 largest directories | where is the bloat | how much does this repo weigh | what is consuming my storage
+    how much room does lib take up | which directory is the hog | where did my gigs go | footprint of ~/work""",
+    words="""weight makes bloated heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs gone everything du
     chew gigs gb mb megs""",
 )
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
@@ -57,8 +58,10 @@ def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAG
     """show the folder structure | tree of src | directory tree | how is this project laid out | project structure
     draw a tree of this folder | show me the layout of lib | tree view 2 levels deep | folder hierarchy
     what does the directory structure look like | print the file tree of assets | show src as a tree
-    give me an outline of the repo | visualize the folders | how is vendor structured | map out this directory""",
-    words="nested nesting organized organised directories subdirectories subfolders everything files",
+    give me an outline of the repo | visualize the folders | how is vendor structured | map out this directory
+    a file tree 3 levels deep | diagram of the lib folder | sketch out the dirs and subdirs | project skeleton""",
+    words="""shape down ascii indented nested nesting organized organised directories subdirectories subfolders
+    everything files""",
 )
 def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEPTH) -> Tree:
     """Draw a folder and what is below it."""
@@ -78,8 +81,9 @@ def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEP
     """go to downloads | take me to the src folder | switch to ~/work | change directory to lib | go home
     cd into documents | jump to my desktop | navigate to /etc | go up one level | enter the assets folder
     head over to pictures | let's go into dist | move into the vendor directory | bring me to my home folder
-    open the src folder | go back to the parent folder | hop into lib | go to the repo root | get me to /var/log""",
-    words="step pop dir",
+    open the src folder | go back to the parent folder | hop into lib | go to the repo root | get me to /var/log
+    let's work in ~/work | i want to be in /tmp | up one level | let's work in the dist directory""",
+    words="back step pop dir",
 )
 def go(context: Context, to: Folder) -> Visit:
     """Change the shell's directory."""
@@ -89,8 +93,9 @@ def go(context: Context, to: Folder) -> Visit:
 @capability(
     """where am i | what folder am i in | current directory | which directory is this | print the working directory
     what's the current path | show my location in the file system | what is the full path of this folder
-    tell me where i am | which folder are we in right now | what dir is this | path to here""",
-    words="absolute pwd cwd lost shell present",
+    tell me where i am | which folder are we in right now | what dir is this | path to here
+    i lost track of which folder i'm in | remind me where i'm working | where in the file system am i""",
+    words="land absolute pwd cwd lost shell present",
 )
 def where(context: Context) -> Text:
     """Show the current directory."""

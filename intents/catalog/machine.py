@@ -21,7 +21,8 @@ def _fullness(name: str, total: int, used: int, free: int) -> dict[str, object]:
 @capability(
     """how much memory is free | memory usage | how much ram do i have | am i running out of memory | check the ram
     show memory | free ram | how much ram is in use | is the machine swapping | available memory | memory stats
-    what's my total memory | how is the memory doing | swap usage | is ram full | how many gigs of ram are left""",
+    what's my total memory | how is the memory doing | swap usage | is ram full | how many gigs of ram are left
+    used vs available memory | are we close to oom""",
     words="mem low used installed pressure status remaining spare gb",
     live=True,
 )
@@ -58,8 +59,9 @@ def cpu(context: Context) -> Bars:
     """how much disk space is left | free disk space | how full is my disk | show the disks | am i running out of space
     how much storage do i have | list the drives | space left on each partition | is the drive nearly full
     check free space | mounted volumes | how much room is there on the ssd | disk capacity | available storage
-    which filesystem is fullest | how big is my hard drive | do i have enough space | show the mounts""",
-    words="low remaining / almost gigs gb hdd usage used df file systems root points per",
+    which filesystem is fullest | how big is my hard drive | do i have enough space | show the mounts
+    free space on each drive | how many gb are free | percent used per volume""",
+    words="each low remaining / almost gigs gb hdd usage used df file systems root points per",
     live=True,
 )
 def disks(context: Context) -> Bars:
@@ -78,7 +80,8 @@ def disks(context: Context) -> Bars:
 @capability(
     """what's my ip | show my ip address | local ip | list the network addresses | what address does this machine have
     ip addresses of all interfaces | what is my lan ip | my ipv6 address | network interfaces | which ip am i on
-    how can others reach this machine on the network | tell me the ipv4 address | what's this host's address""",
+    how can others reach this machine on the network | tell me the ipv4 address | what's this host's address
+    local ip address | my ipv4 | current inet addresses""",
     words="ips private internal wifi ethernet addr assigned",
 )
 def addresses(context: Context) -> Table:
@@ -100,8 +103,9 @@ def addresses(context: Context) -> Table:
 @capability(
     """how long has this machine been up | when was the last reboot | system uptime | how long since the last boot
     when did the computer start | how long has the server been running | show uptime | time since restart
-    when did this box last boot | how many days has it been on""",
-    words="last since when days rebooted booted restarted powered",
+    when did this box last boot | how many days has it been on
+    how many hours since power on | was this machine rebooted recently""",
+    words="hours without today last since when days rebooted booted restarted powered",
 )
 def uptime(context: Context) -> Text:
     """Show how long the machine has been running."""

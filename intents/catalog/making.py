@@ -26,8 +26,10 @@ def _new_paths(context: Context, names: tuple[str, ...], inside: Path | None) ->
     create a folder called {2024} in documents | add a subfolder named {icons} to assets | make a {reports} folder
     i need a new directory called {scratch} | create the folder ~/work/new | make folders called {a}, {b} and {c}
     set up a directory named {data} under src | make me a dir called {tmp} | new directory in lib called {core}
-    can you create a folder named "Tax Returns" on my desktop | create an empty folder called {inbox}""",
-    words="mkdir directories subdirectory fresh give",
+    can you create a folder named "Tax Returns" on my desktop | create an empty folder called {inbox}
+    new dir {cache} | add a {vendor} directory here | i need a directory for {invoices}
+    start a {trip} folder in pictures""",
+    words="spin gimme mkdir directories subdirectory fresh give",
     changes=True,
 )
 def new_folder(context: Context, names: Names, inside: Folder | None = None) -> Plan:
@@ -41,8 +43,9 @@ def new_folder(context: Context, names: Names, inside: Folder | None = None) -> 
     """create an empty file called todo.txt | make a new file named notes.md | new file app.py | create main.go in src
     add a blank file called .gitkeep to assets | touch a file named {done} | make an empty config.json | create a file
     i need a new file called ideas.txt on my desktop | start a new file plan.md | create files a.txt and b.txt
-    make a text file called list.txt | give me an empty index.html in dist""",
-    words="fresh put python markdown",
+    make a text file called list.txt | give me an empty index.html in dist
+    add a .gitkeep to lib | i need an empty CHANGELOG.md | blank __init__.py in src | gimme a fresh scratch.txt""",
+    words="placeholder stub drop fresh put python markdown",
     changes=True,
 )
 def new_file(context: Context, names: Names, inside: Folder | None = None) -> Plan:
@@ -59,8 +62,9 @@ def new_file(context: Context, names: Names, inside: Folder | None = None) -> Pl
     make the scripts runnable
     set the executable bit on install.sh | let me run start.sh as a program | add exec permissions to tool.py
     make all the shell scripts in lib executable | allow backup.sh to be executed | chmod test.sh so i can run it
-    turn on the execute flag for go.sh | run.sh needs to be executable""",
-    words="+x x rights perms mark able fix",
+    turn on the execute flag for go.sh | run.sh needs to be executable
+    add execute permission to a.py | +x on run.sh | make run.sh runnable | grant run rights on go.sh""",
+    words="flip +x x rights perms mark able fix",
     changes=True,
 )
 def make_executable(context: Context, files: Selector) -> Plan:
@@ -78,8 +82,9 @@ def make_executable(context: Context, files: Selector) -> Plan:
     """make a link to notes.txt on my desktop | symlink config.yaml to ~/config.yaml | link src into ~/work
     create a symbolic link to data.csv called latest.csv | make a symlink named {current} pointing to dist
     create a shortcut to the lib folder in documents | soft link run.sh as {start} | add a symlink for main.py in lib
-    symlink ~/dotfiles/vimrc here | put a link to report.pdf in downloads | create a symlink that points at assets""",
-    words="softlink point new",
+    symlink ~/dotfiles/vimrc here | put a link to report.pdf in downloads | create a symlink that points at assets
+    soft link called {latest} pointing at app.zip | shortcut for cv.pdf in documents""",
+    words="goes softlink point new",
     changes=True,
 )
 def link(context: Context, target: File, at: Destination | None = None) -> Plan:

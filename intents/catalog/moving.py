@@ -24,8 +24,9 @@ Overwrite = Annotated[
     take the zips out of downloads and put them in lib | drop main.py into src | please move my music to /data
     move ~/Downloads/cv.pdf here | can you move the spreadsheets into the finance folder | mv the csv files to vendor
     get the installers out of downloads into {setup} | file the pdfs away in documents | move the pdfs
-    move notes.txt""",
-    words="each downloaded place chuck throw toss migrate belongs goes contents new folder across",
+    move notes.txt
+    stick site.zip in dist | bring main.py up a level | anything named draft* goes to lib""",
+    words="shove cut paste each downloaded place chuck throw toss migrate belongs goes contents new folder across",
     changes=True,
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
@@ -39,8 +40,9 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     put a copy of main.py in dist | back up notes.txt | back up the assets folder to ~/backups | copy ~/todo.md here
     save a copy of data.csv as data-old.csv | cp the images over to pictures | copy everything in dist to /srv/www
     make a duplicate of plan.md called plan2.md | replicate vendor to /tmp | i want a copy of cv.pdf on my desktop
-    make a backup of settings.json | copy the logs from this week into a folder called {review} | copy the videos""",
-    words="each copies drop stick place create mirror contents new folder across second another",
+    make a backup of settings.json | copy the logs from this week into a folder called {review} | copy the videos
+    grab a copy of ~/a.sql and drop it here""",
+    words="paste each copies drop stick place create mirror contents new folder across second another",
     changes=True,
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
@@ -100,8 +102,9 @@ def _clear_the_way(context: Context, forecast: Forecast, target: Path, overwrite
     rename report.pdf as final.pdf | rename lib to {library} | give photo.jpg the name {beach} | rename main.py
     notes.txt should be called ideas.txt | change draft.md's name to post.md | can you rename data.csv to data-2024.csv
     rename the file called {todo} to {done} | retitle cv.docx to resume.docx | rename old.log new.log
-    i want plan.md to be named roadmap.md | call notes.txt journal.txt instead | change the filename of x.py to y.py""",
-    words="directory dir new relabel",
+    i want plan.md to be named roadmap.md | call notes.txt journal.txt instead | change the filename of x.py to y.py
+    a.yaml -> a.yml | give site.zip the name old.zip | new name for a.txt is b.txt""",
+    words="become directory dir new relabel",
     changes=True,
 )
 def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
@@ -130,8 +133,9 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     please delete the videos from last year | discard draft.md | purge the *.pyc files | rm the pdfs in lib
     can you remove all the images except logo.png | send data.csv to the recycle bin | clean up the temp files
     empty the dist folder | clear my downloads | empty out assets | clear everything out of vendor
-    delete the contents of assets | ditch the oldest backup file | delete the files | drop the file junk.dat""",
-    words="each downloaded destroy scrap dump chuck out zap del",
+    delete the contents of assets | ditch the oldest backup file | delete the files | drop the file junk.dat
+    get rid of site.zip | the tmp files can go | toss cat.png""",
+    words="yeet kill each downloaded destroy scrap dump chuck out zap del",
     changes=True,
 )
 def trash(context: Context, files: Selector) -> Plan:

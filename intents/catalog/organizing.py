@@ -41,8 +41,9 @@ Scheme = Annotated[
     put the files in assets into folders by kind | arrange this directory by month | categorize the files in lib
     tidy my desktop | can you organize this mess | sort out my downloads | sort downloads by file type
     split the files into subfolders by type | organize everything in ~/inbox | neaten up the dist folder
-    file everything on my desktop into folders | get my documents in order | organize the files""",
-    words="""stuff things reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
+    file everything on my desktop into folders | get my documents in order | organize the files
+    put the mess in documents into sensible subfolders | bring some order to lib""",
+    words="""total some away whatever's stuff things reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
     bit photos images pictures documents archives""",
     changes=True,
 )

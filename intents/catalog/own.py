@@ -14,7 +14,8 @@ HISTORY_ROWS = 20
 @capability(
     """undo | undo that | take that back | revert the last change | put it back | oops, undo | undo change 3
     reverse what you just did | roll that back | undo the last thing | put everything back the way it was
-    that was a mistake, undo it | go back to how it was | ctrl z | revert that | bring those files back""",
+    that was a mistake, undo it | go back to how it was | ctrl z | revert that | bring those files back
+    roll back the last operation | bring back what you just deleted | undelete it | walk back your last change""",
     words="""last previous action operation step whoops before were rollback roll restore number they move rename
     delete copy organize deletion""",
     changes=True,
@@ -28,7 +29,8 @@ def undo(context: Context, change: Number | None = None) -> Plan:
     """redo | redo that | do it again after all | reapply the change | undo the undo | redo change 3
     redo the last thing
     apply that again | put the change back in | actually redo it | bring back the change i undid
-    re-apply what i undid""",
+    re-apply what i undid
+    step forward one change | cancel my undo | replay the undone step | reinstate the change | ctrl y""",
     words="last after action operation step undone number re-do move rename delete copy",
     changes=True,
 )
@@ -70,8 +72,9 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
     """what changes have you made | show the history of changes | what did you do | list what can be undone
     undo history | what has dwim changed | show the last 5 operations | your recent actions | change history
     what can i undo | which files did you move | recap what you changed
-    what did you just do to my files | list your past changes | show the undo log | what have we done so far""",
-    words="last journal stack previous earlier session everything applied",
+    what did you just do to my files | list your past changes | show the undo log | what have we done so far
+    audit trail of this session | run me through your changes | let me see the undo stack | journal of your edits""",
+    words="today last journal stack previous earlier session everything applied",
     live=True,
 )
 def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
@@ -92,8 +95,9 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
 @capability(
     """what can you do | help me | show me what you can do | list your commands | how do i use this | what can i ask
     what are your capabilities | how does this work | give me some examples | what do you understand
-    which features do you have | i need help | what can i type here | what is dwim | how do i get started""",
-    words="say support able options skills abilities usage shell requests good capable",
+    which features do you have | i need help | what can i type here | what is dwim | how do i get started
+    where do i start | is there a cheat sheet | show me the ropes | quick tour | got a manual""",
+    words="first say support able options skills abilities usage shell requests good capable",
     name="help",
 )
 def help_(context: Context) -> Table:

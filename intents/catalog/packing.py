@@ -35,8 +35,9 @@ Format = Annotated[
     bundle a.txt and b.txt into a zip | put all the csv files in a zip called {data} | compress report.docx
     make an archive of my documents | zip everything in vendor except the images | compress lib as a tar.gz
     can you zip notes.txt | archive the dist folder to ~/backups | package the scripts into one archive
-    turn src into a zip file | create backup.zip from the lib folder | squash the log files into a tarball""",
-    words="compressed together single contents new",
+    turn src into a zip file | create backup.zip from the lib folder | squash the log files into a tarball
+    squash lib into a tgz | put my desktop in an archive called desk.zip | roll the photos into a zip""",
+    words="wrap compressed together single contents new",
     changes=True,
 )
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
@@ -68,7 +69,8 @@ def archive(context: Context, files: Selector, to: Destination | None = None, fo
     decompress logs.tar.xz | extract the zip in downloads | unzip the latest zip | extract backup.tar here
     open up data.zip into a folder called {data} | unpack all the archives | uncompress dump.sql.gz
     get the files out of bundle.zip | expand fonts.zip to my desktop | can you unzip the archive
-    extract the contents of app.tar.bz2 into lib | pull everything out of stuff.zip | unarchive old.zip""",
+    extract the contents of app.tar.bz2 into lib | pull everything out of stuff.zip | unarchive old.zip
+    explode the tarball | crack open site.zip | untar app.tgz into dist""",
     words="new dump inflate put",
     changes=True,
 )

@@ -31,8 +31,9 @@ MAX_SHOWN_BYTES = 2 << 20
     show lines containing {error} in app.log | find occurrences of {foo} in src | any references to {old_api}
     search inside the markdown files for {install} | who uses {requests} in this repo | which file says {hello}
     where does {API_KEY} appear | is {debug} mentioned anywhere in lib | find lines with {warning} in server.log
-    grep the logs for {panic} | find the string {abc123} | usages of {render} in the code | scan src for {secret}""",
-    words="defined occur instances matches matching shows through has talks imports",
+    grep the logs for {panic} | find the string {abc123} | usages of {render} in the code | scan src for {secret}
+    is {localhost} hardcoded anywhere | every occurrence of {foo} | which files talk about {setup}""",
+    words="hits rows defined occur instances matches matching shows through has talks imports",
     family="find",
 )
 def search(context: Context, text: Words, files: Selector = Selector()) -> Table:
@@ -59,8 +60,9 @@ def search(context: Context, text: Words, files: Selector = Selector()) -> Table
     which files are identical | look for copies of the same file | find duplicated pdfs | duplicates
     are there files with the same content | check pictures for duplicates | list repeated files in src
     what do i have twice | find identical images over 1mb | how much space do duplicates waste | dedupe check
-    which videos are exact copies of each other | are any of these files the same | spot redundant copies""",
-    words="dups dup doubles clones stored saved once more than byte other another contents scan detect",
+    which videos are exact copies of each other | are any of these files the same | spot redundant copies
+    is there another copy of cat.png | same content with different names | files with equal checksums""",
+    words="each dups dup doubles clones stored saved once more than byte other another contents scan detect",
 )
 def duplicates(context: Context, files: Selector = Selector()) -> Table:
     """Find files with identical content."""
@@ -121,7 +123,8 @@ def show(context: Context, file: File, lines: Edge | None = None) -> Text | Tabl
     what are the permissions on deploy.sh | file info for data.csv | tell me about photo.jpg | size of backup.zip
     how old is todo.md | is run.sh executable | stats for app.log | metadata of scan.png | properties of lib
     when did config.yaml change | what's the size of the file dump.sql | who is the owner of src | mode of id_rsa.pub
-    show the timestamp of build.log | can i write to hosts.txt | what type of file is blob.bin""",
+    show the timestamp of build.log | can i write to hosts.txt | what type of file is blob.bin
+    exact size of data.csv in bytes | give me the size, owner and dates of report.pdf""",
     words="""old last when perms large edited touched updated created date time group readable writable belong stat
     mtime""",
 )

@@ -24,7 +24,8 @@ _STATES = {
     """what's the git status | what have i not committed | which files are modified in git | any uncommitted changes
     is the working tree clean | show untracked files | what's staged | state of the repo | is the repo dirty
     do i have anything to commit | repo status | which files have i changed since the last commit
-    am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git""",
+    am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git
+    any merge conflicts | where do things stand in git | did i forget to add any files | do i have stuff to commit""",
     words="not since last yet behind remote haven't directory copy work local outstanding merge conflicts",
     live=True,
 )
@@ -52,7 +53,8 @@ def git_status(context: Context) -> Table:
     """show me the diff | what did i change | show my changes | diff of main.py | what changed in app.js
     show the staged changes | let me see the uncommitted edits | what lines did i modify | git diff for src
     compare my work with the last commit | review my changes | what's different from head | show the patch
-    what am i about to commit | show the unstaged diff | how does my working copy differ from the commit""",
+    what am i about to commit | show the unstaged diff | how does my working copy differ from the commit
+    show the unstaged changes | additions and deletions in src | uncommitted hunks | what have i altered""",
     words="""last since against local tree code modifications differences added removed committed committing version
     before""",
 )
@@ -73,8 +75,9 @@ def git_diff(
     """show the recent commits | git history | last 5 commits | what was the last commit | commit log | show the git log
     what did i commit yesterday | commits from last week | history of main.py | who committed recently
     commits by {alice} | list the latest commits | what has been committed today | show me the commit messages
-    what happened in this repo lately | which commits touched src | log of the repository | my commits this month""",
-    words="last newest most few branch made landed author previous past file",
+    what happened in this repo lately | which commits touched src | log of the repository | my commits this month
+    hash of the latest commit | commit graph | when was main.py last committed | the previous ten check-ins""",
+    words="when time someone per line last newest most few branch made landed author previous past file",
     live=True,
 )
 def git_log(
@@ -108,7 +111,8 @@ def git_log(
 @capability(
     """which branch am i on | list the branches | show git branches | what branches are there | current branch
     show remote branches too | what's the name of this branch | all my local branches | recent branches
-    how many branches does this repo have | which branch is checked out | branch list""",
+    how many branches does this repo have | which branch is checked out | branch list
+    am i on {main} | do we have a {develop} branch | what could i check out | branches""",
     words="including active latest most activity",
 )
 def git_branches(context: Context, remote: Annotated[bool, flag("remotes?|origin")] = False) -> Table:

@@ -20,8 +20,10 @@ Force = Annotated[bool, flag(r"force(?:fully|d)?|forcibly|with force|sigkill|har
     show me the top cpu users | process list | what programs are open | find the pid of {postgres} | list all processes
     why is my machine so slow | what's burning cpu | how much memory is {firefox} using | is {redis} still up
     which apps take the most ram | any {node} processes alive | memory hogs | processes owned by root
-    what's process 4242 | check whether {sshd} is running | what is slowing things down | heaviest processes by cpu""",
-    words="if biggest largest procs tasks consuming hungry usage sorted active instances id chew pegging maxing fans",
+    what's process 4242 | check whether {sshd} is running | what is slowing things down | heaviest processes by cpu
+    pid of {dockerd} | is {node} still alive | how many {chrome} instances are running | task manager view""",
+    words="""daemon die going if biggest largest procs tasks consuming hungry usage sorted active instances id chew
+    pegging maxing fans""",
     live=True,
 )
 def processes(
@@ -53,8 +55,9 @@ def processes(
     """who is on port 8080 | what's using port 3000 | which process holds port 5432 | is port 80 in use
     what is listening on 8000 | is anything running on port 9090 | who has port 22 open | is port 443 free
     check port 6379 | why is port 5000 taken | find the process bound to port 4000 | what's on :8888 | port 3306
-    something is blocking port 8081, what is it | which program owns port 53 | who's hogging 3001""",
-    words="if pid app service server busy occupied available grabbed sitting already address serving",
+    something is blocking port 8081, what is it | which program owns port 53 | who's hogging 3001
+    is 5432 taken | is 5173 free | what's bound to 9090 | who is squatting on 8888""",
+    words="tcp udp if pid app service server busy occupied available grabbed sitting already address serving",
 )
 def port(context: Context, port: Port) -> Table:
     """Show which process holds a port."""
@@ -84,8 +87,9 @@ def ports(context: Context) -> Table:
     kill the process on port 8080 | force kill {chrome} | end pid 977 | shut down the server on port 5000
     close {spotify} | free up port 8000 | kill all the {python} processes | stop {jupyter} | kill process 1234
     please stop the {gunicorn} server | force quit {zoom} | kill what's listening on 9000 | stop the process
-    kill the thing using port 4000 | {vlc} is frozen, kill it | shut {ollama} down | nuke the {java} process""",
-    words="thing running holding hogging program app send instances off id stuck hung halt whoever release",
+    kill the thing using port 4000 | {vlc} is frozen, kill it | shut {ollama} down | nuke the {java} process
+    send sigterm to {gunicorn} | take down the dev server on 5173 | murder {chrome}""",
+    words="job thing running holding hogging program app send instances off id stuck hung halt whoever release",
     changes=True,
 )
 def stop_process(

@@ -41,6 +41,10 @@ _NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|
 """English words and verbs, which are extensions only after a dot or an article."""
 
 
+WORDS = frozenset(_LONE_EXTENSIONS.split())
+"""No typos, though they are in no dictionary."""
+
+
 def _alternatives(table: dict[str, str]) -> str:
     return "|".join(f"(?P<k{index}>{words})" for index, words in enumerate(table.values()))
 

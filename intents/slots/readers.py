@@ -116,7 +116,9 @@ def _name(claims: Claims) -> str | None:
     tokens = claims.line.tokens
     markers = [index for index in claims.loose if index > 1 and tokens[index].word in ("to", "as")]
     rest = tokens[markers[-1] + 1 :] if markers else []
-    if len(rest) > 1 and not any(token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest):  # "to final report.pdf"
+    if len(rest) > 1 and not any(
+        token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest
+    ):  # "to final report.pdf"
         return claims.take_tokens(markers[-1] + 1, len(tokens))
     paths = claims.of("path", markers=("",))
     if len(paths) == 2 and paths[0].end == paths[1].start:
@@ -133,7 +135,7 @@ def _names(claims: Claims) -> tuple[str, ...] | None:
     noun = next(iter(claims.of("type")), None)
     tokens = claims.line.tokens
     end = next((m.start for m in claims.line.mentions if m.marker == "in"), len(tokens))
-    rest = tokens[noun.end : end] if noun else []  # "new folders a, b and c"
+    rest = tokens[noun.end + (claims.line.word(noun.end) == "for") : end] if noun else []  # "new folders a, b and c"
     names = tuple(token.text for token in rest if token.word not in ("and", ","))
     plain = not any(name.lower() in (FUNCTION_WORDS | CONDITIONS) - {"a", "old"} for name in names)
     if noun and names and plain and (len(names) == 1 or len(names) < len(rest)):

@@ -8,6 +8,8 @@ _JOINERS = ("and", "or", ",")
 
 def out_of_scope(line: Line, mentions: list[Mention]) -> list[Mention]:
     """The mentions of a second selection, as in "the PDFs and the files over 1 MB". One selector cannot hold both."""
+    places = {m.end + 1 for m in mentions if m.marker == "in"}
+    mentions = [m for m in mentions if not (m.kind == "path" and m.start in places)]  # "in src or lib"
     parts: list[list[Mention]] = [[]]
     for mention in mentions:
         between = range(parts[-1][-1].end, mention.start) if parts[-1] else ()

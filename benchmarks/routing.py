@@ -28,7 +28,7 @@ def main() -> None:
     english = [json.loads(line)["text"] for line in (PHRASES / "validation.jsonl").read_text().splitlines()]
     with tempfile.TemporaryDirectory() as home:
         runtime, around = make_world(Path(home))
-        route, embed = runtime.kernel.route, runtime.kernel.load()[0].embed
+        route, embed = runtime.kernel.route, runtime.kernel.english.load()[0].embed
         for line in english + COMMANDS:
             route(line, around)
         pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english * 3]

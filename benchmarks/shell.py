@@ -18,12 +18,15 @@ MB = 1 << 20
 
 
 def report(name: str, value: float, baseline: float, unit: str, reach: str) -> None:
-    print(f"{name:<52}{value:8.1f} {unit:<3} against {baseline:8.1f}  {value / baseline:5.2f}×  (reach {reach})", flush=True)
+    print(
+        f"{name:<52}{value:8.1f} {unit:<3} against {baseline:8.1f}  {value / baseline:5.2f}×  (reach {reach})",
+        flush=True,
+    )
 
 
 def ready(terminal: Terminal) -> Terminal:
     terminal.time(*DONE)
-    terminal.wait_for(None, 0.5)
+    terminal.wait_for(None, 1)
     return terminal
 
 
@@ -34,7 +37,9 @@ def start(home: Path) -> None:
             return (terminal.wait_for(text) - terminal.started) * 1000
 
     runs = [(once(DWIM, *DONE), once(textual_app("Static"), "", "READY") + once(BASH, *DONE)) for _ in range(11)]
-    report("start until a typed command has run, median", *map(statistics.median, zip(*runs, strict=True)), "ms", "1.5×")
+    report(
+        "start until a typed command has run, median", *map(statistics.median, zip(*runs, strict=True)), "ms", "1.5×"
+    )
 
 
 def echo_times(terminal: Terminal, rounds: int) -> list[float]:
@@ -65,7 +70,9 @@ def keys(home: Path) -> None:
 
 
 def floods(home: Path) -> None:
-    line = "".join(f"\x1b[{31 + n % 7}m{word}\x1b[0m " for n, word in enumerate("a build step of some length ok".split()))
+    line = "".join(
+        f"\x1b[{31 + n % 7}m{word}\x1b[0m " for n, word in enumerate("a build step of some length ok".split())
+    )
     (home / "colours").write_text(f"{line}\n" * (50 * MB // (len(line) + 1)))
     times: dict[str, list[float]] = {}
     for command in (DWIM, BASH):

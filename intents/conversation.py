@@ -1,34 +1,14 @@
-"""Takes a route to the gate, and holds the one question that waits for the user's answer."""
+"""Takes a route to the gate, and a question's answer after it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from dwim.intents.lexicon import NO, YES
-from dwim.intents.route import Option, Route
+from dwim.intents.exchange import Turn
+from dwim.intents.route import Route
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.events.log import EventLog
 from dwim.services.gate import Gate
-
-
-@dataclass(frozen=True)
-class Turn:
-    outcome: Outcome
-    options: tuple[Option, ...] = ()
-    draft: str = ""
-    """Text for the prompt, for the user to finish."""
-
-    @property
-    def waits(self) -> bool:
-        return bool(self.options or self.outcome.approval)
-
-
-def answer_in(text: str, turn: Turn) -> int | None:
-    """What a line says to a waiting turn: the option's number (1 for yes), 0 for no, None if it is no answer."""
-    said = text.strip().lower().rstrip(".!")
-    if said in YES or said in NO:
-        return int(said in YES)
-    return int(said) if said in [str(number + 1) for number in range(len(turn.options))] else None
 
 
 class Conversation:

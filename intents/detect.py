@@ -1,13 +1,17 @@
 """Shell or English? Decided from the line's shape, what the shell can run and which files exist. No model."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, REQUEST_VERBS, WORDLIKE_PROGRAMS
-from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
 from dwim.services.terminal import syntax
+
+if TYPE_CHECKING:
+    from dwim.intents.spelling import Speller
 
 _LOOKED_AT = 2000
 _WORD = re.compile(r"""(?:\w'\w|\\.|"(?:\\.|[^"\\])*"|'[^']*'|“[^”]*”|`[^`']*[`']|\$\([^)]*\)|[^\s|&;<>])+|[|&;<>]+""")
@@ -38,7 +42,8 @@ _SUBCOMMAND_WORDS = _set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
 
-def is_command(text: str, around: Surroundings, english: Speller) -> bool:
+def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]") -> bool:
+    """`speller` knows the catalogue's words. It is slow to make, and a clear command never asks for it."""
     text = text.strip()
     words = _WORD.findall(text[:_LOOKED_AT].partition("\n")[0])
     if text in around.worked or not words:
@@ -49,7 +54,7 @@ def is_command(text: str, around: Surroundings, english: Speller) -> bool:
         return _function_words(words[3:]) < 2
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
-    return _Line(words, around, english).is_command()
+    return _Line(words, around, speller).is_command()
 
 
 def _plain(words: list[str]) -> list[str]:
@@ -66,7 +71,11 @@ class _Line:
 
     words: list[str]
     around: Surroundings
-    english: Speller
+    speller: "Callable[[], Speller]"
+
+    @property
+    def english(self) -> "Speller":
+        return self.speller()
 
     def is_command(self) -> bool:
         head, arguments = self.head, self.arguments
@@ -82,12 +91,14 @@ class _Line:
             head in ("mkdir", "touch") and second in ("called", "named")
         ):
             return False
+        if len(self.words) == 1 and head not in REQUEST_VERBS and self.around.is_folder(self.around.cwd / head):
+            return True  # autocd
         if head == "git" and second in _GIT_COMMANDS:
             return True
         if head in _PROSE_TAKERS or (not arguments and self.has_syntax):
             return True
         if head in self.around.commands:
-            return not (self._is_english(head) and _function_words(arguments))
+            return not (_function_words(arguments) and self._is_english(head))
         if head in _RARELY_MEANT or not (head in WORDLIKE_PROGRAMS or self.around.can_run(head)):
             return self._starts_with_no_program()
         return self._starts_with_a_program()
@@ -162,7 +173,8 @@ class _Line:
             if head in _PATH_TAKERS | _NO_ARGUMENTS or (head == "last" and self.nouns):
                 return False
             if head in _EVERYDAY:
-                return not (self.strong + self.weak or len(self.nouns) > 2 or "files" in self.nouns[1:])
+                wordy = len(self.unexplained) > 1 and (len(self.nouns) > 2 or "files" in self.nouns[1:])
+                return not (self.strong + self.weak or wordy)
         return not self._reads_as_a_sentence(first)
 
     def _reads_as_a_sentence(self, first: str) -> bool:
@@ -177,6 +189,8 @@ class _Line:
             return True
         if first in FUNCTION_WORDS - _SUBCOMMAND_WORDS and len(arguments) > 1 and not self.has_syntax:
             return True
+        if len(self.unexplained) < 3 and not (self.strong or self.weak):
+            return False
         wordlike = head in WORDLIKE_PROGRAMS | _PATH_TAKERS or (head in self.english.words and head != "git")
         punctuated = bool(self.unexplained) and any(re.search(r"[a-z\"'][,.?]$", word) for word in arguments)
         evidence = 2 * self.strong + self.weak + punctuated + len(self.nouns) * (1 if wordlike else 0.34)

@@ -1,7 +1,31 @@
+"""A request and what came of it."""
+
 from dataclasses import dataclass, field
 
-from dwim.intents.conversation import Turn
+from dwim.intents.lexicon import NO, YES
+from dwim.intents.route import Option
 from dwim.services.capability.context import Progress
+from dwim.services.capability.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Turn:
+    outcome: Outcome
+    options: tuple[Option, ...] = ()
+    draft: str = ""
+    """Text for the prompt, for the user to finish."""
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.options or self.outcome.approval)
+
+
+def answer_in(text: str, turn: Turn) -> int | None:
+    """What a line says to a waiting turn: the option's number (1 for yes), 0 for no, None if it is no answer."""
+    said = text.strip().lower().rstrip(".!")
+    if said in YES or said in NO:
+        return int(said in YES)
+    return int(said) if said in [str(number + 1) for number in range(len(turn.options))] else None
 
 
 @dataclass(eq=False)

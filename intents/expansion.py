@@ -8,7 +8,7 @@ _WORD = re.compile(r"""(?:\\.|"(?:\\.|[^"\\])*"|'[^']*'|\S)+""")
 
 def expand_history(line: str, previous: str) -> str:
     words = _WORD.findall(previous)
-    if not words:
+    if not words or re.search(r"![!$^*]:", line):  # with a modifier, it is the shell's own business
         return line
     values = {"!": previous.strip(), "$": words[-1], "^": "".join(words[1:2]), "*": " ".join(words[1:])}
     return _EVENT.sub(lambda match: values[match["which"]] if match["which"] else match[0], line)

@@ -11,6 +11,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from dwim.intents.surroundings import Surroundings
+from dwim.services.capability.context import USER, Caller
+from dwim.services.system import git
 from dwim.services.terminal.block import Lesson
 
 _INSTALLERS = {
@@ -35,6 +37,7 @@ _MODULES = {
     "bs4": "beautifulsoup4",
 }
 _COMMON = set("git ls cd cat grep make python python3 ssh vim docker npm less mkdir sudo man cp mv rm clear".split())
+_DESTRUCTIVE = set("rm rmdir unlink mv shred truncate dd chmod chown -delete -i --force restore clean reset".split())
 _SUBCOMMANDS = {
     "docker": "build compose exec images inspect logs ps pull push restart rm run start stop volume network",
     "apt": "install update upgrade remove search show list purge autoremove",
@@ -70,7 +73,7 @@ class FailedCommand:
 
 
 def lesson_for(failure: FailedCommand) -> Lesson | None:
-    rules = (_missing_program, _upstream, _subcommand, _missing_module, _permission, _missing_path)
+    rules = (_missing_program, _upstream, _branch, _subcommand, _missing_module, _permission, _missing_path)
     return next(filter(None, (rule(failure) for rule in rules)), None)
 
 
@@ -119,6 +122,16 @@ def _upstream(failure: FailedCommand) -> Lesson | None:
     return None
 
 
+def _branch(failure: FailedCommand) -> Lesson | None:
+    match = re.search(r"pathspec '([^']+)' did not match|invalid reference: (\S+)", failure.output)
+    if not match or failure.words[:2] not in (["git", "checkout"], ["git", "switch"]) or "--" in failure.words:
+        return None
+    wrong, around = match[1] or match[2], failure.around
+    reader = Caller(principal=USER, session="", cwd=around.cwd, env=around.env)
+    right = _nearest(wrong, git.read(reader, "for-each-ref", "--format=%(refname:short)", "refs/heads").split())
+    return Lesson(f"There is no branch {wrong}.", right and failure.replacing(wrong, shlex.quote(right)))
+
+
 def _subcommand(failure: FailedCommand) -> Lesson | None:
     program, *arguments = [word for word in failure.words if word != "sudo"] or [""]
     wrong = next((word for word in arguments if re.fullmatch(r"[a-z][\w-]*", word) and word in failure.output), None)
@@ -165,6 +178,8 @@ def _missing_path(failure: FailedCommand) -> Lesson | None:
             continue
         if failure.words[0] == "mkdir":
             return Lesson(f"The folder above {word} does not exist.", failure.replacing("mkdir", "mkdir -p"))
+        if not _DESTRUCTIVE.isdisjoint(failure.words):  # a guess here would be somebody's other file
+            return Lesson(f"There is no {word}.", None)
         if mended := _mended_path(path):
             pairs = dict(zip(path.parts, mended.parts, strict=True))
             right = "/".join(

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from dwim.intents.describe import slot_data
 from dwim.services.failure import Failure
 
 Kind = Literal["shell", "slash", "intent", "clarify", "agent"]
@@ -36,6 +35,8 @@ class Route:
     """The line as far as it goes, for the user to finish."""
 
     def data(self) -> dict[str, Any]:
+        from dwim.intents.describe import slot_data
+
         return {
             "route": self.kind,
             "intent": self.intent,

@@ -1,6 +1,7 @@
 """The full-screen shell. It composes the widgets, passes keys to the keyboard, and draws the session."""
 
 import asyncio
+import gc
 import math
 import os
 import re
@@ -28,9 +29,10 @@ from dwim.shell.printing import say
 from dwim.shell.session import Session
 from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets import pages, theme
-from dwim.widgets.prompt import Prompt, PromptState
-from dwim.widgets.status import Status
-from dwim.widgets.text import View
+from dwim.widgets.frame import Frame
+from dwim.widgets.prompt import PromptState, prompt_rows
+from dwim.widgets.status import status_line
+from dwim.widgets.text import Line, View
 from dwim.widgets.transcript import Transcript
 
 FRAME_SECONDS = 1 / 60
@@ -54,7 +56,7 @@ class DwimApp(App[int], inherit_bindings=False):
         self.helping = False
         self.fault: str | None = None
         self._runtime, self._cwd, self._clock = runtime, cwd, clock
-        self._frame: asyncio.TimerHandle | None = None
+        self._next_draw: asyncio.TimerHandle | None = None
         self._drawn_at, self._prompt_until, self._printed = 0.0, math.inf, 0
         self._announced: tuple[str | None, Path] | None = None
         self._notice = ""
@@ -62,10 +64,10 @@ class DwimApp(App[int], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self.session = Session(self._runtime, self._cwd, self, self._clock)
         self.session.start(max(2, self.size.width), max(1, self.size.height - 1))
-        self.transcript, self.prompt, self.status = Transcript(self.session.blocks, self._view()), Prompt(), Status()
+        self.transcript, self.frame = Transcript(self.session.blocks, self._view()), Frame()
         self.hints = Hints(self.session, self._draw_prompt)
         self.keyboard = Keyboard(self.session, self)
-        yield from (self.transcript, self.prompt, self.status)
+        yield self.frame
 
     def on_mount(self) -> None:
         loop, setting = asyncio.get_running_loop(), self._runtime.settings.theme
@@ -78,13 +80,15 @@ class DwimApp(App[int], inherit_bindings=False):
             self._write(theme.ASK_BACKGROUND if setting == "auto" else "")
             in_thread(lambda: outer.join_tmux(self._runtime.env))
         self.draw()
+        gc.freeze()
+        gc.enable()
 
     def on_unmount(self) -> None:
         if hasattr(self, "keyboard"):
             self.keyboard.completing.close()
             self.session.close()
-        if self._frame:
-            self._frame.cancel()
+        if self._next_draw:
+            self._next_draw.cancel()
 
     def on_resize(self, event: events.Resize) -> None:
         if hasattr(self, "keyboard"):
@@ -122,10 +126,10 @@ class DwimApp(App[int], inherit_bindings=False):
             self._printed > _FLOOD_BYTES and self.session.keys_go_to_shell and not self.session.shell.block.fullscreen
         )
         due = self._drawn_at + (FLOOD_FRAME_SECONDS if flooding else FRAME_SECONDS)
-        if self._frame and self._frame.when() != due:
-            self._frame.cancel()
-        if self.is_running and (self._frame is None or self._frame.cancelled()):
-            self._frame = loop.call_at(due, self.draw)
+        if self._next_draw and self._next_draw.when() != due:
+            self._next_draw.cancel()
+        if self.is_running and (self._next_draw is None or self._next_draw.cancelled()):
+            self._next_draw = loop.call_at(due, self.draw)
 
     def session_printed(self, data: bytes) -> None:
         self._printed += len(data)
@@ -148,32 +152,40 @@ class DwimApp(App[int], inherit_bindings=False):
         self.exit(status)
 
     def draw(self) -> None:
-        if self._frame:
-            self._frame.cancel()
-        self._frame, self._drawn_at, self._printed = None, time.monotonic(), 0
+        if self._next_draw:
+            self._next_draw.cancel()
+        self._next_draw, self._drawn_at, self._printed = None, time.monotonic(), 0
         session, (width, height) = self.session, self.size
         session.shell.refresh()
         running = session.keys_go_to_shell
         self._prompt_until = min(self._prompt_until, self._drawn_at + PROMPT_LINGERS_SECONDS) if running else math.inf
         prompting = self._drawn_at < self._prompt_until and not session.shell.block.fullscreen
         if prompting and running:
-            self._frame = asyncio.get_running_loop().call_at(self._prompt_until, self.draw)
-        if self.prompt.display != prompting:
-            self.prompt.display = prompting
+            self._next_draw = asyncio.get_running_loop().call_at(self._prompt_until, self.draw)
         self._announce(session.shell.block.command if not prompting else None)
-        self.prompt.draw(self._prompt_state(), width, max(1, height // 3))
+        frame = self.frame
+        frame.prompt = self._prompt_rows() if prompting else []
         started = any(getattr(block, "text", "") is not None for block in session.blocks[:20])
-        self.transcript.page = pages.help_page(self.keyboard.keymap.rows(), width) if self.helping else None
+        self.transcript.page = (
+            pages.help_page(self.keyboard.keymap.rows(), width)[self.keyboard.help_from :] if self.helping else None
+        )
         self.transcript.above = [] if started else pages.welcome(width)
-        self.transcript.draw(self._view(), max(1, height - 1 - prompting * len(self.prompt.rows)))
+        frame.transcript = self.transcript.rows(self._view(), max(0, height - 1 - len(frame.prompt)))
         place, branch = (self._notice, "") if self._notice else (self._place(), session.upkeep.branch)
-        self.status.draw(place, branch, session.upkeep.download, [] if self._notice else self._footer(prompting), width)
+        keys = [] if self._notice else self._footer(prompting)
+        frame.status = status_line(place, branch, session.upkeep.download, keys, width)
+        frame.redraw()
 
     def _draw_prompt(self) -> None:
-        rows = len(self.prompt.rows)
-        self.prompt.draw(self._prompt_state(), self.size.width, max(1, self.size.height // 3))
-        if rows != len(self.prompt.rows):
+        rows = self._prompt_rows()
+        if len(rows) == len(self.frame.prompt):
+            self.frame.prompt = rows
+            self.frame.redraw()
+        else:
             self.draw()
+
+    def _prompt_rows(self) -> list[Line]:
+        return prompt_rows(self._prompt_state(), self.size.width, max(1, self.size.height // 3))
 
     def _prompt_state(self) -> PromptState:
         keyboard = self.keyboard
@@ -195,7 +207,11 @@ class DwimApp(App[int], inherit_bindings=False):
             return [(label("terminal"), "back to dwim")]
         if not prompting:
             return [] if shell.block.fullscreen else [("Ctrl+C", "stop")]
-        return [("Esc", "close")] if self.helping else [(label("help"), "help"), (label("newline"), "new line")]
+        return (
+            [("Esc", "close"), ("↑↓", "scroll")]
+            if self.helping
+            else [(label("help"), "help"), (label("newline"), "new line")]
+        )
 
     def _place(self) -> str:
         state = self.session.shell.state
@@ -213,8 +229,8 @@ class DwimApp(App[int], inherit_bindings=False):
             self._write(outer.announce(*current))
 
     def _set_light(self, light: bool) -> None:
-        for surface in (self.transcript, self.prompt, self.status):
-            surface.restyle(theme.LIGHT if light else {})
+        self.session.shell.emulator.set_light(light)
+        self.frame.restyle(theme.LIGHT if light else {})
 
     def _write(self, sequence: str) -> None:
         if self._driver and sequence:

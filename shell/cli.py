@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the others start no slower for it."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -107,6 +108,7 @@ def _shell(options: argparse.Namespace) -> int:
         return _line(options)
     if not _has_terminal():
         return 2
+    gc.disable()  # imports make much that lasts and little garbage; the app turns it on again
     from dwim.shell.app import run_app
 
     return run_app()

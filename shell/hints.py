@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from functools import partial
 
-from dwim.intents.conversation import answer_in
+from dwim.intents.exchange import answer_in
 from dwim.intents.route import Route
 from dwim.shell.background import in_thread
 from dwim.shell.session import Session
@@ -55,7 +55,7 @@ class Hints:
     def _label(self, route: Route) -> str:
         if route.kind == "shell":
             expanded = self._session.expanded(route.text)
-            return "shell" if expanded == route.text else expanded
+            return "shell" if expanded.strip() == self._text.strip() else f"shell: {expanded.strip()}"
         if route.problem:
             return "ask me" if route.problem.code == "needs_answer" else "not understood"
         return self._session.runtime.registry[route.intent or ""].title

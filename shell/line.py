@@ -71,8 +71,8 @@ class LineMode:
 
     async def run(self) -> tuple[int, str]:
         session, loop = self.session, asyncio.get_running_loop()
-        session.start(*shutil.get_terminal_size())
-        session.shell.answers_queries = self._dumb
+        columns, rows = shutil.get_terminal_size()
+        session.start(columns, rows, passes_through=not self._dumb)
         loop.add_reader(0, self._read)
         for number in (signal.SIGHUP, signal.SIGTERM):
             loop.add_signal_handler(number, self.session_ended, 128 + number)

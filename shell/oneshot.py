@@ -9,8 +9,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dwim.intents.conversation import Turn, answer_in
-from dwim.intents.exchange import Exchange
+from dwim.intents.exchange import Exchange, Turn, answer_in
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller

@@ -6,8 +6,7 @@ from datetime import datetime
 from rich.segment import Segment
 from textual.app import App, ComposeResult
 
-from dwim.intents.conversation import Turn
-from dwim.intents.exchange import Exchange
+from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.outcome import Outcome
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
@@ -22,7 +21,6 @@ REFRESH_SECONDS = 2
 class PaneApp(App[None], inherit_bindings=False):
     BINDINGS = (("q,escape,ctrl+c", "quit"),)  # type: ignore[assignment]
     ENABLE_COMMAND_PALETTE = False
-    CSS = "Surface { height: 1fr; }"
 
     def __init__(self, runtime: Runtime, name: str) -> None:
         super().__init__(ansi_color=True)

@@ -1,5 +1,6 @@
 """Writes the log and the history on one thread of their own: in order, and never in the way of a key."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,12 @@ class Recorder:
         self._thread = ThreadPoolExecutor(1)
         self._on_trouble = on_trouble
         self._reported: set[str] = set()
+        self._opened = threading.Event()
+        self._thread.submit(self._opened.wait, 5)
+
+    def open(self) -> None:
+        """Until this, writes only queue up."""
+        self._opened.set()
 
     def later(self, work: Callable[[], object]) -> None:
         def guarded() -> None:
@@ -28,4 +35,5 @@ class Recorder:
             self._on_trouble(failure)
 
     def close(self) -> None:
+        self.open()
         self._thread.shutdown()

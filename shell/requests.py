@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dwim.intents.conversation import Turn
-from dwim.intents.exchange import Exchange
+from dwim.intents.exchange import Exchange, Turn
 from dwim.intents.route import Route
 from dwim.services.capability.context import Caller, Progress
 from dwim.services.capability.outcome import Outcome
@@ -37,6 +36,7 @@ class Requests:
             return runtime.conversation.take(chosen, caller)
 
         self._routed = False
+        self._session.recorder.open()
         self._work(exchange, handle)
 
     def answer(self, number: int) -> None:

@@ -12,8 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 
-from dwim.intents.conversation import Turn, answer_in
-from dwim.intents.exchange import Exchange
+from dwim.intents.exchange import Exchange, Turn, answer_in
 from dwim.intents.expansion import expand_history
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
@@ -65,8 +64,8 @@ class Session:
         self._passing: Callable[[CommandBlock], None] | None = None
         self._slow_start = False
 
-    def start(self, columns: int, rows: int) -> None:
-        runtime = self.runtime
+    def start(self, columns: int, rows: int, passes_through: bool = False) -> None:
+        runtime, self._passes_through = self.runtime, passes_through
         problems = [runtime.settings_problem] if runtime.settings_problem else []
         try:
             dialect = choose_dialect(runtime.settings.shell, runtime.env)
@@ -200,7 +199,6 @@ class Session:
         old, self._first_state, self._passing = self.shell, state, None
         old.close()
         self._host(dialect, (old.emulator.columns, old.emulator.rows))
-        self.shell.answers_queries = old.answers_queries
 
     def _host(self, dialect: Dialect, size: tuple[int, int]) -> None:
         state = self._first_state
@@ -209,7 +207,7 @@ class Session:
             state = self._first_state = replace(state, cwd=next(p for p in state.cwd.parents if p.is_dir()))
         self._slow_start = False
         asyncio.get_running_loop().call_later(_SLOW_START_SECONDS, self._started_slowly)
-        self.shell = HostedShell(dialect, state, size, self._spool, self, self.clock)
+        self.shell = HostedShell(dialect, state, size, self._spool, self, self.clock, self._passes_through)
 
     def _started_slowly(self) -> None:
         self._slow_start = True

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from typing import TYPE_CHECKING
 
-from dwim.intents.conversation import Turn
+from dwim.intents.exchange import Turn
 from dwim.services.capability.context import Caller
 from dwim.services.failure import Failed, Failure
 from dwim.services.system import git
@@ -15,6 +15,8 @@ from dwim.shell.background import in_thread
 if TYPE_CHECKING:
     from dwim.shell.session import Session
 
+SETTLING_SECONDS = 0.12
+"""Loading the rest takes the interpreter's one lock, so the first paint and the first command go before it."""
 MODEL_IDLE_SECONDS = 60
 _LESSON_BYTES = 4000
 
@@ -34,14 +36,17 @@ class Upkeep:
         session = self._session
         runtime, caller = session.runtime, session.caller()
         runtime.on_download = lambda share: session.tasks.from_thread(self._downloading, share)
-        for message in runtime.registry.problems:
-            session.tell(Failure("bad_plugin", "system", message))
-        for report in await in_thread(lambda: runtime.gate.recover(caller)):
-            session.tell(report)
+        await asyncio.sleep(SETTLING_SECONDS)
+        session.recorder.open()
         imported = await in_thread(lambda: shell_history.read_all(runtime.env))
         session.recall.learn((line, None) for line in reversed(dict.fromkeys(reversed(imported))))
         self._imported = True
         await self.read_history()
+        for message in await in_thread(lambda: runtime.registry.problems):
+            session.tell(Failure("bad_plugin", "system", message))
+        for report in await in_thread(lambda: runtime.gate.recover(caller)):
+            session.tell(report)
+        await in_thread(lambda: runtime.kernel.english)
         try:
             await in_thread(runtime.find_model)
         except Failed as error:
@@ -79,14 +84,14 @@ class Upkeep:
             self._unloading.cancel()
         if session.runtime.kernel.loaded:
             self._unloading = session.tasks.loop.call_later(
-                MODEL_IDLE_SECONDS, in_thread, session.runtime.kernel.unload
+                MODEL_IDLE_SECONDS, in_thread, session.runtime.kernel.english.unload
             )
 
     async def read_history(self) -> None:
         """Takes in what other copies have added."""
         with contextlib.suppress(Failed, OSError):  # the next write will say what is wrong
             if self._imported:
-                self._session.recall.learn(await in_thread(self._session.runtime.history.news))
+                self._session.recall.learn(await in_thread(lambda: self._session.runtime.history.news()))
 
     def _downloading(self, share: float | None) -> None:
         self.download = None if share == 1 else share
@@ -100,7 +105,7 @@ class Upkeep:
             from dwim.intents.lessons import FailedCommand, lesson_for
             from dwim.services.terminal.completion import programs
 
-            with contextlib.suppress(OSError, ValueError):
+            with contextlib.suppress(OSError, ValueError, Failed):
                 block.lesson = lesson_for(FailedCommand(command, status, output, around, lambda: programs(state)))
 
         await in_thread(teach)

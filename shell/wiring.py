@@ -1,22 +1,29 @@
-"""The one place where the parts are put together."""
+"""The one place where the parts are put together.
+
+Each part is imported and made when it is first used, so that a command can run before English has loaded.
+"""
 
 import os
 import secrets
 import threading
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from dwim.intents.conversation import Conversation
 from dwim.intents.kernel import Kernel
 from dwim.services.capability.context import USER, Caller
-from dwim.services.capability.registry import Registry
 from dwim.services.config.folders import Folders, home_of
 from dwim.services.config.settings import Settings, load_settings
-from dwim.services.events.history import History
-from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed, Failure, failure_from
-from dwim.services.gate import Gate
-from dwim.services.models import download
+
+if TYPE_CHECKING:
+    from dwim.intents.conversation import Conversation
+    from dwim.services.capability.registry import Registry
+    from dwim.services.events.history import History
+    from dwim.services.events.log import EventLog
+    from dwim.services.gate import Gate
+    from dwim.services.models.download import ModelFiles
 
 SESSION_VARIABLE = "DWIM_SESSION"
 
@@ -32,8 +39,6 @@ def current_directory() -> Path:
 
 
 class Runtime:
-    """Cheap to make: nothing here opens a database or loads a model until it is used."""
-
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = dict(env)
         self.folders = Folders.of(env)
@@ -44,13 +49,38 @@ class Runtime:
         except (Failed, OSError) as error:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
+        self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders.cache, self.settings.commands_only)
         self._fetching = threading.Lock()
-        self.registry = Registry.installed()
-        self.log = EventLog(self.folders.state)
-        self.history = History(self.folders.state)
-        self.gate = Gate(self.registry, self.folders.state, self.log)
-        self.kernel = Kernel(self.registry, self.find_model, self.folders.cache, self.settings.commands_only)
-        self.conversation = Conversation(self.gate, self.log)
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from dwim.services.capability.registry import Registry
+
+        return Registry.installed()
+
+    @cached_property
+    def log(self) -> "EventLog":
+        from dwim.services.events.log import EventLog
+
+        return EventLog(self.folders.state)
+
+    @cached_property
+    def history(self) -> "History":
+        from dwim.services.events.history import History
+
+        return History(self.folders.state)
+
+    @cached_property
+    def gate(self) -> "Gate":
+        from dwim.services.gate import Gate
+
+        return Gate(self.registry, self.folders.state, self.log)
+
+    @cached_property
+    def conversation(self) -> "Conversation":
+        from dwim.intents.conversation import Conversation
+
+        return Conversation(self.gate, self.log)
 
     def user(self, cwd: Path, session: str | None = None) -> Caller:
         """The person at this terminal. A `dwim` command typed inside the shell belongs to that session."""
@@ -59,7 +89,9 @@ class Runtime:
             principal=USER, session=session or secrets.token_hex(6), cwd=cwd, env=self.env, conversing=bool(session)
         )
 
-    def find_model(self) -> download.ModelFiles:
+    def find_model(self) -> "ModelFiles":
+        from dwim.services.models import download
+
         if named := self.settings.encoder:
             folder = home_of(self.env) / named[2:] if named.startswith("~/") else self.folders.config / named
             return download.configured(folder)

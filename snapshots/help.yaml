@@ -2,72 +2,74 @@ version: 1
 size: {columns: 80, rows: 24}
 rows:
 - "The hint at the right of the prompt says what Enter will do."
-- "  !line           force the shell"
-- "  ?line           force English"
-- "  /name           a capability by name; /help lists them"
-- "  Ctrl+J          a new line in the prompt"
-- "  Tab             complete; or take the fix for a failed command"
-- "  Ctrl+R          search earlier lines"
-- "  Alt+E           edit the line in $EDITOR (also Ctrl+X Ctrl+E)"
-- "  Ctrl+S          find text in the output"
-- "  Ctrl+G          pick a block, to copy, fold or run again"
-- "  Ctrl+O          show all of a folded answer"
-- "  PgUp            scroll back; so does the wheel"
-- "  PgDn            scroll on"
-- "  Ctrl+L          clear the screen"
-- "  Ctrl+]          your shell's own prompt, and back"
-- "  Ctrl+T          pressed in your own shell: fzf, atuin"
-- "  Ctrl+Space      every action, by name"
-- "  F1              this help"
-- "  →               take the dim suggestion"
-- "  Ctrl+C, Ctrl+D  stop or clear; leave"
+- "  !line       force the shell"
+- "  ?line       force English"
+- "  /name       a capability by name; /help lists them"
+- "  Ctrl+J      a new line in the prompt"
+- "  Tab         complete; or take the fix for a failed command"
+- "  Ctrl+R      search earlier lines"
+- "  Alt+E       edit the line in $EDITOR (also Ctrl+X Ctrl+E)"
+- "  Ctrl+S      find text in the output"
+- "  Ctrl+G      pick a block, to copy, fold or run again"
+- "  Ctrl+O      show all of a folded answer"
+- "  PgUp        scroll back; so does the wheel"
+- "  PgDn        scroll on"
+- "  Ctrl+L      clear the screen"
+- "  Ctrl+]      your shell's own prompt, and back"
+- "  Ctrl+T      pressed in your own shell: fzf, atuin"
+- "  Ctrl+Space  every action, by name"
+- "  F1          this help"
+- "  →           take the dim suggestion"
+- "  Ctrl+D      leave"
 - ""
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
-- "~/work  main*                                                         Esc close"
+- "~/work  main*                                             Esc close   ↑↓ scroll"
 spans:
 - {row: 0, column: 0, text: The hint at the right of the prompt says what Enter will do., bold: true}
-- {row: 1, column: 0, text: '  !line           ', color: '#68a0b3'}
-- {row: 1, column: 18, text: force the shell, color: '#868887'}
-- {row: 2, column: 0, text: '  ?line           ', color: '#68a0b3'}
-- {row: 2, column: 18, text: force English, color: '#868887'}
-- {row: 3, column: 0, text: '  /name           ', color: '#68a0b3'}
-- {row: 3, column: 18, text: a capability by name; /help lists them, color: '#868887'}
-- {row: 4, column: 0, text: '  Ctrl+J          ', color: '#68a0b3'}
-- {row: 4, column: 18, text: a new line in the prompt, color: '#868887'}
-- {row: 5, column: 0, text: '  Tab             ', color: '#68a0b3'}
-- {row: 5, column: 18, text: complete; or take the fix for a failed command, color: '#868887'}
-- {row: 6, column: 0, text: '  Ctrl+R          ', color: '#68a0b3'}
-- {row: 6, column: 18, text: search earlier lines, color: '#868887'}
-- {row: 7, column: 0, text: '  Alt+E           ', color: '#68a0b3'}
-- {row: 7, column: 18, text: edit the line in $EDITOR (also Ctrl+X Ctrl+E), color: '#868887'}
-- {row: 8, column: 0, text: '  Ctrl+S          ', color: '#68a0b3'}
-- {row: 8, column: 18, text: find text in the output, color: '#868887'}
-- {row: 9, column: 0, text: '  Ctrl+G          ', color: '#68a0b3'}
-- {row: 9, column: 18, text: 'pick a block, to copy, fold or run again', color: '#868887'}
-- {row: 10, column: 0, text: '  Ctrl+O          ', color: '#68a0b3'}
-- {row: 10, column: 18, text: show all of a folded answer, color: '#868887'}
-- {row: 11, column: 0, text: '  PgUp            ', color: '#68a0b3'}
-- {row: 11, column: 18, text: scroll back; so does the wheel, color: '#868887'}
-- {row: 12, column: 0, text: '  PgDn            ', color: '#68a0b3'}
-- {row: 12, column: 18, text: scroll on, color: '#868887'}
-- {row: 13, column: 0, text: '  Ctrl+L          ', color: '#68a0b3'}
-- {row: 13, column: 18, text: clear the screen, color: '#868887'}
-- {row: 14, column: 0, text: '  Ctrl+]          ', color: '#68a0b3'}
-- {row: 14, column: 18, text: 'your shell''s own prompt, and back', color: '#868887'}
-- {row: 15, column: 0, text: '  Ctrl+T          ', color: '#68a0b3'}
-- {row: 15, column: 18, text: 'pressed in your own shell: fzf, atuin', color: '#868887'}
-- {row: 16, column: 0, text: '  Ctrl+Space      ', color: '#68a0b3'}
-- {row: 16, column: 18, text: 'every action, by name', color: '#868887'}
-- {row: 17, column: 0, text: '  F1              ', color: '#68a0b3'}
-- {row: 17, column: 18, text: this help, color: '#868887'}
-- {row: 18, column: 0, text: '  →               ', color: '#68a0b3'}
-- {row: 18, column: 18, text: take the dim suggestion, color: '#868887'}
-- {row: 19, column: 0, text: '  Ctrl+C, Ctrl+D  ', color: '#68a0b3'}
-- {row: 19, column: 18, text: stop or clear; leave, color: '#868887'}
+- {row: 1, column: 0, text: '  !line       ', color: '#68a0b3'}
+- {row: 1, column: 14, text: force the shell, color: '#868887'}
+- {row: 2, column: 0, text: '  ?line       ', color: '#68a0b3'}
+- {row: 2, column: 14, text: force English, color: '#868887'}
+- {row: 3, column: 0, text: '  /name       ', color: '#68a0b3'}
+- {row: 3, column: 14, text: a capability by name; /help lists them, color: '#868887'}
+- {row: 4, column: 0, text: '  Ctrl+J      ', color: '#68a0b3'}
+- {row: 4, column: 14, text: a new line in the prompt, color: '#868887'}
+- {row: 5, column: 0, text: '  Tab         ', color: '#68a0b3'}
+- {row: 5, column: 14, text: complete; or take the fix for a failed command, color: '#868887'}
+- {row: 6, column: 0, text: '  Ctrl+R      ', color: '#68a0b3'}
+- {row: 6, column: 14, text: search earlier lines, color: '#868887'}
+- {row: 7, column: 0, text: '  Alt+E       ', color: '#68a0b3'}
+- {row: 7, column: 14, text: edit the line in $EDITOR (also Ctrl+X Ctrl+E), color: '#868887'}
+- {row: 8, column: 0, text: '  Ctrl+S      ', color: '#68a0b3'}
+- {row: 8, column: 14, text: find text in the output, color: '#868887'}
+- {row: 9, column: 0, text: '  Ctrl+G      ', color: '#68a0b3'}
+- {row: 9, column: 14, text: 'pick a block, to copy, fold or run again', color: '#868887'}
+- {row: 10, column: 0, text: '  Ctrl+O      ', color: '#68a0b3'}
+- {row: 10, column: 14, text: show all of a folded answer, color: '#868887'}
+- {row: 11, column: 0, text: '  PgUp        ', color: '#68a0b3'}
+- {row: 11, column: 14, text: scroll back; so does the wheel, color: '#868887'}
+- {row: 12, column: 0, text: '  PgDn        ', color: '#68a0b3'}
+- {row: 12, column: 14, text: scroll on, color: '#868887'}
+- {row: 13, column: 0, text: '  Ctrl+L      ', color: '#68a0b3'}
+- {row: 13, column: 14, text: clear the screen, color: '#868887'}
+- {row: 14, column: 0, text: '  Ctrl+]      ', color: '#68a0b3'}
+- {row: 14, column: 14, text: 'your shell''s own prompt, and back', color: '#868887'}
+- {row: 15, column: 0, text: '  Ctrl+T      ', color: '#68a0b3'}
+- {row: 15, column: 14, text: 'pressed in your own shell: fzf, atuin', color: '#868887'}
+- {row: 16, column: 0, text: '  Ctrl+Space  ', color: '#68a0b3'}
+- {row: 16, column: 14, text: 'every action, by name', color: '#868887'}
+- {row: 17, column: 0, text: '  F1          ', color: '#68a0b3'}
+- {row: 17, column: 14, text: this help, color: '#868887'}
+- {row: 18, column: 0, text: '  →           ', color: '#68a0b3'}
+- {row: 18, column: 14, text: take the dim suggestion, color: '#868887'}
+- {row: 19, column: 0, text: '  Ctrl+D      ', color: '#68a0b3'}
+- {row: 19, column: 14, text: leave, color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
-- {row: 23, column: 70, text: Esc, color: '#68a0b3'}
-- {row: 23, column: 73, text: ' close', color: '#868887'}
+- {row: 23, column: 58, text: Esc, color: '#68a0b3'}
+- {row: 23, column: 61, text: ' close', color: '#868887'}
+- {row: 23, column: 70, text: ↑↓, color: '#68a0b3'}
+- {row: 23, column: 72, text: ' scroll', color: '#868887'}

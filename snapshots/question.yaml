@@ -21,7 +21,7 @@ rows:
 - ""
 - "❯ find the broken symlinks"
 - "  I did not understand \"broken\". Did you mean find?"
-- "  1 find · links"
+- "  1 find · links · ignoring \"broken\""
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                                         F1 help   Ctrl+J new line"

@@ -33,7 +33,7 @@ def kernel(tmp_path_factory):
     """With the real embedding model, which the first run downloads."""
     kernel = Runtime(environment(tmp_path_factory.mktemp("kernel"))).kernel
     try:
-        kernel.load()
+        kernel.english.load()
     except Failed as error:
         pytest.fail(str(error))
     return kernel

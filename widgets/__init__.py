@@ -1,5 +1,5 @@
-"""What is on the screen. Widgets take data and do no I/O.
+"""What is on the screen. Everything here takes data and does no I/O.
 
-`transcript`, `prompt` and `status` are the three widgets. The rest turns data into styled lines, and needs no
-Textual, so the command line prints with it too: `blocks`, `results`, `plan`, `ansi`, `text`.
+`frame` is the Textual widget, a `surface` that repaints only what changed. `transcript`, `prompt` and `status`
+make its rows. The rest turns data into styled lines and needs no Textual, so the command line prints with it too.
 """

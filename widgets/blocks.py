@@ -10,7 +10,6 @@ from dwim.intents.exchange import Exchange
 from dwim.services.system import units
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets import ansi
-from dwim.widgets.answer import answer_lines
 from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, REVERSE, Line, View, printable, restyle
 
 Block = CommandBlock | Exchange
@@ -32,6 +31,8 @@ def heading(text: str | None) -> list[Line]:
 
 
 def exchange_lines(exchange: Exchange, view: View, most: int) -> Lines:
+    from dwim.widgets.answer import answer_lines
+
     body = answer_lines(exchange, view, most)
     head, margin = heading(exchange.text), Segment(" " * INDENT)
     return Lines(len(head) + len(body), lambda n: head[n] if n < len(head) else [margin, *body[n - len(head)]])

@@ -52,6 +52,10 @@ class Editor:
         if at > 0:
             self.replace(at - 1, at + 1, self.text[at] + self.text[at - 1])
 
+    def transpose_words(self) -> None:
+        end = self.word_right()
+        self.replace(0, end, re.sub(r"(\w+)(\W+)(\w+)(\W*)$", r"\3\2\1\4", self.text[:end]))
+
     def move_line(self, step: int) -> bool:
         """False at the first or the last line, where the key means history."""
         start = self.line_start()

@@ -12,8 +12,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dwim.services.terminal.block import CommandBlock
-from dwim.widgets.answer import answer_lines
-from dwim.widgets.blocks import INDENT, Block, Lines, block_heading, command_lines, exchange_lines
+from dwim.widgets.blocks import INDENT, Block, Lines, block_heading, command_lines, exchange_lines, heading
 from dwim.widgets.text import Line, View, wrap
 
 _CHROME = 7
@@ -106,8 +105,8 @@ class Layout:
         block = self.blocks[index]
         if isinstance(block, CommandBlock):
             return block.output.tail(most).removesuffix("\n")
-        whole = answer_lines(replace(block, expanded=True), replace(self.view, width=10_000))
-        return "\n".join(plain(line).rstrip() for line in whole)
+        whole = exchange_lines(replace(block, expanded=True), replace(self.view, width=10_000), 0)
+        return "\n".join(plain(whole.get(n))[INDENT:].rstrip() for n in range(len(heading(block.text)), whole.count))
 
 
 def finder(text: str) -> re.Pattern[str]:

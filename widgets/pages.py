@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.segment import Segment
 
-from dwim.widgets.text import ACCENT, BOLD, DIM, Line, clip, pad, paragraph
+from dwim.widgets.text import ACCENT, BOLD, DIM, Line, pad, paragraph
 
 _TO_TRY = (
     ("ls -l", "commands run in your own shell"),
@@ -13,7 +13,7 @@ _TO_TRY = (
     ("organize my downloads", "a change is shown before it happens"),
     ("undo", "and can be taken back"),
 )
-_ALWAYS = (("→", "take the dim suggestion"), ("Ctrl+C, Ctrl+D", "stop or clear; leave"))
+_ALWAYS = (("→", "take the dim suggestion"), ("Ctrl+D", "leave"))
 _PREFIXES = (
     ("!line", "force the shell"),
     ("?line", "force English"),
@@ -23,11 +23,14 @@ _PREFIXES = (
 
 def _two_columns(rows: Sequence[tuple[str, str]], width: int) -> list[Line]:
     column = max(len(left) for left, _ in rows) + 2
-    room = width - column - 2
-    return [
-        [Segment(f"  {pad(left, column)}", ACCENT), Segment(clip(right, room) if room > 12 else "", DIM)]
-        for left, right in rows
-    ]
+    room, lines = width - column - 2, []
+    for left, right in rows:
+        first, *rest = paragraph(right, room, DIM) if room > 12 else [[]]
+        lines += [
+            [Segment(f"  {pad(left, column)}", ACCENT), *first],
+            *([Segment(" " * (column + 2)), *r] for r in rest),
+        ]
+    return lines
 
 
 def welcome(width: int) -> list[Line]:

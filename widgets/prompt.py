@@ -8,7 +8,6 @@ from rich.cells import cell_len
 from rich.segment import Segment
 
 from dwim.widgets.editor import Editor
-from dwim.widgets.surface import Surface
 from dwim.widgets.text import ACCENT, BOLD, DIM, GOOD, REVERSE, WARNING, Line, clip, pad, printable, width_of, wrap
 
 MENU_ROWS = 6
@@ -35,22 +34,16 @@ class PromptState:
     """Each character's part in the shell's syntax."""
 
 
-class Prompt(Surface):
-    DEFAULT_CSS = "Prompt { height: 2; }"
-
-    def draw(self, state: PromptState, width: int, most: int) -> None:
-        rows = _text_rows(state, width, most)
-        label = f"→ {printable(state.hint)}" if state.hint else ""
-        rule: Line = [Segment("─" * width, DIM)]
-        if label and (room := width - width_of(rows[0]) - cell_len(label) - 1) >= 2:
-            rows[0] = [*rows[0], Segment(" " * room), Segment(label, DIM)]
-        elif label:
-            label = clip(label, width - 4)
-            rule = [Segment(f"{'─' * (width - cell_len(label) - 2)} {label}", DIM)]
-        rows = [rule, *(_menu_rows(state.menu, width) if state.menu else ()), *rows]
-        if len(rows) != len(self.rows):
-            self.styles.height = len(rows)
-        self.show(rows)
+def prompt_rows(state: PromptState, width: int, most: int) -> list[Line]:
+    rows = _text_rows(state, width, most)
+    label = f"→ {printable(state.hint)}" if state.hint else ""
+    rule: Line = [Segment("─" * width, DIM)]
+    if label and (room := width - width_of(rows[0]) - cell_len(label) - 1) >= 2:
+        rows[0] = [*rows[0], Segment(" " * room), Segment(label, DIM)]
+    elif label:
+        label = clip(label, width - 4)
+        rule = [Segment(f"{'─' * (width - cell_len(label) - 2)} {label}", DIM)]
+    return [rule, *(_menu_rows(state.menu, width) if state.menu else ()), *rows]
 
 
 def _text_rows(state: PromptState, width: int, most: int) -> list[Line]:

@@ -15,6 +15,7 @@ _PLAIN = Style()
 
 
 class Surface(Widget):
+    DEFAULT_CSS = "Surface { height: 1fr; }"
     ALLOW_SELECT = False
 
     def __init__(self) -> None:

@@ -9,18 +9,14 @@ from rich.segment import Segment
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets.blocks import Block, live_line
 from dwim.widgets.layout import Layout, Placed, Position, finder, plain
-from dwim.widgets.surface import Surface
 from dwim.widgets.text import REVERSE, Line, View, restyle, width_of
 
 Spot = tuple[Position, int]
 _FULL_SCREEN = -1
 
 
-class Transcript(Surface):
-    DEFAULT_CSS = "Transcript { height: 1fr; }"
-
+class Transcript:
     def __init__(self, blocks: Sequence[Block], view: View) -> None:
-        super().__init__()
         self.plan = Layout(blocks, view)
         self.bottom: Position | None = None
         """The last row in sight, or none to follow the newest."""
@@ -35,21 +31,18 @@ class Transcript(Surface):
         self._placed: list[Placed] = []
         self._selection: tuple[Spot, Spot] | None = None
 
-    def draw(self, view: View, height: int) -> None:
+    def rows(self, view: View, height: int) -> list[Line]:
         self.plan.view, self.plan.height = view, height
         last = self.plan.blocks[-1] if self.plan.blocks else None
         if self.page is not None:
-            self.show(self.page[:height])
-            return
+            return (self.page + [[]] * height)[:height]
         if isinstance(last, CommandBlock) and last.fullscreen:
             rows = range(min(height, len(last.live)))
             self._placed = [(Position(_FULL_SCREEN, y, 0), live_line(last.live, last.cursor, y)) for y in rows]
         else:
             self._placed = self._visible(height)
         above = self.above if len(self.above) + len(self._placed) <= height else []
-        self.show(
-            above + [[]] * (height - len(above) - len(self._placed)) + [self._marked(*row) for row in self._placed]
-        )
+        return above + [[]] * (height - len(above) - len(self._placed)) + [self._marked(*row) for row in self._placed]
 
     def scroll_pages(self, count: int) -> None:
         self.scroll_rows(count * max(1, self.plan.height - 2))
@@ -72,10 +65,10 @@ class Transcript(Surface):
             self.bottom = next(reversed(list(islice(self.plan.downward(position), room + 1))), (position,))[0]
 
     def select(self, x: int, y: int, extending: bool) -> None:
-        if extending and self._placed and self._placed[0][0].block != _FULL_SCREEN and not 0 < y < len(self.rows):
+        if extending and self._placed and self._placed[0][0].block != _FULL_SCREEN and not 0 < y < self.plan.height:
             self.scroll_rows(-1 if y <= 0 else 1)
         if self._placed:
-            row = max(0, min(len(self._placed) - 1, y - len(self.rows) + len(self._placed)))
+            row = max(0, min(len(self._placed) - 1, y - self.plan.height + len(self._placed)))
             spot = (self._placed[row][0], x)
             self._selection = (self._selection[0] if extending and self._selection else spot, spot)
 

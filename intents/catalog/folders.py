@@ -25,8 +25,8 @@ TREE_DEPTH = 3
     which directory uses the most space | what's filling up my drive | space usage by folder | total size of dist
     top 5 largest directories | where is the bloat | how much does this repo weigh | what is consuming my storage
     how much room does lib take up | which directory is the hog | where did my gigs go | footprint of ~/work""",
-    words="""weight makes bloated heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs gone everything du
-    chew gigs gb mb megs""",
+    words="""weight makes bloated heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs
+    gone everything du chew gigs gb mb megs""",
 )
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
     """Show what takes up the space in a folder."""

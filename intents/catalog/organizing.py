@@ -43,8 +43,8 @@ Scheme = Annotated[
     split the files into subfolders by type | organize everything in ~/inbox | neaten up the dist folder
     file everything on my desktop into folders | get my documents in order | organize the files
     put the mess in documents into sensible subfolders | bring some order to lib""",
-    words="""total some away whatever's stuff things reorganize reorganise categorise straighten bucket separate messy clutter cluttered loose categories
-    bit photos images pictures documents archives""",
+    words="""total some away whatever's stuff things reorganize reorganise categorise straighten bucket separate
+    messy clutter cluttered loose categories bit photos images pictures documents archives""",
     changes=True,
 )
 def organize(context: Context, folder: Folder | None = None, by: Scheme = "kind") -> Plan | Text:

@@ -16,8 +16,8 @@ HISTORY_ROWS = 20
     reverse what you just did | roll that back | undo the last thing | put everything back the way it was
     that was a mistake, undo it | go back to how it was | ctrl z | revert that | bring those files back
     roll back the last operation | bring back what you just deleted | undelete it | walk back your last change""",
-    words="""last previous action operation step whoops before were rollback roll restore number they move rename
-    delete copy organize deletion""",
+    words="""last previous action operation step whoops before were rollback roll restore number they move "
+            "rename deletion""",
     changes=True,
 )
 def undo(context: Context, change: Number | None = None) -> Plan:
@@ -31,7 +31,7 @@ def undo(context: Context, change: Number | None = None) -> Plan:
     apply that again | put the change back in | actually redo it | bring back the change i undid
     re-apply what i undid
     step forward one change | cancel my undo | replay the undone step | reinstate the change | ctrl y""",
-    words="last after action operation step undone number re-do move rename delete copy",
+    words="last after action operation step undone number re-do move rename",
     changes=True,
 )
 def redo(context: Context, change: Number | None = None) -> Plan:

@@ -1,11 +1,13 @@
 """What came of a request. It is data, never an exception."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dwim.services.capability.results import Result, result_data
-from dwim.services.effects.effect import Plan, effect_data
 from dwim.services.failure import Failure
+
+if TYPE_CHECKING:
+    from dwim.services.effects.effect import Plan
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,7 @@ class Outcome:
     intent: str | None = None
     understood: str = ""
     result: Result | None = None
-    plan: Plan | None = None
+    plan: "Plan | None" = None
     approval: str | None = None
     """The id under which the plan waits for an answer."""
     change: int | None = None
@@ -31,6 +33,8 @@ class Outcome:
         return self.change is not None
 
     def data(self) -> dict[str, Any]:
+        from dwim.services.effects.effect import effect_data
+
         result = result_data(self.result)
         notes = [self.result.note] if self.result and self.result.note else []
         if self.plan:

@@ -66,7 +66,10 @@ class Completer:
         offered = self._ask_shell(words, state) if own else []
         # Where the shell offers a file, ours is the same one, quoted and with its slash.
         known = {_unquote(path).rstrip("/"): path for path, _ in paths}
-        offered = [(known.get(_unquote(word).rstrip("/"), word), about) for word, about in offered]
+        offered = [
+            (known.get(word.rstrip("/")) or known.get(_unquote(word).rstrip("/"), word), about)
+            for word, about in offered
+        ]
         return Completions(start, list(dict(offered or paths).items())[:MAX_CANDIDATES])
 
     def close(self) -> None:

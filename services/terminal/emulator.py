@@ -35,7 +35,13 @@ class Emulator:
         lib.ghostty_terminal_set(self._handle, g.OPT_WRITE_PTY, self._callbacks[0])
         lib.ghostty_terminal_set(self._handle, g.OPT_BELL, self._callbacks[1])
         lib.ghostty_terminal_set(self._handle, g.OPT_SCROLLBACK_MAX_LINES, None)
+        self.set_light(False)
         self.reset()
+
+    def set_light(self, light: bool) -> None:
+        """What programs are told of the colours. Left unanswered, vim waits as it exits, and eats what is typed."""
+        for option, white in ((g.OPT_COLOR_FOREGROUND, not light), (g.OPT_COLOR_BACKGROUND, light)):
+            lib.ghostty_terminal_set(self._handle, option, (c_uint8 * 3)(*[255 * white] * 3))
 
     def feed(self, data: bytes) -> None:
         lib.ghostty_terminal_vt_write(self._handle, data, len(data))

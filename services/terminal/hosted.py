@@ -44,6 +44,7 @@ class HostedShell:
         spool: Spool,
         listener: Listener,
         clock: Callable[[], float],
+        passes_through: bool,
     ) -> None:
         self.dialect = dialect
         self.state = state
@@ -53,8 +54,8 @@ class HostedShell:
         self._opener = b"\x1b]7777;%s;" % self._channel.nonce.encode()
         self._mark = re.compile(re.escape(self._opener) + rb"(\w+)(?:;(\d+))?\x07")
         self.raw = False
-        self.answers_queries = True
-        """False where a real terminal sees the output too, and answers for itself."""
+        self._passes_through = passes_through
+        """Whether a real terminal gets the output as it is, and so answers queries for itself."""
         self.opening: tuple[str, bytes] | None = None
         self._tail = b""
         self._held: bytes | None = None
@@ -64,7 +65,7 @@ class HostedShell:
         self.emulator = Emulator(*size, self._reply, listener.shell_bell)
         self._capture = self._begin(None)
         command, extra = dialect.launch(self._channel.folder, state.env)
-        env = {**state.env, **extra, "TERM": "xterm-256color", "PWD": str(state.cwd)}
+        env = {**state.env, **extra, "PWD": str(state.cwd)} | ({} if passes_through else {"TERM": "xterm-256color"})
         env |= {"DWIM_NONCE": self._channel.nonce, "DWIM_CHANNEL": str(self._channel.folder)}
         self._pty = Pty(command, env, state.cwd, size, self._receive, self._exited)
 
@@ -131,7 +132,7 @@ class HostedShell:
         return Capture(self.emulator, CommandBlock(command, Output(self._spool), self._clock()))
 
     def _reply(self, data: bytes) -> None:
-        if self.answers_queries:
+        if not self._passes_through:
             self._pty.write(data)
 
     def _let_go(self) -> None:

@@ -4,12 +4,13 @@ from dwim.intents.exchange import Exchange
 from dwim.shell.keys import Press
 from dwim.shell.requests import Requests
 from dwim.widgets.editor import Editor
-from dwim.widgets.plan import listed
 
 _STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10, " ": 1}
 
 
 def answers(press: Press, exchange: Exchange, requests: Requests, editor: Editor) -> bool:
+    from dwim.widgets.plan import listed
+
     assert exchange.turn
     plan, options = exchange.turn.outcome.plan, exchange.turn.options
     rows = listed(plan) if plan and not plan.reverses and (press.name == "e" or exchange.picked is not None) else []

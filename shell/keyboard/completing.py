@@ -4,7 +4,6 @@ import asyncio
 import os
 from typing import TYPE_CHECKING
 
-from dwim.intents import slash
 from dwim.shell.background import in_thread
 from dwim.shell.session import Session
 from dwim.widgets.editor import Editor
@@ -32,8 +31,12 @@ class Completing:
     def text_changed(self) -> None:
         text = self._editor.text
         is_name = text.startswith("/") and not any(character in text[1:] for character in "/ \n")
-        found = slash.complete(text[1:], self._session.runtime.registry) if is_name else []
-        self.menu, self._start = Menu([(f"/{c.name}", c.description) for c in found]) if found else None, 0
+        self.menu, self._start = None, 0
+        if is_name:
+            from dwim.intents import slash
+
+            found = slash.complete(text[1:], self._session.runtime.registry)
+            self.menu = Menu([(f"/{c.name}", c.description) for c in found]) if found else None
 
     def tab(self) -> None:
         if self.menu and self._editor.text.startswith("/") and self._start == 0 and self.menu.chosen is None:

@@ -23,15 +23,17 @@ from dwim.widgets.editor import Editor
 
 _FIXED = {
     "enter": "submit", "up": "previous", "ctrl+p": "previous", "down": "next", "ctrl+n": "next", "escape": "cancel",
-    "ctrl+c": "interrupt", "shift+tab": "complete_back", "alt+.": "last_argument",
+    "ctrl+c": "interrupt", "shift+tab": "complete_back", "alt+.": "last_argument", "alt+#": "comment_out",
 }  # fmt: skip
 _IN_VI = {"k": "previous", "j": "next", "v": "edit_in_editor", "/": "search_history"}
+_HELP_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _FOCUS = {"\x1b[I": True, "\x1b[O": False}
 
 
 class Keyboard:
     def __init__(self, session: Session, screen: Screen) -> None:
         self.editor = Editor()
+        self.help_from = 0
         self.mode: Mode | None = None
         self.keymap = Keymap(session.runtime.settings.keys)
         self.completing, self.vi = Completing(session, self.editor), Vi(self.editor)
@@ -39,6 +41,7 @@ class Keyboard:
         self._recalled: tuple[int, list[str]] | None = None
         """While walking the history: how far back, in which lines. The first is what was in the prompt before."""
         self._pasted = False
+        self._inserted = (0, 0)
         self._previous_press = self._press = Press("", "")
         self._behind_tab: list[Press] = []
 
@@ -59,6 +62,8 @@ class Keyboard:
             self._to_program(press)
         elif self.completing.task and not self.completing.task.done() and press.name != "ctrl+c":
             self._behind_tab.append(press)
+        elif screen.helping and press.name in _HELP_STEPS:
+            self.help_from = max(0, min(self.help_from + _HELP_STEPS[press.name], 3 * len(DEFAULTS)))
         elif screen.helping:
             screen.helping = False
             if press.name not in ("escape", "f1"):
@@ -106,6 +111,14 @@ class Keyboard:
     def _to_prompt(self, press: Press) -> bool:
         self._previous_press, self._press = self._press, press
         editor, ghost, before = self.editor, self.ghost if press.name in EDITS else "", self.editor.text
+        if self._is_escape_and_key(press):
+            self._cancel()
+            self.press(split(press.raw[1])[0][0])
+            return False
+        if self._previous_press.name == "ctrl+v":
+            editor.insert(press.text or press.raw)
+            self._press = Press("", "")
+            return True
         commanding = self.vi.commanding and bool(press.text) and press.name != "paste"
         action = self.keymap.actions.get(press.name) or _FIXED.get(press.name)
         if commanding and not self.vi.expects_more:
@@ -121,20 +134,23 @@ class Keyboard:
             self._session.submit(" exit")
         elif ghost and press.name in ("right", "end", "ctrl+e", "ctrl+f", "alt+f", "ctrl+right"):
             editor.insert(ghost if press.name not in ("alt+f", "ctrl+right") else re.split(r"(?<=\w)(?=\W)", ghost)[0])
-        elif press.name.startswith("alt+") and len(press.raw) == 2 and (self._uses_vi or press.name not in EDITS):
-            self._cancel()  # Esc and then a key, too quickly to tell from Alt
-            self.press(split(press.raw[1])[0][0])
-            return False
         elif press.name in EDITS:
             EDITS[press.name](editor)
         elif press.text:
             if press.text == " " and editor.text in self._session.shell.state.abbreviations:
                 editor.set(self._session.expanded(editor.text))
-            editor.insert(press.text)
+            editor.replace(editor.cursor, editor.right() if self.vi.overwriting else editor.cursor, press.text)
         if editor.text != before or press.name in EDITS:
             self._recalled = None
             self.completing.text_changed()
         return True
+
+    def _is_escape_and_key(self, press: Press) -> bool:
+        """Sent quickly, those two look like Alt and the key. Alt wins where it means something, except in vi."""
+        if not (press.name.startswith("alt+") and len(press.raw) == 2):
+            return False
+        bound = press.name in self.keymap.actions or press.name in _FIXED or press.name in EDITS
+        return self._uses_vi or not (bound or (self.editor.text and not self.completing.menu))
 
     @property
     def _uses_vi(self) -> bool:
@@ -158,7 +174,7 @@ class Keyboard:
     def _reset(self) -> None:
         self.editor.take()
         self.completing.menu = self._recalled = None
-        self._pasted = self.vi.commanding = False
+        self._pasted = self.vi.commanding = self.vi.overwriting = False
 
     def _newline(self) -> None:
         self.editor.insert("\n")
@@ -183,8 +199,16 @@ class Keyboard:
         self.completing.step(-1)
 
     def _last_argument(self) -> None:
-        if previous := self._session.recall.last_command:
-            self.editor.insert(expand_history("!$", previous))
+        """Pressed again, it goes one line further back."""
+        editor, recall = self.editor, self._session.recall
+        back, start = self._inserted if self._previous_press.name == self._press.name else (-1, editor.cursor)
+        if earlier := recall.starting_with("")[back + 1 : back + 2]:
+            editor.replace(start, editor.cursor, expand_history("!$", earlier[0]))
+        self._inserted = (back + 1, start)
+
+    def _comment_out(self) -> None:
+        self.editor.set("#" + self.editor.text.replace("\n", "\n#"))
+        self._submit()
 
     def _previous(self) -> None:
         self._step(-1)
@@ -293,7 +317,7 @@ class Keyboard:
         transcript.cleared = len(self._session.blocks) - bool(requests.waiting or requests.working)
 
     def _help(self) -> None:
-        self._screen.helping = True
+        self._screen.helping, self.help_from = True, 0
 
     def _page_up(self) -> None:
         self._screen.transcript.scroll_pages(-1)

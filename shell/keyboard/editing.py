@@ -35,6 +35,7 @@ _BY_KEYS: dict[str, Edit] = {
     "ctrl+k": _kill(Editor.line_end),
     "ctrl+y": Editor.yank,
     "ctrl+t": Editor.transpose,
+    "alt+t": Editor.transpose_words,
     "ctrl+_": Editor.undo,
     "alt+u": _recase(str.upper),
     "alt+l": _recase(str.lower),

@@ -15,7 +15,7 @@ def handle_mouse(press: Press, session: Session, screen: Screen) -> None:
     released, shell, transcript = press.raw.endswith("m"), session.shell, screen.transcript
     mode = shell.emulator.mode
     if session.keys_go_to_shell and any(map(mode, (_CLICKS, _DRAGS, _MOVES))):
-        y -= 0 if shell.block.fullscreen else len(transcript.rows) - len(shell.block.live)
+        y -= 0 if shell.block.fullscreen else transcript.plan.height - len(shell.block.live)
         if 0 < y <= shell.emulator.rows and (not button & _MOVING or mode(_DRAGS) or mode(_MOVES)):
             old_style = b"\x1b[M" + bytes(min(255, 32 + value) for value in (3 if released else button, x, y))
             shell.send(f"\x1b[<{button};{x};{y}{press.raw[-1]}".encode() if mode(_SGR_FORMAT) else old_style)

@@ -7,12 +7,13 @@ from dwim.widgets.editor import Editor
 _MOTION = r"[hlwWbBeE0^$;, ]|[fFtT].|[ia][wW]"
 _COMMAND = re.compile(r"(?P<count>[1-9]\d{0,2})?(?:(?P<verb>[dcy])(?P<more>[1-9]\d?)?)?(?P<rest>.*)", re.DOTALL)
 _SHORT = {"x": "dl", "X": "dh", "D": "d$", "C": "c$", "s": "cl", "S": "cc", "Y": "y$"}
+_PAIRS = ('""', "''", "``", "()", "[]", "{}")
 _WORDS = {"w": r"\w+|[^\w\s]+", "W": r"\S+"}
 
 
 class Vi:
     def __init__(self, editor: Editor) -> None:
-        self.commanding = False
+        self.commanding = self.overwriting = False
         self._editor = editor
         self._typed = self._yanked = self._search = self._last_change = ""
 
@@ -20,7 +21,7 @@ class Vi:
         editor = self._editor
         if not self.commanding:
             editor.cursor = max(editor.line_start(), editor.left())
-        self.commanding, self._typed = True, ""
+        self.commanding, self.overwriting, self._typed = True, False, ""
 
     @property
     def expects_more(self) -> bool:
@@ -60,6 +61,8 @@ class Vi:
         }
         if command in entries:
             editor.cursor, self.commanding = entries[command], False
+        elif command == "R":
+            self.commanding, self.overwriting = False, True
         elif command in ("p", "P"):
             editor.cursor = entries["a" if command == "p" else "i"]
             editor.insert(self._yanked * count)
@@ -79,6 +82,12 @@ class Vi:
             pattern = rf"(?:{_WORDS[motion[1]]}){' *' * (motion[0] == 'a')}|\s+"
             spans = (word.span() for word in re.finditer(pattern, editor.text) if word.end() > editor.cursor)
             start, end = next(spans, (editor.cursor,) * 2)
+        elif motion[0] in "ia" and (pair := next((pair for pair in _PAIRS if motion[1] in pair), None)):
+            left, right = map(re.escape, pair)
+            enclosed = (m.span() for m in re.finditer(f"{left}[^{left}{right}]*{right}", editor.text))
+            if (span := next((span for span in enclosed if span[1] > editor.cursor), None)) is None:
+                return
+            start, end = span[0] + (motion[0] == "i"), span[1] - (motion[0] == "i")
         elif re.fullmatch(_MOTION, motion):
             to_word_end = verb == "c" and motion in "wW" and editor.text[editor.cursor : editor.cursor + 1].strip()
             target, inclusive = self._target(

@@ -151,7 +151,7 @@ def test_each_example_routes_to_its_own_capability(kernel, around, capability):
 
 def test_the_shipped_head_was_built_from_these_phrases(kernel):
     shipped = classify.read_head(classify.SHIPPED)
-    assert shipped.fingerprint == classify.fingerprint(REGISTRY, kernel.load()[0]), "run `make head`"
+    assert shipped.fingerprint == classify.fingerprint(REGISTRY, kernel.english.load()[0]), "run `make head`"
 
 
 def test_slash_names_complete_fuzzily():

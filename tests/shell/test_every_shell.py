@@ -79,7 +79,7 @@ def test_pastes_unfinished_lines_type_ahead_and_background_output(tmux, home, sh
 def test_tab_completes_commands_paths_and_the_shells_own(tmux, home, shell):
     if shell == "bash" and not os.path.exists("/usr/share/bash-completion/bash_completion"):
         pytest.skip("bash-completion is not installed")
-    put(home / "My Notes.txt", "noted")
+    put(home / "My Bob's.txt", "noted")
     git(home, "init"), git(home, "commit", "--allow-empty", "-m", "x"), git(home, "branch", "feature-one")
     tmux.start(SHELL=shell).type("git che\t")
     tmux.sees("checkout")
@@ -87,14 +87,14 @@ def test_tab_completes_commands_paths_and_the_shells_own(tmux, home, shell):
     tmux.type("git checkout fea\t\r")
     tmux.sees("Switched to branch 'feature-one'")
     tmux.type("sha256su\tMy\t")
-    tmux.sees("sha256sum My\\ Notes.txt")
+    tmux.sees(r"sha256sum My\ Bob\'s.txt")
 
 
 def test_history_reaches_the_shell_and_bang_bang_is_shown_first(tmux, home, shell):
     put(home / ".zshrc", "HISTFILE=~/.zsh_history; SAVEHIST=100; HISTSIZE=100")
     tmux.start(SHELL=shell).enter("echo alpha beta", "\nalpha beta")
     tmux.type("echo !$ gamma")
-    tmux.sees("→ echo beta gamma")
+    tmux.sees("→ shell: echo beta gamma")
     tmux.enter("", "\nbeta gamma")
     tmux.enter(" echo unkept", "\nunkept")
     tmux.enter("exit", "dwim ended 0")

@@ -63,7 +63,8 @@ def test_a_block_folds_and_runs_again_and_rewraps(tmux, home):
 
 
 def test_a_flood_keeps_memory_flat_and_ctrl_c_ends_it(tmux, home):
-    tmux.start().enter("echo $PPID >pid; yes | head -c 5M; echo warm$((1))", "warm1")
+    tmux.start().enter("/history", "No changes yet")
+    tmux.enter("echo $PPID >pid; yes | head -c 5M; echo warm$((1))", "warm1")
     dwim = psutil.Process(int((home / "pid").read_text()))
     before = dwim.memory_info().rss
     tmux.enter("yes $(printf %060d 0) | head -c 600M; echo all$((1))")
@@ -101,6 +102,15 @@ def test_full_screen_programs_get_keys_the_mouse_pastes_and_the_size(tmux, home)
     tmux.enter("6 * 7", "42")
     tmux.press("Up", "Home", "1", "Enter")
     tmux.sees("112")
+
+
+def test_what_is_typed_as_vim_exits_is_not_lost(tmux):
+    needs("vim")
+    tmux.start().enter("vim -u NONE -N -c 'syntax on' f", "[New")
+    tmux.enter(":echo 6 * 7", "42")
+    tmux.enter(":q")
+    tmux.loses("42")
+    tmux.enter("echo after$((1))", "after1")
 
 
 def test_history_is_imported_suggested_searched_and_shared(tmux, home):

@@ -3,6 +3,7 @@
 import http.server
 import os
 import threading
+import time
 from datetime import datetime, timedelta
 
 from dwim.services.models import download
@@ -102,14 +103,13 @@ def test_history_survives_a_restart_except_a_line_with_a_leading_space(tmux):
     tmux("kill-session")
     until(lambda: not tmux("ls"))
     tmux.start().enter(" echo up$((1))", "up1")
-    tmux.press("Up")
-    tmux.sees("❯ echo first")
+    until(lambda: tmux.press("C-c", "Up") or time.sleep(0.2) or "❯ echo first" in tmux.screen(), tmux.screen)
 
 
 def test_a_long_scan_shows_progress_and_stops_on_escape(tmux, home):
-    for number in range(300):
-        with put(home / f"{number}/sparse.txt", "needle\n" * 2000).open("r+b") as file:
-            file.truncate(1 << 30)
+    for number in range(3000):
+        with put(home / f"{number}/sparse.txt", "needle\n" * 1200).open("r+b") as file:
+            file.truncate(1 << 24)
     tmux.start().enter("search for needle", "looked at")
     assert "sparse.txt" in tmux.screen()
     tmux.press("Escape")

@@ -18,6 +18,10 @@ _WORD = re.compile(r"[a-z][a-z'-]*")
 _QUESTION = re.compile(
     r"(?:is|are|was|were|did|does|has|how|why|what|what's|which|who|when|where|should|would(?! you))\b"
 )
+_SECOND_REQUEST = re.compile(
+    r"\b(?:and|then) (?:display|print|show|list) (?:the |their |its )(?!names?|paths?|results?|sizes?)\w+",
+    re.IGNORECASE,
+)
 _REMARK = {"i", "i'm", "im", "my", "the", "this", "it", "it's", "something", "hey", "ugh", "hmm", "ok", "so", "sorry"}
 
 
@@ -96,6 +100,8 @@ def bind(capability: Capability, line: Line) -> Reading:
     odd = [index for index in claims.loose if not is_wording(line.word(index))]
     loose = [line.tokens[index] for index in odd]
     conditions += [token.text for token in loose if token.word in CONDITIONS or not _WORD.fullmatch(token.word)]
+    if not capability.changes and (second := _SECOND_REQUEST.search(line.text)):
+        conditions.append(second[0])
     if capability.changes and _QUESTION.match(" ".join(map(line.word, range(2)))):
         conditions.append(line.tokens[0].text)
     missing = tuple(p.name for p in capability.parameters if p.required and p.name not in arguments)

@@ -23,7 +23,9 @@ def describe(reading: Reading, around: Surroundings) -> str:
             parts.append(_period(value[0], value[1], around.now))
         elif value is not None:
             label = "" if reader in ("file", "folder", "names", "program") else parameter.name.replace("_", " ")
-            parts.append(label if value is True else f"{label} {_value(value, around)}".strip())
+            parts.append(
+                label * (label not in parts[0]) if value is True else f"{label} {_value(value, around)}".strip()
+            )
     if reading.strange and not reading.capability.changes:
         parts.append(f'ignoring "{" ".join(reading.strange)}"')
     return " · ".join(filter(None, parts))
@@ -38,7 +40,9 @@ def describe_selector(selector: Selector, around: Surroundings) -> str:
     named = [_value(selector.paths, around)] if selector.paths else []
     if selector.paths and not selector.narrows and not selector.where:
         return named[0]
-    return " and ".join([*named, " ".join(filter(None, _conditions(selector, around)))])
+    return (" and " if selector.where else ", among ").join(
+        [*named, " ".join(filter(None, _conditions(selector, around)))]
+    )
 
 
 def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:

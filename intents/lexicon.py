@@ -47,7 +47,7 @@ CONDITIONS = NEGATIONS | _words("""
     if unless when whenever once until till while after before since than without except excluding but then
     ago between older newer younger bigger larger smaller owned containing matching yesterday today tomorrow
     tonight week weeks month months year years day days hour hours minute minutes seconds daily hourly weekly
-    old unused last first next other others per each
+    old unused last first next other others per each regex regexp expression
 """)
 """Left over after the slots are filled, any of these means that the line is not understood."""
 

@@ -53,7 +53,7 @@ class DwimApp(App[int], inherit_bindings=False):
     def __init__(self, runtime: Runtime, cwd: Path, clock: Callable[[], float] = time.time) -> None:
         super().__init__(driver_class=RawDriver, ansi_color=True)
         self.theme = "ansi-dark"
-        self.helping = False
+        self.help_from: int | None = None
         self.fault: str | None = None
         self._runtime, self._cwd, self._clock = runtime, cwd, clock
         self._next_draw: asyncio.TimerHandle | None = None
@@ -85,7 +85,7 @@ class DwimApp(App[int], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         if hasattr(self, "keyboard"):
-            self.keyboard.completing.close()
+            self.keyboard.prompt.completing.close()
             self.session.close()
         if self._next_draw:
             self._next_draw.cancel()
@@ -138,7 +138,7 @@ class DwimApp(App[int], inherit_bindings=False):
         self.session_changed()
 
     def session_drafted(self, text: str) -> None:
-        editor = self.keyboard.editor
+        editor = self.keyboard.prompt.editor
         editor.set("\n".join(filter(None, (text, editor.text))))
 
     def session_returned(self, keys: bytes) -> None:
@@ -166,9 +166,11 @@ class DwimApp(App[int], inherit_bindings=False):
         frame = self.frame
         frame.prompt = self._prompt_rows() if prompting else []
         started = any(getattr(block, "text", "") is not None for block in session.blocks[:20])
-        self.transcript.page = (
-            pages.help_page(self.keyboard.keymap.rows(), width)[self.keyboard.help_from :] if self.helping else None
-        )
+        self.transcript.page = None
+        if self.help_from is not None:
+            page = pages.help_page(self.keyboard.prompt.keymap.rows(), width)
+            self.help_from = max(0, min(self.help_from, len(page) - height + 3))
+            self.transcript.page = page[self.help_from :]
         self.transcript.above = [] if started else pages.welcome(width)
         frame.transcript = self.transcript.rows(self._view(), max(0, height - 1 - len(frame.prompt)))
         place, branch = (self._notice, "") if self._notice else (self._place(), session.upkeep.branch)
@@ -188,19 +190,19 @@ class DwimApp(App[int], inherit_bindings=False):
         return prompt_rows(self._prompt_state(), self.size.width, max(1, self.size.height // 3))
 
     def _prompt_state(self) -> PromptState:
-        keyboard = self.keyboard
-        if mode := keyboard.mode:
+        prompt = self.keyboard.prompt
+        if mode := prompt.mode:
             return PromptState(mode.editor, mode.sign, mode.hint, mode.menu)
-        text = keyboard.editor.text
-        hint = "complete" if keyboard.completing.names_a_capability else self.hints.for_text(text)
+        text = prompt.editor.text
+        hint = "complete" if prompt.completing.names_a_capability else self.hints.for_text(text)
         roles = syntax.roles(text) if self.hints.is_shell and 0 < len(text) < _COLOURED_UP_TO else ()
-        sign = "❮" if keyboard.vi.commanding else "❯"
-        return PromptState(keyboard.editor, sign, hint, keyboard.completing.menu, keyboard.ghost, roles)
+        sign = "❮" if prompt.vi.commanding else "❯"
+        return PromptState(prompt.editor, sign, hint, prompt.completing.menu, prompt.ghost, roles)
 
     def _footer(self, prompting: bool) -> list[tuple[str, str]]:
-        shell, label = self.session.shell, self.keyboard.keymap.label
-        if self.keyboard.mode:
-            return list(self.keyboard.mode.footer)
+        shell, label = self.session.shell, self.keyboard.prompt.keymap.label
+        if self.keyboard.prompt.mode:
+            return list(self.keyboard.prompt.mode.footer)
         if self.transcript.bottom:
             return [("Esc" if prompting else "Any key", "back to the end")]
         if shell.raw:
@@ -209,7 +211,7 @@ class DwimApp(App[int], inherit_bindings=False):
             return [] if shell.block.fullscreen else [("Ctrl+C", "stop")]
         return (
             [("Esc", "close"), ("↑↓", "scroll")]
-            if self.helping
+            if self.help_from is not None
             else [(label("help"), "help"), (label("newline"), "new line")]
         )
 

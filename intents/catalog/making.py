@@ -2,12 +2,12 @@
 
 import os
 import stat
-from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 from dwim import Context, Destination, Failed, File, Folder, Link, Plan, Selector, SetMode, Write, capability
 from dwim.intents.catalog.choosing import choose
-from dwim.services.capability.slots import Names
+from dwim.services.capability.slots import Names, flag
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast
 from dwim.services.files import search
@@ -67,15 +67,16 @@ def new_file(context: Context, names: Names, inside: Folder | None = None) -> Pl
     words="flip +x x rights perms mark able fix",
     changes=True,
 )
-def make_executable(context: Context, files: Selector) -> Plan:
+def make_executable(context: Context, files: Selector, executable: Annotated[bool, flag("executable")] = True) -> Plan:
     """Let a file be run as a program."""
-    chosen = choose(context, replace(files, executable=False), nearest=True)
+    chosen = choose(context, files, nearest=True)
     modes = {path: stat.S_IMODE(path.stat().st_mode) for path in (path.resolve() for path in chosen.paths)}
     # Whoever may read it may run it.
-    effects = [SetMode(path, mode | (mode & 0o444) >> 2) for path, mode in modes.items() if not mode & 0o100]
+    wanted = {path: mode | (mode & 0o444) >> 2 if executable else mode & ~0o111 for path, mode in modes.items()}
+    effects = [SetMode(path, mode) for path, mode in wanted.items() if mode != modes[path]]
     if not effects:
-        raise Failed("nothing_matched", f"{chosen.label}: already executable.")
-    return Plan(f"Make {chosen.label} executable", effects, chosen.notes)
+        raise Failed("nothing_matched", f"{chosen.label}: nothing to change.")
+    return Plan(f"Make {chosen.label} {'' if executable else 'not '}executable", effects, chosen.notes)
 
 
 @capability(

@@ -1,5 +1,6 @@
 """Moving, copying, renaming and trashing."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -103,26 +104,34 @@ def _clear_the_way(context: Context, forecast: Forecast, target: Path, overwrite
     notes.txt should be called ideas.txt | change draft.md's name to post.md | can you rename data.csv to data-2024.csv
     rename the file called {todo} to {done} | retitle cv.docx to resume.docx | rename old.log new.log
     i want plan.md to be named roadmap.md | call notes.txt journal.txt instead | change the filename of x.py to y.py
-    a.yaml -> a.yml | give site.zip the name old.zip | new name for a.txt is b.txt""",
+    rename all .jpeg files to .jpg | a.yaml -> a.yml | give site.zip the name old.zip | new name for a.txt is b.txt""",
     words="become directory dir new relabel",
     changes=True,
 )
 def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
     """Give a file or folder a new name."""
+    if re.fullmatch(r"\*?\.\w+", to) and files.kinds:
+        return _change_extension(context, files, to.removeprefix("*"))
     (source,) = choose(context, replace(files, one=True), nearest=True).paths
-    if to.startswith((".", "*.")) and not source.name.startswith(".") and to.count(".") == 1 and not files.paths:
-        to = source.stem + to.removeprefix("*")
-    if to in ("", ".", "..") or "\0" in to:
+    if to in ("", ".", "..") or "*" in to:
         raise Failed("bad_path", f'"{to}" cannot be a name. Choose another.')
     if "/" in to.rstrip("/"):
         target = context.home / to[2:] if to.startswith("~/") else context.cwd / to
     else:
-        suffix = "" if "." in to or source.is_dir() else split_suffix(source.name)[1]
+        suffix = "" if "." in to or source.is_dir() or to == source.stem else split_suffix(source.name)[1]
         target = source.with_name(to.rstrip("/") + suffix)
     if target == source:
         raise Failed("nothing_matched", f"It is already called {source.name}.")
     steps = _clear_the_way(context, Forecast(), target, overwrite, insist=True)
     return Plan(f"Rename {context.show(source)} to {context.show(target)}", [*steps, Move(source, target)])
+
+
+def _change_extension(context: Context, files: Selector, suffix: str) -> Plan:
+    chosen = choose(context, files, nearest=True)
+    effects = [Move(path, path.with_suffix(suffix)) for path in chosen.paths if path.suffix != suffix]
+    if not effects:
+        raise Failed("nothing_matched", f"{chosen.label}: already {suffix}.")
+    return Plan(f"Rename {chosen.label} to {suffix}", effects, chosen.notes)
 
 
 @capability(

@@ -17,7 +17,7 @@ def find(line: Line) -> None:
     if words & {"on", "to", "into"}:
         _hosts(line)
     if line.mentions:
-        for found in line.scan(rf"^{_RUN} (?P<x>[^\x00]+?)(?: (?:in|on|to|into))?(?= \x00)"):
+        for found in line.scan(rf"^{_RUN} (?:(?:the )?command )?(?P<x>[^\x00]+?)(?: (?:in|on|to|into))?(?= \x00)"):
             _command(found)
 
 
@@ -49,6 +49,8 @@ def _hosts(line: Line) -> None:
 
 def _command(found: Found) -> None:
     tokens = found.typed("x")
-    whole_quote = len(tokens) == 1 and tokens[0].word == QUOTED
+    whole_quote = tokens[0].word == QUOTED
+    if whole_quote and len(tokens) > 1:  # the rest is English, and says something about how to run it
+        return
     text = tokens[0].text if whole_quote else found.line.text[tokens[0].start : tokens[-1].end]
     found.line.claim(Mention("command", text, *found.span("x"), "command"))

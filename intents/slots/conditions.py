@@ -24,6 +24,7 @@ _ORDERS = {
     r"|newest|latest|freshest|lately",
     "oldest": r"oldest|earliest|least recently (?:modified|changed)",
 }
+_CHARACTERS = {"space": " ", "whitespace": " ", "underscore": "_", "dash": "-", "hyphen": "-", "comma": ","}
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 
 
@@ -54,7 +55,7 @@ def _depth(line: Line) -> None:
             found.claim("depth", max(1, number_of(found["n"] or found["m"])))
     for found in line.scan(
         rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))"
-        rf"|and below|at any depth"
+        rf"|(?<!in )and below|at any depth"
     ):
         found.claim("depth", 0, soft=True)
 
@@ -113,22 +114,25 @@ def _names(line: Line) -> None:
     )  # fmt: skip
     for shape, pattern in shapes:
         for found in line.scan(pattern):
-            texts = [token.text for token in _values(found)]
-            names = [text if "*" in text else shape.format(glob.escape(text)) for text in texts]
+            texts = [_CHARACTERS.get(token.word.removesuffix("s"), token.text) for token in _values(found)]
+            names = [text if "*" in text or "?" in text else shape.format(glob.escape(text)) for text in texts]
             stems = [f"{name}.*" for name in names if shape == "*{}" and "." not in name]
             found.claim("names", (*names, *stems))
-    named = rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|of)|(?:with|by) the name(?: of)?|(?:and )?(?:call|name) it)"
+    named = (
+        rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|of)|(?:with|by|under)(?: the)? name(?: of)?|"
+        rf"(?:and )?(?:call|name) it)"
+    )
     item = rf"(?!(?:{_STOP}) ){_PHRASE}"
     for found in line.scan(rf"{named} (?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
         names = [" ".join(token.text for token in group) for separator, group in groups if not separator]
-        if names:
+        if names and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
             found.claim("named", tuple(names), "called name", "named")
 
 
 def _content(line: Line) -> None:
     holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing))"
-    start = r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|in|only|no|any|more|less|at)(?!\S))"
+    start = r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|all|in|only|no|any|more|less|at)(?!\S))"
     for pattern in (
         rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!files?\b){start}(?P<x>{_PHRASE})"
         rf"(?: in (?:it|them))?",
@@ -190,7 +194,7 @@ def find_exceptions(line: Line) -> None:
                 if line.word(index) in ("and", "or", ",") and groups[-1]:
                     groups.append([])
                 index += 1
-            elif _continues(groups[-1], mention):
+            elif _continues(groups[-1], mention) and not (mention.marker == "in" and line.word(index - 1) == ","):
                 groups[-1].append(mention)
                 index = end = mention.end
             else:

@@ -72,7 +72,7 @@ def _mask(kind: str, said: str) -> str:
 
 
 def _extensions(line: Line) -> None:
-    extension = r"[a-z0-9+]{1,10}(?:\.[a-z0-9]{1,4})?"
+    extension = r"(?!(?:the|an?|in|of|same)\b)[a-z0-9+]{1,10}(?:\.[a-z0-9]{1,4})?"
     for pattern in (
         rf"(?:with|having|have|has|of) (?:(?:the|an?) )?(?:file )?(?:extension|suffix|type) \.?(?P<x>{extension})",
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
@@ -105,7 +105,7 @@ def _types(line: Line) -> None:
         ("any", both, "files"),
         ("any", r"everything|anything|items|entries", "everything"),
         ("link", r"sym-?links?|(?:symbolic|soft) links?|links", ""),
-        ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal) )?files?", "file"),
+        ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal|normal/regular) )?files?", "file"),
         ("folder", folders, "folder"),
     ):
         for found in line.scan(pattern):

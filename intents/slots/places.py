@@ -29,18 +29,24 @@ _TO = r"(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
 _TREE = r"(?: tree| hierarchy)?"
 _NEVER_NAMES = (
-    FUNCTION_WORDS | FILLER | (CONDITIONS - {"old"}) | {"new", "empty", "same", "separate", "own", "different"}
+    FUNCTION_WORDS
+    | FILLER
+    | (CONDITIONS - {"old"})
+    | {"new", "empty", "same", "separate", "own", "different", "given", "specified"}
 )
 _PRONOUNS = frozenset("me it them us you this that there those these what where do be go last first now".split())
 _NOT_DESTINATIONS = frozenset(
     """trash bin folders subfolders directories categories groups order disk clipboard usb cloud drive server phone
+    mode owner group user permission permissions ascii utf-8 unix stdout
     printer email github uppercase lowercase upper lower case caps something somewhere""".split()
 )
 """Unless there is such a folder, these mean something other than a new one."""
 _INFINITIVE = {"how", "want", "need", "like", "have", "able", "going", "safe", "try", "listening", "used", "me", "way"}
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
 _PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*$|.*\.\w+\.\d+$")
-_NOT_PATHS = re.compile(r"(?:files?|folders?|and|dirs?|directories|regular|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+")
+_NOT_PATHS = re.compile(
+    r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+"
+)
 
 
 def find_marked(line: Line) -> None:
@@ -62,6 +68,8 @@ def find_marked(line: Line) -> None:
         for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
             place = Place(path or around.project(), found["x"], folder=True)
             _claim(found, place, soft=path in (None, around.cwd), default="in" if "here" in found["x"] else "")
+    for found in line.scan(r"(?:(?P<in>in|on|across) (?:the |this |my )?|(?<=search )the )(?P<x>(?:file ?)?system)"):
+        _claim(found, Place(Path("/"), found["x"], folder=True), soft=True, default="in")
     article = r"(?:(?P<my>my) |the |an? )?(?:new )?"
     for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]

@@ -15,9 +15,7 @@ _PUTTING = {"put", "stick", "place", "drop", "store", "save", "stash", "dump", "
 
 
 _AFTER_TEXT = set(", in inside under within across among on from anywhere everywhere somewhere please that but".split())
-_ABOUT_TEXT = tuple(
-    "mention search grep contain occur referenc usage used uses appear call say defin line import".split()
-)
+_ABOUT_TEXT = tuple("mention search grep contain occur referenc usage used uses appear call say line import".split())
 
 
 def _destination(claims: Claims) -> Path | None:
@@ -157,7 +155,7 @@ def _text(claims: Claims) -> str | None:
         return str(claims.take(content[0]).value)
     line = claims.line
     for mention in claims.of("path"):
-        if line.word(mention.end - 1) == QUOTED and mention.marker != "in":
+        if line.word(mention.end - 1) == QUOTED and mention.marker != "in" and line.word(mention.start - 1) != "file":
             return str(claims.take(mention).value.text)
     for index, token in enumerate(line.tokens[:-1]):
         if token.word in ("for", "grep") and line.word(index + 1) != "for":
@@ -165,11 +163,13 @@ def _text(claims: Claims) -> str | None:
             while end < len(line.tokens) and not _ends_text(claims, end, start):
                 end += 1
             words = [line.word(inner) for inner in range(start, end)]
-            if words and not {"and", "or", "of"} & {*words}:
+            if not FUNCTION_WORDS.issuperset(words) and not {"and", "or", "of", "regex", "regexp", "expression"} & {
+                *words
+            }:
                 return claims.take_tokens(start, end)
     runs = claims.strange_runs()
     if len(runs) == 1 and not any(line.word(index) in CONDITIONS for index in range(*runs[0])):
-        cued = any(token.word.startswith(_ABOUT_TEXT) for token in line.tokens)
+        cued = any(t.word.startswith(_ABOUT_TEXT) for t in line.tokens) and all(t.word != "for" for t in line.tokens)
         like_code = runs[0][1] - runs[0][0] == 1 and re.search(r"[_(]|.[A-Z]", line.tokens[runs[0][0]].text)
         return claims.take_tokens(*runs[0]) if cued or like_code else None
     return None

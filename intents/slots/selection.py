@@ -35,6 +35,8 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _build(claims, [mention for mention in mentions if mention not in second])
     claims.mentions = [replace(m, soft=False) if m in mentions else m for m in claims.mentions]  # it did not fit
     selector = _with_implied(claims, selector)
+    if _contradicts_itself(selector):
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content")]
     if not claims.changes:
         return _with_name_fragment(claims, selector, mentions)
     if not (selector.paths or selector.narrows or (says_all and selector.type)):
@@ -43,6 +45,15 @@ def read_selector(claims: Claims) -> Selector | None:
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _contradicts_itself(selector: Selector) -> bool:
+    """ "Folders containing x" and "in a but not in b" ask for something other than a selector would do."""
+    excepted = [place for exception in selector.exclude for place in exception.where]
+    outside = selector.where and any(not any(map(place.is_relative_to, selector.where)) for place in excepted)
+    return bool(outside) or any(
+        (part.content or part.kinds) and part.type == "folder" for part in (selector, *selector.exclude)
+    )
 
 
 def _with_implied(claims: Claims, selector: Selector) -> Selector:
@@ -134,6 +145,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             fields["kinds"] += (value,)
         case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
             return False
+        case "names" | "named" if any("/" in name for name in value):
+            return False
+        case "content" if "name" in (claims.line.word(i).removesuffix("s") for i in claims.loose if i > mention.start):
+            return False  # "containing x … in their names"
         case "names":
             fields["names"] += value
         case "named":
@@ -187,6 +202,13 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
     every = claims.line.word(mention.start - 1) in ("every", "all", "each") or claims.line.word(mention.end) in (
         "files", "folders", "directories",
     )  # fmt: skip
+    searched = not claims.changes and any(claims.line.word(mention.end + n) == "for" for n in (0, 1))  # "search X for"
+    if (
+        mention.marker == "for"
+        and claims.line.word(mention.end - 1) == QUOTED
+        and (fields["kinds"] or fields.get("type"))
+    ):
+        return False  # in "the PDFs for 'x'" it is text
     if place.pattern:
         if any(character in str(place.path.parent) for character in "*?"):
             return False
@@ -194,7 +216,7 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
         fields["where"] += () if bare else (place.path.parent,)
     elif mention.marker == "in" and claims.changes and not place.folder and place.path.suffix:
         return False  # "remove x from notes.txt" is about what is inside a file
-    elif (mention.marker == "in" or after_a_place) and (place.folder or not place.path.suffix):
+    elif (mention.marker == "in" or after_a_place or searched) and (place.folder or not place.path.suffix):
         if excepted and bare and not claims.around.exists(place.path):
             fields["names"] += name_patterns(place.text)
         else:
@@ -208,10 +230,12 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
 
 def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
     """Settles what the paths are to the rest: more files, a place to look in, or all there is."""
-    around, words = claims.around, {token.word for token in claims.line.tokens}
+    around, line = claims.around, claims.line
     if excepted or not selector.paths:
         return selector
-    if words & {"and", ","} and (selector.kinds or selector.names):  # "notes.txt and the PDFs"
+    beside = (index for m in line.mentions if m.kind == "path" and not m.marker for index in (m.start - 1, m.end))
+    listed = any(index in claims.loose and line.word(index) in ("and", ",") for index in beside)
+    if listed and (selector.kinds or selector.names):  # "notes.txt and the PDFs"
         return replace(selector, where=selector.where or (around.cwd,))
     paths = selector.paths
     if selector.where:  # "notes.txt in docs"
@@ -257,6 +281,7 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
 
 def _is_quality(word: str) -> bool:
     known = word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
+    known = known or (word[0].isdigit() and word[-1].isalpha())
     return (
         known
         or (word in REQUEST_VERBS and word not in ("report", "return", "scan", "review", "backup", "download"))

@@ -29,13 +29,7 @@ def measure(root: str) -> Iterator[Found[Usage]]:
 
     while pending:
         folder, owner = pending.pop()
-        try:
-            with os.scandir(folder) as listing:
-                items = list(listing)
-        except OSError:
-            found.cannot_read(folder)
-            continue
-        found.scanned += len(items)
+        items = found.listing(folder)
         for item in items:
             try:
                 status = item.stat(follow_symlinks=False)

@@ -45,6 +45,16 @@ class Found(Generic[Row]):
         self._reported = time.monotonic()
         return True
 
+    def listing(self, folder: str) -> list[os.DirEntry[str]]:
+        try:
+            with os.scandir(folder) as entries:
+                items = list(entries)
+        except OSError:
+            self.cannot_read(folder)
+            return []
+        self.scanned += len(items)
+        return items
+
     def cannot_read(self, path: str) -> None:
         self.unreadable += 1
         self.first_unreadable = self.first_unreadable or path
@@ -68,13 +78,7 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
     pending = [(root, 1) for root in reversed(roots)]
     while pending:
         folder, level = pending.pop()
-        try:
-            with os.scandir(folder) as listing:
-                items = list(listing)
-        except OSError:
-            found.cannot_read(folder)
-            continue
-        found.scanned += len(items)
+        items = found.listing(folder)
         deeper = not selector.depth or level < selector.depth
         for item in items:
             try:

@@ -1,81 +1,47 @@
-"""Decides, for each key press in turn, whose it is, and does what the prompt's own keys ask."""
+"""Decides, for each key press in turn, whose it is."""
 
-import re
-
-from dwim.intents.exchange import Exchange
-from dwim.intents.expansion import expand_history
-from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.emulator import APPLICATION_CURSOR, BRACKETED_PASTE, FOCUS_REPORTS
-from dwim.shell import detours
 from dwim.shell.keyboard.answering import answers
-from dwim.shell.keyboard.browsing import Finding, PickingBlock
-from dwim.shell.keyboard.completing import Completing
-from dwim.shell.keyboard.editing import EDITS
-from dwim.shell.keyboard.keymap import DEFAULTS, Keymap
-from dwim.shell.keyboard.mode import Mode, Screen
+from dwim.shell.keyboard.mode import Screen
 from dwim.shell.keyboard.mouse import handle_mouse
-from dwim.shell.keyboard.pickers import Picker
-from dwim.shell.keyboard.vi import Vi
+from dwim.shell.keyboard.prompting import Prompting
 from dwim.shell.keys import Press, for_program, split
-from dwim.shell.recall import fuzzy
 from dwim.shell.session import Session
-from dwim.widgets.editor import Editor
 
-_FIXED = {
-    "enter": "submit", "up": "previous", "ctrl+p": "previous", "down": "next", "ctrl+n": "next", "escape": "cancel",
-    "ctrl+c": "interrupt", "shift+tab": "complete_back", "alt+.": "last_argument", "alt+#": "comment_out",
-}  # fmt: skip
-_IN_VI = {"k": "previous", "j": "next", "v": "edit_in_editor", "/": "search_history"}
 _HELP_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _FOCUS = {"\x1b[I": True, "\x1b[O": False}
 
 
 class Keyboard:
     def __init__(self, session: Session, screen: Screen) -> None:
-        self.editor = Editor()
-        self.help_from = 0
-        self.mode: Mode | None = None
-        self.keymap = Keymap(session.runtime.settings.keys)
-        self.completing, self.vi = Completing(session, self.editor), Vi(self.editor)
+        self.prompt = Prompting(session, screen)
         self._session, self._screen = session, screen
-        self._recalled: tuple[int, list[str]] | None = None
-        """While walking the history: how far back, in which lines. The first is what was in the prompt before."""
         self._pasted = False
-        self._inserted = (0, 0)
-        self._previous_press = self._press = Press("", "")
-        self._behind_tab: list[Press] = []
-
-    @property
-    def ghost(self) -> str:
-        text = self.editor.text
-        at_end = text and self.editor.cursor == len(text) and not (self.completing.menu or self.vi.commanding)
-        return self._session.recall.suggest(text) if at_end else ""
+        self._behind_tab: list[Press] | None = None
 
     def press(self, press: Press) -> bool:
         """True if only the prompt has changed, so that nothing else need be drawn."""
-        session, screen = self._session, self._screen
+        session, screen, prompt = self._session, self._screen, self.prompt
         if press.name == "report":
             self._report(press)
         elif press.name == "mouse":
             handle_mouse(press, session, screen)
         elif session.keys_go_to_shell:
             self._to_program(press)
-        elif self.completing.task and not self.completing.task.done() and press.name != "ctrl+c":
+        elif self._behind_tab is not None and press.name != "ctrl+c":
             self._behind_tab.append(press)
-        elif screen.helping and press.name in _HELP_STEPS:
-            self.help_from = max(0, min(self.help_from + _HELP_STEPS[press.name], 3 * len(DEFAULTS)))
-        elif screen.helping:
-            screen.helping = False
-            if press.name not in ("escape", "f1"):
+        elif screen.help_from is not None:
+            step = _HELP_STEPS.get(press.name)
+            screen.help_from = max(0, screen.help_from + step) if step else None
+            if not step and press.name not in ("escape", "f1"):
                 self.press(press)
-        elif self.mode:
-            mode = self.mode
+        elif mode := prompt.mode:
             taken = mode.press(press)
-            self.mode = None if self.mode is mode and not mode.open else self.mode
+            prompt.mode = None if prompt.mode is mode and not mode.open else prompt.mode
             if not taken:
                 self.press(press)
-        elif (waiting := session.requests.waiting) and not self.editor.text:
-            if not answers(press, waiting, session.requests, self.editor):
+        elif (waiting := session.requests.waiting) and not prompt.editor.text:
+            if not answers(press, waiting, session.requests, prompt.editor):
                 self._to_prompt(press)
         else:
             return self._to_prompt(press)
@@ -90,6 +56,21 @@ class Keyboard:
             if press.name != "mouse":
                 self.press(press)
 
+    def _to_prompt(self, press: Press) -> bool:
+        self._pasted, self._behind_tab = False, None
+        only_prompt, task = self.prompt.press(press), self.prompt.completing.task
+        if task and not task.done() and press.name != "ctrl+c":
+            self._behind_tab = []
+            task.add_done_callback(lambda _: self._after_tab())
+        return only_prompt
+
+    def _after_tab(self) -> None:
+        """Keys typed behind a Tab wait for it, as they do in any shell."""
+        presses, self._behind_tab = self._behind_tab or [], None
+        for press in presses:
+            self.press(press)
+        self._session.changed()
+
     def _report(self, press: Press) -> None:
         session = self._session
         if press.raw in _FOCUS:
@@ -99,7 +80,7 @@ class Keyboard:
 
     def _to_program(self, press: Press) -> None:
         shell, transcript = self._session.shell, self._screen.transcript
-        if shell.raw and self.keymap.actions.get(press.name) == "terminal":
+        if shell.raw and self.prompt.keymap.actions.get(press.name) == "terminal":
             shell.leave_raw()
         elif press.name in ("shift+pageup", "shift+pagedown") and not shell.block.fullscreen:
             transcript.scroll_pages(-1 if press.name == "shift+pageup" else 1)
@@ -107,220 +88,3 @@ class Keyboard:
             self._pasted |= press.name == "paste"
             transcript.bottom, mode = None, shell.emulator.mode
             shell.send(for_program(press, mode(APPLICATION_CURSOR), mode(BRACKETED_PASTE)))
-
-    def _to_prompt(self, press: Press) -> bool:
-        self._previous_press, self._press = self._press, press
-        editor, ghost, before = self.editor, self.ghost if press.name in EDITS else "", self.editor.text
-        if self._is_escape_and_key(press):
-            self._cancel()
-            self.press(split(press.raw[1])[0][0])
-            return False
-        if self._previous_press.name == "ctrl+v":
-            editor.insert(press.text or press.raw)
-            self._press = Press("", "")
-            return True
-        commanding = self.vi.commanding and bool(press.text) and press.name != "paste"
-        action = self.keymap.actions.get(press.name) or _FIXED.get(press.name)
-        if commanding and not self.vi.expects_more:
-            action = _IN_VI.get(press.text)
-        if (self._previous_press.name, press.name) == ("ctrl+x", "ctrl+e"):
-            action = "edit_in_editor"
-        if action:
-            getattr(self, f"_{action}")()
-            return False
-        if commanding:
-            self.vi.type(press.text)
-        elif press.name == "ctrl+d" and not editor.text:
-            self._session.submit(" exit")
-        elif ghost and press.name in ("right", "end", "ctrl+e", "ctrl+f", "alt+f", "ctrl+right"):
-            editor.insert(ghost if press.name not in ("alt+f", "ctrl+right") else re.split(r"(?<=\w)(?=\W)", ghost)[0])
-        elif press.name in EDITS:
-            EDITS[press.name](editor)
-        elif press.text:
-            if press.text == " " and editor.text in self._session.shell.state.abbreviations:
-                editor.set(self._session.expanded(editor.text))
-            editor.replace(editor.cursor, editor.right() if self.vi.overwriting else editor.cursor, press.text)
-        if editor.text != before or press.name in EDITS:
-            self._recalled = None
-            self.completing.text_changed()
-        return True
-
-    def _is_escape_and_key(self, press: Press) -> bool:
-        """Sent quickly, those two look like Alt and the key. Alt wins where it means something, except in vi."""
-        if not (press.name.startswith("alt+") and len(press.raw) == 2):
-            return False
-        bound = press.name in self.keymap.actions or press.name in _FIXED or press.name in EDITS
-        return self._uses_vi or not (bound or (self.editor.text and not self.completing.menu))
-
-    @property
-    def _uses_vi(self) -> bool:
-        editing = self._session.runtime.settings.editing
-        return self._session.shell.state.vi if editing == "auto" else editing == "vi"
-
-    def _submit(self) -> None:
-        session, text, menu = self._session, self.editor.text, self.completing.menu
-        if self.completing.names_a_capability or (menu and menu.chosen is not None and not text.startswith("/")):
-            self.completing.choose()
-        elif text.strip():
-            route = session.runtime.kernel.route_quickly(text, session.surroundings())
-            insisting = text.endswith("\n\n")  # for when the shell's own check is wrong
-            if route and route.kind == "shell" and not insisting and session.shell.dialect.is_unfinished(route.text):
-                self.editor.set(text + "\n")
-                return
-            self._reset()
-            self._screen.transcript.bottom = None
-            session.submit(text)
-
-    def _reset(self) -> None:
-        self.editor.take()
-        self.completing.menu = self._recalled = None
-        self._pasted = self.vi.commanding = self.vi.overwriting = False
-
-    def _newline(self) -> None:
-        self.editor.insert("\n")
-
-    def _complete(self) -> None:
-        last = self._session.blocks[-1] if self._session.blocks else None
-        if self.editor.text:
-            self.completing.tab()
-            if (task := self.completing.task) and not task.done():
-                task.add_done_callback(lambda _: self._after_tab())
-        elif isinstance(last, CommandBlock) and last.lesson and last.lesson.fix:
-            self.editor.set(last.lesson.fix)
-
-    def _after_tab(self) -> None:
-        """Keys typed behind a Tab wait for it, as they do in any shell."""
-        presses, self._behind_tab = self._behind_tab, []
-        for press in presses:
-            self.press(press)
-        self._session.changed()
-
-    def _complete_back(self) -> None:
-        self.completing.step(-1)
-
-    def _last_argument(self) -> None:
-        """Pressed again, it goes one line further back."""
-        editor, recall = self.editor, self._session.recall
-        back, start = self._inserted if self._previous_press.name == self._press.name else (-1, editor.cursor)
-        if earlier := recall.starting_with("")[back + 1 : back + 2]:
-            editor.replace(start, editor.cursor, expand_history("!$", earlier[0]))
-        self._inserted = (back + 1, start)
-
-    def _comment_out(self) -> None:
-        self.editor.set("#" + self.editor.text.replace("\n", "\n#"))
-        self._submit()
-
-    def _previous(self) -> None:
-        self._step(-1)
-
-    def _next(self) -> None:
-        self._step(1)
-
-    def _step(self, step: int) -> None:
-        if self.completing.menu:
-            self.completing.step(step)
-        elif not self.editor.move_line(step):
-            typed = self.editor.text
-            back, lines = self._recalled or (
-                0,
-                list(dict.fromkeys([typed, *self._session.recall.starting_with(typed)])),
-            )
-            back = max(0, min(len(lines) - 1, back - step))
-            self._recalled = (back, lines)
-            self.editor.set(lines[back], 0 if self.vi.commanding else None)
-
-    def _cancel(self) -> None:
-        requests = self._session.requests
-        if self.completing.menu:
-            self.completing.menu = None
-        elif self._uses_vi and not requests.working and (self.editor.text or not requests.waiting):
-            self.vi.leave_insert()
-        else:
-            self._session.stop()
-        self._screen.transcript.bottom = None
-
-    def _interrupt(self) -> None:
-        if self._session.shell.phase == "starting":
-            self._session.shell.send(b"\x03")
-        self._session.stop()
-        self._behind_tab = []
-        self._reset()
-
-    def _search_history(self) -> None:
-        session = self._session
-
-        def lines(query: str) -> list[tuple[str, str]]:
-            return [(line, "") for line in session.recall.search(query)]
-
-        async def take_in_other_copies() -> None:
-            await session.upkeep.read_history()
-            picker.narrow()
-            session.changed()
-
-        self.mode = picker = Picker("history ❯", lines, self.editor.set, self.editor.text)
-        session.tasks.spawn(take_in_other_copies())
-
-    def _palette(self) -> None:
-        actions = {
-            action.replace("_", " "): f"{self.keymap.label(action)}  {about}" for action, (_, about) in DEFAULTS.items()
-        }
-        del actions["shell widget"], actions["palette"], actions["complete"]
-        every = actions | {f"/{c.name}": c.description for c in self._session.runtime.registry}
-
-        def entries(query: str) -> list[tuple[str, str]]:
-            described = [name for name, about in every.items() if query.lower() in about.lower()]
-            return [(name, every[name]) for name in dict.fromkeys(fuzzy(query, list(every), 100) + described)]
-
-        def choose(name: str) -> None:
-            if name in actions:
-                getattr(self, f"_{name.replace(' ', '_')}")()
-            else:
-                self.editor.set(f"{name} ")
-
-        self.mode = Picker("action ❯", entries, choose)
-
-    def _find(self) -> None:
-        self.mode = Finding(self._session, self._screen)
-
-    def _pick_block(self) -> None:
-        if self._session.blocks:
-            self.mode = PickingBlock(self._session, self._screen, self.editor.set)
-
-    def _leaves_prompt(self) -> str | None:
-        """The line, if the shell is free to take it."""
-        if not self._session.idle:
-            return None
-        line = self.editor.text
-        self._session.stop()
-        self._reset()
-        return line
-
-    def _edit_in_editor(self) -> None:
-        if (line := self._leaves_prompt()) is not None:
-            detours.edit_in_editor(self._session, line)
-
-    def _terminal(self) -> None:
-        if (line := self._leaves_prompt()) is not None:
-            detours.open_terminal(self._session, line)
-
-    def _shell_widget(self) -> None:
-        if (line := self._leaves_prompt()) is not None:
-            detours.borrow_widget(self._session, line, self._press.raw.encode())
-
-    def _expand(self) -> None:
-        if last := next((block for block in reversed(self._session.blocks) if isinstance(block, Exchange)), None):
-            last.expanded = not last.expanded
-
-    def _clear(self) -> None:
-        requests, transcript = self._session.requests, self._screen.transcript
-        transcript.bottom = None
-        transcript.cleared = len(self._session.blocks) - bool(requests.waiting or requests.working)
-
-    def _help(self) -> None:
-        self._screen.helping, self.help_from = True, 0
-
-    def _page_up(self) -> None:
-        self._screen.transcript.scroll_pages(-1)
-
-    def _page_down(self) -> None:
-        self._screen.transcript.scroll_pages(1)

@@ -9,7 +9,8 @@ from dwim.widgets.transcript import Transcript
 
 
 class Screen(Protocol):
-    helping: bool
+    help_from: int | None
+    """The first line of the help that is in sight, while it is open."""
     transcript: Transcript
 
     def copy(self, text: str) -> None: ...

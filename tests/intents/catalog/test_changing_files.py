@@ -56,6 +56,7 @@ def files(home):
         ("move a.pdf to old reports", "a.pdf", "old reports/a.pdf"),
         ("move b.png to the Work Stuff folder in docs", "b.png", "docs/Work Stuff/b.png"),
         ("create a folder called To Do", "", "To Do"),
+        ("rename all .log files in logs to .txt", "logs/new.log logs/old.log", "logs/new.txt|logs/old.txt"),
         ("remove the docs folder", "docs/a.pdf docs/deep/c.pdf", ""),
         ("make a folder called x/y", "", "x/y"),
         ("create an empty file called todo.txt in docs", "", "docs/todo.txt"),

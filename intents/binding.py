@@ -70,7 +70,7 @@ def _wording(capability: Capability) -> frozenset[str]:
 def _read(capability: Capability, line: Line, is_wording: Callable[[str], bool]) -> tuple[Claims, dict[str, Any]]:
     known = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
     claims = Claims(line, is_wording, capability.changes, [parameter.slot.reader for parameter in known])
-    arguments = {}
+    claims.optional, arguments = [parameter.slot.reader for parameter in known if not parameter.required], {}
     for parameter in sorted(known, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
         if (value := readers.read(parameter.slot, claims)) is not None:
             arguments[parameter.name] = value
@@ -118,6 +118,9 @@ def bind(capability: Capability, line: Line) -> Reading:
 
 def _may_narrow(claims: Claims, index: int, verb: int) -> bool:
     line, word = claims.line, claims.line.word(index)
+    is_argument = line.word(index - 1) in ("on", "in", "of", "for", "from", "by", "at", "with", "to")
+    if is_argument or (index == verb + 1 and line.word(verb) in REQUEST_VERBS):
+        return True
     if not {"files", "file", "folder"} & {*claims.readers}:
         return index == verb and word in REQUEST_VERBS
     if word in REQUEST_VERBS or word in QUALITIES or (index == verb and line.word(index + 1) not in ASKING):

@@ -196,7 +196,7 @@ class _Line:
         evidence = 2 * self.strong + self.weak + punctuated + len(self.nouns) * (1 if wordlike else 0.34)
         if self.has_syntax or head in ("ssh", "adb"):
             return evidence >= 4
-        return evidence >= ((2 if self.strong else 3) if wordlike else 2.6)
+        return evidence >= ((2 if self.strong else 3) if wordlike else 2 if head == "git" else 2.6)
 
     def _starts_with_no_program(self) -> bool:
         """A line shaped like a command goes to the shell, whose own "command not found" is the right answer."""

@@ -37,6 +37,7 @@ from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets.blocks import footer
 from dwim.widgets.text import printable
 
+_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _ESCAPES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()].|.)")
 
 
@@ -210,6 +211,8 @@ class LineMode:
                 run_in_terminal(self._print_news)
 
     def session_printed(self, data: bytes) -> None:
+        if self.session.shell.phase != "running":  # the modes of the shell's line editor are not for our terminal
+            data = _ESCAPES.sub(lambda match: match[0] * bool(_COLOUR.fullmatch(match[0])), data)
         if hasattr(self, "_prompt") and self._prompt.app.is_running:
             run_in_terminal(lambda: self._write(data if data.endswith(b"\n") else data + b"\n"))
         else:

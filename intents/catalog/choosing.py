@@ -6,6 +6,7 @@ from pathlib import Path
 from dwim import Context, Failed, Selector, select
 from dwim.intents.catalog.listing import gaps
 from dwim.services.effects.sealing import MAX_EFFECTS
+from dwim.services.files.search import nearby
 from dwim.services.system import units
 
 
@@ -24,6 +25,7 @@ class Chosen:
 
 def choose(context: Context, files: Selector, nearest: bool, sparing: Path | None = None) -> Chosen:
     """With `nearest`, subfolders count only if nothing matches at the top: "move the PDFs" must not strip them."""
+    files = replace(files, paths=tuple(nearby(context, path, exact=True) for path in files.paths))
     if sparing and not files.paths:
         files = replace(files, exclude=(*files.exclude, Selector(paths=(sparing,))))
     everything = not replace(files, exclude=(), hidden=None).narrows

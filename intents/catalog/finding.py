@@ -107,6 +107,7 @@ def recent(context: Context, files: Selector = Selector()) -> Table:
     list this directory including hidden files | show me the files in src | list the subfolders | show folders here
     give me a directory listing | let me see what's in dist | what does the vendor folder hold | files in lib
     look inside the src folder | what have we got here | show everything here | list the contents of /etc
+    list files | show files | show me the files | list the files here | list folders
     contents of lib | contents of my desktop | list this dir with sizes and dates""",
     words="alphabetical level contain contains peek ls",
     name="list",

@@ -7,10 +7,14 @@ from typing import Annotated
 
 from dwim import Context, Copy, Destination, Failed, Move, Name, Plan, Selector, Trash, capability
 from dwim.intents.catalog.choosing import choose
+from dwim.intents.catalog.listing import within
 from dwim.services.capability.slots import flag
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
-from dwim.services.files.search import existing
+from dwim.services.files import contents
+from dwim.services.files.kinds import KINDS
+from dwim.services.files.search import anchored, follow
+from dwim.services.system import units
 
 Overwrite = Annotated[
     bool, flag(r"(?:and |, )?(?:overwrit(?:e|ing)|replac(?:e|ing))(?: it| them| existing(?: files| ones)?)?$")
@@ -49,9 +53,9 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
     """Copy files and folders."""
     if to is None:
-        if len(files.paths) != 1 or files.narrows:
+        if not (files.one or files.limit == 1) and (len(files.paths) != 1 or files.narrows):
             raise Failed("needs_answer", "Where to? For example: copy the PDFs to documents", retryable=True)
-        source = existing(context, files.paths[0])
+        (source,) = choose(context, files, nearest=True).paths
         target = Forecast().free_name(source, "copy")
         return Plan(f"Copy {context.show(source)} to {context.show(target)}", [Copy(source, target)])
     return _transfer(context, Copy, files, to, overwrite)
@@ -65,7 +69,11 @@ def _transfer(context: Context, verb: type[Move | Copy], files: Selector, to: Pa
         is_new_name = verb is Copy or first.name in to.name
     else:
         is_new_name = not to.is_dir() and (bool(to.suffix.strip(".0123456789")) or to.exists() or first.name in to.name)
-    as_one = len(chosen.paths) == 1 and bool(first in files.paths or files.limit or files.one) and is_new_name
+    as_one = (
+        len(chosen.paths) == 1
+        and bool(first.name in (path.name for path in files.paths) or files.limit or files.one)
+        and is_new_name
+    )
     if not as_one and to.exists() and not to.is_dir():
         raise Failed("not_a_folder", f"{context.show(to)} is a file, so {chosen.label} cannot go in it.")
     effects, notes = forecast.missing_folders(to.parent if as_one else to), chosen.notes
@@ -110,8 +118,8 @@ def _clear_the_way(context: Context, forecast: Forecast, target: Path, overwrite
 )
 def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
     """Give a file or folder a new name."""
-    if re.fullmatch(r"\*?\.\w+", to) and files.kinds:
-        return _change_extension(context, files, to.removeprefix("*"))
+    if files.kinds and (re.fullmatch(r"\*?\.\w+", to) or any(to in known for known in KINDS.values())):
+        return _change_extension(context, files, f".{to.lstrip('*.')}")
     (source,) = choose(context, replace(files, one=True), nearest=True).paths
     if to in ("", ".", "..") or "*" in to:
         raise Failed("bad_path", f'"{to}" cannot be a name. Choose another.')
@@ -151,3 +159,22 @@ def trash(context: Context, files: Selector) -> Plan:
     """Move files and folders to the trash."""
     chosen = choose(context, files, nearest=False)
     return Plan(f"Trash {chosen.label}", [Trash(path) for path in chosen.paths], chosen.notes)
+
+
+@capability(
+    """delete the duplicates in downloads | remove duplicate files | get rid of the duplicate photos
+    dedupe this folder
+    trash the dupes | deduplicate my pictures | remove the extra copies of identical files | clean up duplicates here
+    delete duplicated pdfs | throw away the redundant copies in lib | erase the repeated files | remove duplicates""",
+    changes=True,
+)
+def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
+    """Trash all but one of each set of identical files."""
+    found = follow(context, None, contents.duplicates, anchored(context, within(files)))
+    if not found.rows:
+        raise Failed("nothing_matched", "There are no duplicates.")
+    groups = (
+        sorted(map(Path, twins.paths), key=lambda path: (len(path.name), len(path.parts))) for twins in found.rows
+    )
+    effects = [Trash(spare) for _kept, *spares in groups for spare in spares]
+    return Plan(f"Trash {units.counted(len(effects), 'duplicate')}", effects, ["Of each set, the shortest name stays."])

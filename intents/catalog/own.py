@@ -73,7 +73,8 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
     undo history | what has dwim changed | show the last 5 operations | your recent actions | change history
     what can i undo | which files did you move | recap what you changed
     what did you just do to my files | list your past changes | show the undo log | what have we done so far
-    audit trail of this session | run me through your changes | let me see the undo stack | journal of your edits""",
+    what did i just do | audit trail of this session | run me through your changes | let me see the undo stack
+    journal of your edits""",
     words="today last journal stack previous earlier session everything applied",
     live=True,
 )

@@ -70,7 +70,7 @@ def archive(context: Context, files: Selector, to: Destination | None = None, fo
     open up data.zip into a folder called {data} | unpack all the archives | uncompress dump.sql.gz
     get the files out of bundle.zip | expand fonts.zip to my desktop | can you unzip the archive
     extract the contents of app.tar.bz2 into lib | pull everything out of stuff.zip | unarchive old.zip
-    explode the tarball | crack open site.zip | untar app.tgz into dist""",
+    unzip the latest download | explode the tarball | crack open site.zip | untar app.tgz into dist""",
     words="new dump inflate put",
     changes=True,
 )

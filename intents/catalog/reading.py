@@ -32,6 +32,7 @@ MAX_SHOWN_BYTES = 2 << 20
     search inside the markdown files for {install} | who uses {requests} in this repo | which file says {hello}
     where does {API_KEY} appear | is {debug} mentioned anywhere in lib | find lines with {warning} in server.log
     grep the logs for {panic} | find the string {abc123} | usages of {render} in the code | scan src for {secret}
+    find all {TODOs} | list the {FIXMEs} in this project
     is {localhost} hardcoded anywhere | every occurrence of {foo} | which files talk about {setup}""",
     words="hits rows defined occur instances matches matching shows through has talks imports",
     family="find",

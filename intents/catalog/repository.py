@@ -1,11 +1,12 @@
 """Reading a git repository."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Literal
 
-from dwim import Column, Context, Count, Diff, File, Folder, Table, capability
+from dwim import Column, Context, Count, Diff, Failed, File, Folder, Table, capability
 from dwim.intents.catalog.listing import joined
-from dwim.services.capability.slots import Period, Person, flag
-from dwim.services.files.search import MAX_ROWS
+from dwim.services.capability.slots import Period, Person, choice, flag
+from dwim.services.files.search import MAX_ROWS, nearby
 from dwim.services.system import git, units
 
 COMMITS = 15
@@ -20,12 +21,32 @@ _STATES = {
 }
 
 
+Changes = Annotated[
+    Literal["all", "staged", "unstaged", "committed"],
+    choice(staged="staged|cached", unstaged="unstaged", committed="(?:in|of|from) (?:the|my) (?:last|latest) commit"),
+]
+
+
+def _paths(context: Context, *paths: Path | None) -> list[str]:
+    """A bare name may be further down; or it may be deleted, and still known to git."""
+    found = []
+    for path in filter(None, paths):
+        try:
+            found.append(str(nearby(context, path)))
+        except Failed:
+            if not git.read(context, "log", "-1", "--format=%h", "--", str(path)):
+                raise
+            found.append(str(path))
+    return found
+
+
 @capability(
     """what's the git status | what have i not committed | which files are modified in git | any uncommitted changes
     is the working tree clean | show untracked files | what's staged | state of the repo | is the repo dirty
     do i have anything to commit | repo status | which files have i changed since the last commit
     am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git
-    any merge conflicts | where do things stand in git | did i forget to add any files | do i have stuff to commit""",
+    do i have anything to push | any merge conflicts | where do things stand in git
+    did i forget to add any files | do i have stuff to commit""",
     words="not since last yet behind remote haven't directory copy work local outstanding merge conflicts",
     live=True,
 )
@@ -54,21 +75,18 @@ def git_status(context: Context) -> Table:
     show the staged changes | let me see the uncommitted edits | what lines did i modify | git diff for src
     compare my work with the last commit | review my changes | what's different from head | show the patch
     what am i about to commit | show the unstaged diff | how does my working copy differ from the commit
+    what changed in the last commit | diff of the latest commit
     show the unstaged changes | additions and deletions in src | uncommitted hunks | what have i altered""",
     words="""last since against local tree code modifications differences added removed committed committing version
     before""",
 )
-def git_diff(
-    context: Context,
-    file: File | None = None,
-    folder: Folder | None = None,
-    staged: Annotated[bool, flag("staged|cached")] = False,
-) -> Diff:
-    """Show the changes that are not committed yet."""
-    against = "HEAD" if git.has_commits(context) and not staged else "--cached"
+def git_diff(context: Context, file: File | None = None, folder: Folder | None = None, which: Changes = "all") -> Diff:
+    """Show the changes that are not committed yet, or those of the last commit."""
+    commands = {"staged": ("diff", "--cached"), "unstaged": ("diff",), "committed": ("show", "--format=%h %s", "HEAD")}
+    command = commands.get(which) or ("diff", "HEAD" if git.has_commits(context) else "--cached")
     options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    text = git.read(context, "diff", *options, against, "--", *(str(path) for path in (file, folder) if path))
-    return Diff(text, "" if text else "No staged changes" if staged else "No changes to tracked files")
+    text = git.read(context, *command, *options, "--", *_paths(context, file, folder))
+    return Diff(text, "" if text else "No changes to tracked files" if which == "all" else f"No {which} changes")
 
 
 @capability(
@@ -76,6 +94,7 @@ def git_diff(
     what did i commit yesterday | commits from last week | history of main.py | who committed recently
     commits by {alice} | list the latest commits | what has been committed today | show me the commit messages
     what happened in this repo lately | which commits touched src | log of the repository | my commits this month
+    who changed main.py | who wrote app.js | who last edited a.txt
     hash of the latest commit | commit graph | when was main.py last committed | the previous ten check-ins""",
     words="when time someone per line last newest most few branch made landed author previous past file",
     live=True,
@@ -102,7 +121,7 @@ def git_log(
     ]
     if author is not None:
         options += ["-i", "-F", f"--author={author or git.read(context, 'config', 'user.email').strip()}"]
-    lines = git.read(context, "log", "--no-show-signature", *options, "--", *([str(file)] if file else []))
+    lines = git.read(context, "log", "--no-show-signature", *options, "--", *_paths(context, file))
     fields = (line.split("\0") for line in lines.split("\n") if line)
     rows = [{"commit": commit, "time": int(when), "author": who, "subject": what} for commit, when, who, what in fields]
     return Table(columns, rows, "" if rows else "No commit matches")

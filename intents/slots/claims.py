@@ -14,6 +14,8 @@ class Claims:
         """Those of all the capability's slots, so that one can leave to another what suits that better."""
         self.is_wording = is_wording
         """Whether a word is just the capability's own wording, and so is no value."""
+        self.optional: Collection[str] = ()
+        """The readers of the slots that may stay empty."""
         self.mentions = list(line.mentions)
         self.loose = [index for index, word in enumerate(line.free) if word != CLAIMED]
 

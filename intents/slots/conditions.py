@@ -21,7 +21,7 @@ _ORDERS = {
     "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
     r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
-    r"|newest|latest|freshest|lately",
+    r"|last(?= (?:download|screenshot)(?!\S))|newest|latest|freshest|lately",
     "oldest": r"oldest|earliest|least recently (?:modified|changed)",
 }
 _CHARACTERS = {"space": " ", "whitespace": " ", "underscore": "_", "dash": "-", "hyphen": "-", "comma": ","}
@@ -134,7 +134,8 @@ def _content(line: Line) -> None:
     holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing))"
     start = r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|all|in|only|no|any|more|less|at)(?!\S))"
     for pattern in (
-        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!files?\b){start}(?P<x>{_PHRASE})"
+        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!(?:files?|documents?"
+        rf"|docs?)\b){start}(?P<x>{_PHRASE})"
         rf"(?: in (?:it|them))?",
         rf"{holds} {start}(?P<x>{_PHRASE})(?: in (?:it|them))?",
         rf"(?:with|having|have|has) (?!(?:my|an?|the|nothing) )(?P<x>{_PHRASE}) (?:in (?:it|them)|inside"

@@ -63,6 +63,8 @@ def find(line: Line) -> None:
                 found.claim("kind", kind, mask, soft=True)
     for found in line.scan(r"screen ?shots?"):
         found.claim("names", ("*screenshot*", "*screen shot*", "*screen_shot*"), "files", soft=True)
+    for found in line.scan(r"(?<=\x00 )download"):  # "the latest download"
+        found.claim("type", "file", "file", soft=True)
     _types(line)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS
+from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, REQUEST_VERBS
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention, compiled
 from dwim.intents.slots.selection import file_by_word, folder_named_by, read_selector
@@ -53,6 +53,9 @@ def _destination(claims: Claims) -> Path | None:
     others = [m for m in claims.mentions if m is not last and m.kind in ("path", "kind", "names")]
     moved_up = claims.words(last)[-1] in ("up", "above", "level") and last.value.path == claims.around.cwd.parent
     if not last.marker and others and others[-1].end == last.start and last.end == len(claims.line.tokens):
+        if moved_up and others[-1].kind == "path":  # up from where the file is
+            claims.take(last)
+            return Path(others[-1].value.path.parent.parent)
         return Path(claims.take(last).value.path) if moved_up or "choice" not in claims.readers else None
     return None
 
@@ -147,6 +150,7 @@ def _words(claims: Claims) -> str | None:
     text = _text(claims)
     if text and any(claims.line.word(index) == "or" for index in claims.loose) and not claims.of("kind")[1:]:
         return None  # "A or B" is two searches
+    text = text and re.sub(r"^([A-Z]{3,})s$", r"\1", text)  # TODOs
     return text.lower() if text and _first("caseless")(claims) else text
 
 
@@ -168,7 +172,11 @@ def _text(claims: Claims) -> str | None:
             }:
                 return claims.take_tokens(start, end)
     runs = claims.strange_runs()
-    if len(runs) == 1 and not any(line.word(index) in CONDITIONS for index in range(*runs[0])):
+    if (
+        len(runs) == 1
+        and line.word(runs[0][0]) not in REQUEST_VERBS
+        and not any(line.word(index) in CONDITIONS for index in range(*runs[0]))
+    ):
         cued = any(t.word.startswith(_ABOUT_TEXT) for t in line.tokens) and all(t.word != "for" for t in line.tokens)
         like_code = runs[0][1] - runs[0][0] == 1 and re.search(r"[_(]|.[A-Z]", line.tokens[runs[0][0]].text)
         return claims.take_tokens(*runs[0]) if cued or like_code else None

@@ -21,6 +21,7 @@ _KINDS = (
     "count except caseless"
 )
 _PLURAL = {"all", "every", "everything", "each", "any", "ones"}
+_NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
 _SEEKING = ("find", "locate", "where", "look", "search")
 _SUPERLATIVE = ("est", "most", "last", "least")
 
@@ -37,9 +38,10 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _with_implied(claims, selector)
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content")]
-    if not claims.changes:
-        return _with_name_fragment(claims, selector, mentions)
-    if not (selector.paths or selector.narrows or (says_all and selector.type)):
+    named = _with_name_fragment(claims, selector, mentions)
+    if not claims.changes or named != selector:
+        return named
+    if not (selector.paths or selector.narrows or (says_all and selector.type) or "files" in claims.optional):
         return None  # "delete files", "delete them all": which?
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
@@ -70,9 +72,13 @@ def as_folder(claims: Claims) -> None:
     """ "Zip photos" and "my documents" mean the folder, where there is one and nothing else is said."""
     kinds, words = claims.of("kind"), [token.word for token in claims.line.tokens]
     others = [m for m in claims.mentions if m.kind not in ("kind", "except") and m.marker != "to"]
-    if len(kinds) != 1 or others or kinds[0].end - kinds[0].start > 1 or _PLURAL & {*words}:
+    if len(kinds) != 1 or kinds[0].end - kinds[0].start > 1:
         return
-    if not any(word.startswith(_SEEKING) for word in words) and (place := folder_named_by(claims, kinds[0], False)):
+    said = words[kinds[0].start - 1 : kinds[0].end]
+    own_folder = said == ["my", "documents"] or (claims.changes and said[:1] == ["my"] and said[1] in WELL_KNOWN)
+    alone = not (others or _PLURAL & {*words} or any(word.startswith(_SEEKING) for word in words))
+    placed = any(m.kind == "path" for m in others)
+    if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], False)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
 
 
@@ -178,6 +184,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
     single = {name: value for name, value in single.items() if value is not None}
     if any(fields.get(name, value) != value for name, value in single.items()):
         return False
+    if claims.line.word(mention.start - 1) == "to" and mention.kind in ("mode", "owner", "size"):
+        return False  # "to mode 644" is what they should become
     if mention.kind != "type" and claims.line.word(mention.start - 1) == "or":
         return mention.kind in ("kind", "names", "named")  # the fields of a selector are joined by "and"
     fields.update(single)
@@ -269,6 +277,8 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
     is_object &= (len(words) == 1 or claims.line.word(start - 1) == "my") and any(
         token.word.startswith(_SEEKING) for token in claims.line.tokens
     )
+    if claims.changes:
+        return _with_certain_name(claims, selector, mentions, start, end)
     if start == 0 or len(words) > 2 or not (before_noun or (is_object and not (selector.kinds or selector.type))):
         return selector
     if any(_is_quality(word) for word in words):
@@ -279,11 +289,32 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
     return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",))
 
 
+def _with_certain_name(claims: Claims, selector: Selector, mentions: list[Mention], start: int, end: int) -> Selector:
+    """A change takes an odd word for a name only if one file alone may match, or if it is a folder's whole name."""
+    line = claims.line
+    noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
+    plural = line.word(noun.end - 1 if noun else end - 1).endswith("s")
+    unqualified = not (selector.narrows or selector.type or line.word(start) in _NOT_FILES)
+    if not start or end - start > 2 or any(_is_quality(line.word(index)) for index in range(start, end)):
+        return selector
+    if noun and noun.value == "folder" and plural and end - start == 1:  # "all __pycache__ folders"
+        name = glob.escape(claims.take_tokens(start, end))
+        return replace(selector, names=tuple(dict.fromkeys((name, f"__{name.strip('_')}__"))))
+    if (
+        line.word(start - 1) in ("the", "my")
+        and not plural
+        and (noun or (line.word(start - 1) == "my" and unqualified))
+    ):
+        parts = claims.take_tokens(start, end).split()
+        return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",), one=True)
+    return selector
+
+
 def _is_quality(word: str) -> bool:
     known = word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
     known = known or (word[0].isdigit() and word[-1].isalpha())
     return (
         known
         or (word in REQUEST_VERBS and word not in ("report", "return", "scan", "review", "backup", "download"))
-        or word.endswith(("ed", "able", "ible", "ly", "est"))
+        or (len(word) > 4 and word.endswith(("ed", "able", "ible", "ly", "est")))
     )

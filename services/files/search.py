@@ -76,14 +76,14 @@ def folder(caller: Caller, path: Path | None) -> Path:
     return path
 
 
-def nearby(caller: Caller, path: Path) -> Path:
-    """For reading: a bare name that is not here may be the only one of that name further down."""
+def nearby(caller: Caller, path: Path, exact: bool = False) -> Path:
+    """A bare name that is not here may be the only one of that name further down."""
     if not os.path.lexists(path) and path.parent == caller.cwd and caller.cwd.is_dir():
         name = glob.escape(path.name)
-        rows = select(caller, Selector(names=(name, f"{name}.*")), keep=5).rows
+        rows = select(caller, Selector(names=(name,) if exact else (name, f"{name}.*")), keep=5).rows
         if len(rows) == 1:
             return Path(rows[0].path)
         if rows:
             choices = tuple(caller.show(row.path) for row in rows)
-            raise Failed("ambiguous", f"Which one? {', '.join(choices)}", alternatives=choices)
+            raise Failed("needs_answer", f"Which one? {', '.join(choices)}", retryable=True, alternatives=choices)
     return existing(caller, path)

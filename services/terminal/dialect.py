@@ -14,8 +14,8 @@ from dwim.services.terminal import syntax
 
 SCRIPTS = Path(__file__).with_name("scripts")
 NAMES = ("bash", "zsh", "fish")
-# Keys that no keyboard has, which the hook scripts bind.
-LOAD, ACCEPT, HAND_BACK = b"\x1b[9990~", b"\x1b[9991~", b"\x1b[9992~"
+# Ctrl+Alt+Shift with F9, F10 and F11, which the hook scripts bind. fish 4 takes only real keys.
+LOAD, ACCEPT, HAND_BACK = b"\x1b[20;8~", b"\x1b[21;8~", b"\x1b[23;8~"
 
 _ACCEPTED = {"bash": rb"\x1b\[\?2004l\r?", "zsh": rb"\x1b\[\?2004l[^\n]*\n", "fish": rb"(?!)"}
 _OPEN_ENDED = re.compile(rb"unexpected (?:EOF|end of (?:file|string))|end-of-file|Missing end|end of the input", re.I)
@@ -34,8 +34,15 @@ class Dialect:
     def launch(self, channel: Path, env: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
         if self.name == "bash":
             return [self.program, "--rcfile", str(SCRIPTS / "hooks.bash"), "-i"], {}
-        if self.name == "fish":
-            return [self.program, "-i", "-C", f"source {self.quote(str(SCRIPTS / 'hooks.fish'))}"], {}
+        if self.name == "fish":  # its questions to the terminal would come while its echo is being dropped
+            return [
+                self.program,
+                "--features",
+                "no-query-term",
+                "-i",
+                "-C",
+                f"source {self.quote(str(SCRIPTS / 'hooks.fish'))}",
+            ], {}
         (channel / ".zshenv").symlink_to(SCRIPTS / "zshenv.zsh")
         (channel / ".zshrc").symlink_to(SCRIPTS / "hooks.zsh")
         return [self.program, "-i"], {"ZDOTDIR": str(channel), "DWIM_ZDOTDIR": env.get("ZDOTDIR", "")}

@@ -126,7 +126,7 @@ def test_slots_are_filled(kernel, around, line, intent, slots):
         "copy notes.txt to src and logs", "delete files containing TODO and hello", "send notes.txt to bob",
         "rename notes.txt to uppercase",
         "delete the files in src but not in lib", "delete folders containing TODO",
-        "change the html files to mode 644", "delete 5 pdfs", "move notes.txt to src and then delete it", "delete the first line of notes.txt",
+        "change the html files to mode 644", "rename the branch to main", "delete the database", "delete 5 pdfs", "move notes.txt to src and then delete it", "delete the first line of notes.txt",
         "delete everything except the important ones", "delete pdfs from 31 february", "what can i undo from yesterday",
     ],
 )  # fmt: skip

@@ -41,9 +41,9 @@ __dwim_hand_back() {
 __dwim_install() {
     builtin local keymap hook='{ __dwim_prompt || :; } 2>/dev/null'
     for keymap in emacs vi-insert vi-command; do
-        builtin bind -m "$keymap" '"\e[9990~": kill-whole-line' '"\e[200~": bracketed-paste-begin' \
-            '"\e[9991~": accept-line'
-        builtin bind -m "$keymap" -x '"\e[9992~": __dwim_hand_back'
+        builtin bind -m "$keymap" '"\e[20;8~": kill-whole-line' '"\e[200~": bracketed-paste-begin' \
+            '"\e[21;8~": accept-line'
+        builtin bind -m "$keymap" -x '"\e[23;8~": __dwim_hand_back'
     done
     if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
         # A far index keeps it last, and safe from a later PROMPT_COMMAND=... or `source ~/.bashrc`.

@@ -4,6 +4,8 @@ set -g __dwim_channel $DWIM_CHANNEL
 set -e DWIM_NONCE DWIM_CHANNEL
 set -g fish_greeting
 set -g __dwim_answer
+set -g __dwim_keys ctrl-alt-shift-f{9,10,11}
+string match -q '3.*' $version; and set __dwim_keys \e\[{20,21,23}\;8~
 
 for name in fish_prompt fish_right_prompt fish_mode_prompt
     if functions -q $name
@@ -28,9 +30,9 @@ function __dwim_prompt --on-event fish_prompt
     function fish_right_prompt; __dwim_own fish_right_prompt; end
     function fish_mode_prompt; __dwim_own fish_mode_prompt; end
     for mode in default insert
-        bind -M $mode \e\[9990~ __dwim_load
-        bind -M $mode \e\[9991~ __dwim_accept
-        bind -M $mode \e\[9992~ __dwim_hand_back
+        bind -M $mode $__dwim_keys[1] __dwim_load
+        bind -M $mode $__dwim_keys[2] __dwim_accept
+        bind -M $mode $__dwim_keys[3] __dwim_hand_back
     end
     begin
         printf '\0%s\0%s\0' $__dwim_nonce $PWD

@@ -13,7 +13,7 @@ __dwim_prompt() {
     builtin setopt hist_ignore_space no_hist_verify no_prompt_sp no_prompt_cr
     zle_bracketed_paste=($'\e[?2004h' $'\e[?2004l')
     for keymap in main vicmd; do
-        builtin bindkey -M $keymap '\e[9990~' __dwim_load '\e[9991~' .accept-line '\e[9992~' __dwim_hand_back
+        builtin bindkey -M $keymap '\e[20;8~' __dwim_load '\e[21;8~' .accept-line '\e[23;8~' __dwim_hand_back
     done
     add-zle-hook-widget line-init __dwim_ready
     {

@@ -57,6 +57,9 @@ def files(home):
         ("move b.png to the Work Stuff folder in docs", "b.png", "docs/Work Stuff/b.png"),
         ("create a folder called To Do", "", "To Do"),
         ("rename all .log files in logs to .txt", "logs/new.log logs/old.log", "logs/new.txt|logs/old.txt"),
+        ("delete c.pdf", "docs/deep/c.pdf", "docs/deep"),
+        ("move docs/deep/c.pdf up one level", "docs/deep/c.pdf", "docs/c.pdf|docs/deep"),
+        ("delete all deep folders", "docs/deep/c.pdf", ""),
         ("remove the docs folder", "docs/a.pdf docs/deep/c.pdf", ""),
         ("make a folder called x/y", "", "x/y"),
         ("create an empty file called todo.txt in docs", "", "docs/todo.txt"),
@@ -82,7 +85,7 @@ def test_each_change_does_what_it_says_and_undo_restores_exactly(user, home, lin
         ("rename a.pdf to b.png", "exists"),
         ("copy a.pdf to b.png", "exists"),
         ("move docs to docs/deep", "into_itself"),
-        ("delete c.pdf", "not_found"),
+        ("delete d.pdf", "not_found"),
         ("delete the pdf", "needs_answer"),
         ("delete the videos", "nothing_matched"),
         ("make a folder called docs", "exists"),
@@ -93,6 +96,25 @@ def test_what_cannot_be_done_changes_nothing(user, home, line, code):
     before = picture(home)
     assert user.do(line).failure.code == code
     assert picture(home) == before
+
+
+def test_a_file_can_be_named_by_a_word_of_its_name_if_it_is_the_only_one(user, home):
+    put(home / "docs/invoice-2024.pdf")
+    assert user.ask("move the invoice pdf to logs").outcome.plan.effects[0].path.name == "invoice-2024.pdf"
+    put(home / "docs/invoice-2025.pdf")
+    assert user.do("delete the invoice pdf").failure.code == "needs_answer"
+
+
+def test_my_documents_is_the_folder(user, home):
+    put(home / "Documents/old.txt", days_old=500), put(home / "elsewhere.txt", days_old=500)
+    plan = user.ask("delete my documents older than a year").outcome.plan
+    assert [effect.path.name for effect in plan.effects] == ["old.txt"]
+
+
+def test_one_of_each_set_of_duplicates_stays(user, home):
+    put(home / "b (1).png", "b.png"), put(home / "docs/copy of b.png", "b.png")
+    user.done("remove duplicate files")
+    assert names(home) == START
 
 
 def test_organize_leaves_links_hidden_files_and_unfinished_downloads(user, home):

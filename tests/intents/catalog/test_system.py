@@ -70,6 +70,8 @@ def test_a_repository_is_read(user, home):
     assert states == {"a.txt": "modified", "b.txt": "renamed, staged", "new\nline": "untracked"}
     assert "-one\n+two" in user.done("show me the diff").result.text
     assert "two" not in user.done("show the staged diff").result.text
+    assert "+one" in user.done("what changed in the last commit").result.text
+    assert "b.txt" not in user.done("show unstaged changes").result.text
     assert [row["subject"] for row in user.done("commits from today").result.rows] == ["First"]
     assert not user.done("commits from last year").result.rows
     branches = {row["branch"]: row["current"] for row in user.done("which branch am i on").result.rows}

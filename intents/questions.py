@@ -28,6 +28,10 @@ def example(capability: Capability) -> str:
 def option(reading: Reading, around: Surroundings, likely: bool = True) -> Option:
     """A half-understood line is never offered as something to run: the option is an example to edit."""
     capability = reading.capability
+    if likely:
+        doubtful = capability.changes and bool(reading.strange) and not reading.only_the_verb
+    else:
+        doubtful = capability.changes or bool(reading.strange)
     if reading.missing or reading.conditions or doubtful:
         return Option(capability.name, f'{capability.title}, as in "{example(capability)}"', None, example(capability))
     return Option(capability.name, describe(reading, around), reading.arguments)

@@ -38,6 +38,7 @@ Block = CommandBlock | Exchange
 _LEAVING = re.compile(r"(?:^|[;&|])\s*(?:exit|logout|bye)\b[^;&|]*$")
 _REPLACING = re.compile(r"""\s*exec +"?(\$SHELL|(?:\S*/)?(?:bash|zsh|fish))"?(?: +(?:-l|-i|--login))*\s*""")
 _SLOW_START_SECONDS = 1.5
+_DEPTH_VARIABLE, _DEEPEST = "DWIM_DEPTH", 3
 
 
 class Viewport(Protocol):
@@ -59,13 +60,18 @@ class Session:
         self.recorder = Recorder(self._cannot_record)
         self.shell: HostedShell
         self._spool = Spool(runtime.folders.cache, runtime.settings.spool_mb << 20)
-        self._first_state = ShellState(cwd, {**runtime.env, SESSION_VARIABLE: self.id})
+        deeper = runtime.env.get(_DEPTH_VARIABLE, "") + "+"
+        self._first_state = ShellState(cwd, {**runtime.env, SESSION_VARIABLE: self.id, _DEPTH_VARIABLE: deeper})
         self._queue: deque[str] = deque()
         self._passing: Callable[[CommandBlock], None] | None = None
         self._slow_start = False
 
     def start(self, columns: int, rows: int, passes_through: bool = False) -> None:
         runtime, self._passes_through = self.runtime, passes_through
+        depth = len(runtime.env.get(_DEPTH_VARIABLE, ""))
+        if depth >= _DEEPEST:
+            advice = f"If your rc file starts dwim, have it do so only when ${SESSION_VARIABLE} is not set."
+            raise Failed("nested", f"dwim is running inside itself, {depth} times over. {advice}")
         problems = [runtime.settings_problem] if runtime.settings_problem else []
         try:
             dialect = choose_dialect(runtime.settings.shell, runtime.env)

@@ -176,6 +176,11 @@ def test_after_a_crash_the_terminal_is_restored_and_there_is_no_traceback(tmux, 
     assert tmux("display", "-p", "#{alternate_on}#{mouse_any_flag}#{cursor_flag}").strip() == "001"
 
 
+def test_an_rc_file_that_starts_dwim_does_not_do_so_for_ever(tmux, home):
+    put(home / ".bashrc", f"exec {DWIM}")
+    tmux.start(size=(250, 24), ready="dwim ended 1").sees("inside itself")
+
+
 def test_an_idle_dwim_sends_nothing(tmux, home):
     tmux.start().enter("sleep 2; echo settled$((1))", "settled1")
     tmux.sees("F1 help")

@@ -20,7 +20,7 @@ rows:
 - ""
 - "❯ /history"
 - "  history"
-- "  1  3 years ago  Trash 2 files  undone"
+- "  1  just now  Trash 2 files  undone"
 - "  \"undo N\" takes back change N"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
@@ -49,7 +49,7 @@ spans:
 - {row: 17, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 17, column: 2, text: /history, bold: true}
 - {row: 18, column: 2, text: history, color: '#868887'}
-- {row: 19, column: 3, text: '  3 years ago', color: '#868887'}
+- {row: 19, column: 3, text: '  just now', color: '#868887'}
 - {row: 20, column: 2, text: '"undo N" takes back change N', color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}

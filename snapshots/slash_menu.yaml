@@ -20,7 +20,7 @@ rows:
 - ""
 - "────────────────────────────────────────────────────────────────────────────────"
 - "› /git_branches  List this repository's branches, the latest first"
-- "  /git_diff      Show the changes that are not committed yet"
+- "  /git_diff      Show uncommitted changes, or those of the last commit"
 - "  /git_log       Show the latest commits"
 - "  /git_status    Show what is changed, staged and untracked in this repository"
 - "❯ /git_branches                                                  → git branches"
@@ -39,7 +39,7 @@ spans:
 - {row: 18, column: 0, text: '› ', color: '#68a0b3'}
 - {row: 18, column: 2, text: /git_branches, color: '#292929', background: '#c5c8c6'}
 - {row: 18, column: 15, text: '  List this repository''s branches, the latest first', color: '#868887'}
-- {row: 19, column: 15, text: '  Show the changes that are not committed yet', color: '#868887'}
+- {row: 19, column: 15, text: '  Show uncommitted changes, or those of the last commit', color: '#868887'}
 - {row: 20, column: 15, text: '  Show the latest commits', color: '#868887'}
 - {row: 21, column: 15, text: '  Show what is changed, staged and untracked in this repository', color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}

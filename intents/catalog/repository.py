@@ -81,7 +81,7 @@ def git_status(context: Context) -> Table:
     before""",
 )
 def git_diff(context: Context, file: File | None = None, folder: Folder | None = None, which: Changes = "all") -> Diff:
-    """Show the changes that are not committed yet, or those of the last commit."""
+    """Show uncommitted changes, or those of the last commit."""
     commands = {"staged": ("diff", "--cached"), "unstaged": ("diff",), "committed": ("show", "--format=%h %s", "HEAD")}
     command = commands.get(which) or ("diff", "HEAD" if git.has_commits(context) else "--cached")
     options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")

@@ -117,8 +117,11 @@ def _name(claims: Claims) -> str | None:
     tokens = claims.line.tokens
     markers = [index for index in claims.loose if index > 1 and tokens[index].word in ("to", "as")]
     rest = tokens[markers[-1] + 1 :] if markers else []
-    if len(rest) > 1 and not any(
-        token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest
+    is_value = any(not m.soft and m.kind != "path" and m.start > markers[-1] for m in claims.mentions if markers)
+    if (
+        len(rest) > 1
+        and not is_value
+        and not any(token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest)
     ):  # "to final report.pdf"
         return claims.take_tokens(markers[-1] + 1, len(tokens))
     paths = claims.of("path", markers=("",))

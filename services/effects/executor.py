@@ -3,6 +3,7 @@
 import contextlib
 import fcntl
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -47,7 +48,7 @@ class Executor:
                     on_step(step)
                     notes.append(actions.perform(effect, self._store, caller.pulse))
                 self._journal.reach(run, len(effects))
-                return Applied(self._finish(run), tuple(filter(None, notes)))
+                return Applied(self._finish(run, caller.now.timestamp()), tuple(filter(None, notes)))
             except Exception as error:
                 failure = failure_from(error)
                 message = f"{failure.message} {self._roll_back(replace(run, step=step))}"
@@ -60,14 +61,14 @@ class Executor:
             with contextlib.suppress(BlockingIOError), self._lock(identifier):
                 run = self._journal.run(identifier)  # read under the lock: its owner may just have finished
                 if run and run.step == len(run.effects):
-                    self._finish(run)
+                    self._finish(run, time.time())
                     reports.append(f'"{run.title}" was interrupted at its very end, and is now complete.')
                 elif run:
                     reports.append(f'"{run.title}" was interrupted. {self._roll_back(run)}')
         self._store.sweep()
         return reports
 
-    def _finish(self, run: Run) -> int:
+    def _finish(self, run: Run, when: float) -> int:
         for folder in {path.parent for effect in run.effects for path in (effect.needs, effect.makes) if path}:
             with contextlib.suppress(OSError):  # the plan may have moved or removed it
                 transfer.sync(folder)
@@ -76,7 +77,7 @@ class Executor:
             reversal = invert(run.effects)
             with contextlib.suppress(Failed, OSError):  # already changed again: the undo will say so
                 reversal = seal(reversal)
-        return self._journal.finish(run, reversal)
+        return self._journal.finish(run, reversal, when)
 
     def _roll_back(self, run: Run) -> str:
         touched, stuck = run.effects[: run.step + 1], []

@@ -1,6 +1,5 @@
 """What has been changed, and what is being changed right now. Shared by every process on this host."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,13 +93,13 @@ class Journal:
     def reach(self, run: Run, step: int) -> None:
         self._database.write("UPDATE progress SET step = ? WHERE run = ?", step, run.id)
 
-    def finish(self, run: Run, reversal: Sequence[Effect] | None) -> int:
+    def finish(self, run: Run, reversal: Sequence[Effect] | None, when: float) -> int:
         """Turns a run into a change, or flips the change that it reversed. Returns the change's id."""
         effects = None if reversal is None else dump_effects(reversal)
         with self._database.transaction(durable=True) as database:
             revision = database.execute("SELECT coalesce(max(revision), 0) + 1 FROM changes").get
             if run.change is None:
-                row = (_encode(run.title), run.principal, run.session, time.time(), revision, effects)
+                row = (_encode(run.title), run.principal, run.session, when, revision, effects)
                 database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?)", row)
             else:
                 database.execute(

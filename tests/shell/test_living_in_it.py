@@ -18,6 +18,13 @@ def test_markup_binary_junk_and_a_forged_mark_do_no_harm(tmux):
     tmux.enter("echo recovered$((1))", "\nrecovered1")
 
 
+def test_what_read_s_is_given_is_neither_shown_nor_kept(tmux, home):
+    tmux.start().enter("read -s -p 'Pass''word: ' p; echo ${#p} letters", "Password:")
+    tmux.enter("where am i", "10 letters")
+    tmux.enter("exit", "dwim ended 0")
+    assert not [path for path in home.rglob("*") if path.is_file() and b"where am i" in path.read_bytes()]
+
+
 def test_a_new_line_has_a_key_that_tmux_passes_and_the_footer_names_it(tmux):
     tmux.start().sees("Ctrl+J new line")
     tmux.type("echo one\necho two$((2))\r")

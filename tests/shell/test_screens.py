@@ -47,6 +47,12 @@ SCREENS = {
     "question": ["find the broken symlinks\r"],
     "agent": ["zip the logs with a password\r"],
     "failure": ["show me ap.py\r"],
+    "lesson": ["cat lgos/today.log\r"],
+    "history_search": ["echo first\r", "echo second\r", "\x12ecf"],
+    "completion": ["wc -l logs/\t"],
+    "palette": ["\0git"],
+    "found": ["seq 100\r", "\x1342"],
+    "light": ["trash logs older than 30 days\r", "\x1b]11;rgb:ffff/ffff/ffff\x07"],
     "narrow": ["organize my downloads\r"],
 }
 

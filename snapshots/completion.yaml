@@ -1,0 +1,47 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- "Type a command, or say what you want. Try:"
+- ""
+- "  ls -l                         commands run in your own shell"
+- "  what's eating my disk         English is understood on this machine"
+- "  find the PDF from last month"
+- "  organize my downloads         a change is shown before it happens"
+- "  undo                          and can be taken back"
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "────────────────────────────────────────────────────────────────────────────────"
+- "  logs/january.log"
+- "  logs/march.log"
+- "  logs/today.log"
+- "❯ wc -l logs/                                                           → shell"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
+- {row: 3, column: 32, text: commands run in your own shell, color: '#868887'}
+- {row: 4, column: 0, text: '  what''s eating my disk         ', color: '#68a0b3'}
+- {row: 4, column: 32, text: English is understood on this machine, color: '#868887'}
+- {row: 5, column: 0, text: '  find the PDF from last month  ', color: '#68a0b3'}
+- {row: 6, column: 0, text: '  organize my downloads         ', color: '#68a0b3'}
+- {row: 6, column: 32, text: a change is shown before it happens, color: '#868887'}
+- {row: 7, column: 0, text: '  undo                          ', color: '#68a0b3'}
+- {row: 7, column: 32, text: and can be taken back, color: '#868887'}
+- {row: 18, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: wc, bold: true}
+- {row: 22, column: 13, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 72, text: → shell, color: '#868887'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,44 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ echo first"
+- "first"
+- ""
+- "❯ echo second"
+- "second"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "› echo first"
+- "history ❯ ecf"
+- "~/work  main*                                 Enter choose   ↑↓ move   Esc back"
+spans:
+- {row: 15, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 15, column: 2, text: echo first, bold: true}
+- {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 18, column: 2, text: echo second, bold: true}
+- {row: 20, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 21, column: 0, text: '› ', color: '#68a0b3'}
+- {row: 21, column: 2, text: echo first, color: '#292929', background: '#c5c8c6'}
+- {row: 22, column: 0, text: 'history ❯ ', color: '#68a0b3'}
+- {row: 22, column: 13, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 46, text: Enter, color: '#68a0b3'}
+- {row: 23, column: 51, text: ' choose', color: '#868887'}
+- {row: 23, column: 61, text: ↑↓, color: '#68a0b3'}
+- {row: 23, column: 63, text: ' move', color: '#868887'}
+- {row: 23, column: 71, text: Esc, color: '#68a0b3'}
+- {row: 23, column: 74, text: ' back', color: '#868887'}

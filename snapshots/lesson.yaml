@@ -1,0 +1,42 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ cat lgos/today.log"
+- "cat: lgos/today.log: No such file or directory"
+- "✗ exit 1 · 0.0s"
+- "There is no lgos/today.log.   Tab cat logs/today.log"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 17, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 17, column: 2, text: cat lgos/today.log, bold: true}
+- {row: 19, column: 0, text: ✗ exit 1, color: '#cc555a'}
+- {row: 19, column: 8, text: ' · 0.0s', color: '#868887'}
+- {row: 20, column: 27, text: '   Tab ', color: '#68a0b3'}
+- {row: 20, column: 34, text: cat logs/today.log, bold: true}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 54, text: F1, color: '#68a0b3'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -1,0 +1,51 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ trash logs older than 30 days"
+- "  trash · log files modified before 16 May 2030"
+- "  Trash 2 files, 1.3 MB"
+- "  − logs/january.log  195 KB  5 months ago"
+- "  − logs/march.log    1.1 MB  3 months ago"
+- "  Enter apply   e edit   Esc cancel"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯                                                                       → apply"
+- "~/work  main*                                         F1 help   Ctrl+J new line"
+spans:
+- {row: 15, column: 0, text: '❯ ', color: '#608ab1'}
+- {row: 15, column: 2, text: trash logs older than 30 days, bold: true}
+- {row: 16, column: 2, text: trash · log files modified before 16 May 2030, color: '#868887'}
+- {row: 17, column: 2, text: 'Trash 2 files, 1.3 MB', bold: true}
+- {row: 18, column: 2, text: '− ', color: '#cc555a'}
+- {row: 18, column: 22, text: 195 KB  5 months ago, color: '#868887'}
+- {row: 19, column: 2, text: '− ', color: '#cc555a'}
+- {row: 19, column: 22, text: 1.1 MB  3 months ago, color: '#868887'}
+- {row: 20, column: 2, text: Enter, color: '#608ab1'}
+- {row: 20, column: 7, text: ' apply', color: '#868887'}
+- {row: 20, column: 16, text: e, color: '#608ab1'}
+- {row: 20, column: 17, text: ' edit', color: '#868887'}
+- {row: 20, column: 25, text: Esc, color: '#608ab1'}
+- {row: 20, column: 28, text: ' cancel', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#608ab1'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 72, text: → apply, color: '#868887'}
+- {row: 23, column: 6, text: '  main*', color: '#608ab1'}
+- {row: 23, column: 54, text: F1, color: '#608ab1'}
+- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#608ab1'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

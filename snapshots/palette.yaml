@@ -1,0 +1,53 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- "Type a command, or say what you want. Try:"
+- ""
+- "  ls -l                         commands run in your own shell"
+- "  what's eating my disk         English is understood on this machine"
+- "  find the PDF from last month"
+- "  organize my downloads         a change is shown before it happens"
+- "  undo                          and can be taken back"
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "────────────────────────────────────────────────────────────────────────────────"
+- "› /git_status    Show what is changed, staged and untracked in this repository"
+- "  /git_diff      Show uncommitted changes, or those of the last commit"
+- "  /git_log       Show the latest commits"
+- "  /git_branches  List this repository's branches, the latest first"
+- "action ❯ git"
+- "~/work  main*                                 Enter choose   ↑↓ move   Esc back"
+spans:
+- {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
+- {row: 3, column: 32, text: commands run in your own shell, color: '#868887'}
+- {row: 4, column: 0, text: '  what''s eating my disk         ', color: '#68a0b3'}
+- {row: 4, column: 32, text: English is understood on this machine, color: '#868887'}
+- {row: 5, column: 0, text: '  find the PDF from last month  ', color: '#68a0b3'}
+- {row: 6, column: 0, text: '  organize my downloads         ', color: '#68a0b3'}
+- {row: 6, column: 32, text: a change is shown before it happens, color: '#868887'}
+- {row: 7, column: 0, text: '  undo                          ', color: '#68a0b3'}
+- {row: 7, column: 32, text: and can be taken back, color: '#868887'}
+- {row: 17, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 18, column: 0, text: '› ', color: '#68a0b3'}
+- {row: 18, column: 2, text: '/git_status  ', color: '#292929', background: '#c5c8c6'}
+- {row: 18, column: 15, text: '  Show what is changed, staged and untracked in this repository', color: '#868887'}
+- {row: 19, column: 15, text: '  Show uncommitted changes, or those of the last commit', color: '#868887'}
+- {row: 20, column: 15, text: '  Show the latest commits', color: '#868887'}
+- {row: 21, column: 15, text: '  List this repository''s branches, the latest first', color: '#868887'}
+- {row: 22, column: 0, text: 'action ❯ ', color: '#68a0b3'}
+- {row: 22, column: 12, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 46, text: Enter, color: '#68a0b3'}
+- {row: 23, column: 51, text: ' choose', color: '#868887'}
+- {row: 23, column: 61, text: ↑↓, color: '#68a0b3'}
+- {row: 23, column: 63, text: ' move', color: '#868887'}
+- {row: 23, column: 71, text: Esc, color: '#68a0b3'}
+- {row: 23, column: 74, text: ' back', color: '#868887'}

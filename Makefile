@@ -7,7 +7,7 @@ READY_TO_DEVELOP := $(VENV)/.ready-to-develop
 .PHONY: run test check dev snapshots head bench
 
 run: $(READY)
-	@$(BIN)/dwim
+	@env -u MAKELEVEL -u MAKEFLAGS -u MFLAGS $(BIN)/dwim
 
 test: $(READY_TO_DEVELOP)
 	$(BIN)/pytest $(PYTEST_ARGS)

@@ -17,7 +17,6 @@ from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import decide
 from dwim.services.capability.registry import Registry
-from dwim.services.failure import Failed
 from dwim.services.models.download import ModelFiles
 
 if TYPE_CHECKING:
@@ -54,9 +53,6 @@ class English:
             ctypes.CDLL(None).malloc_trim(0)
 
     def route(self, text: str, around: Surroundings) -> Route:
-        try:
-            encoder, head = self.load()
-        except Failed as error:
-            return Route("agent", text, confidence=0, problem=error.failure)
+        encoder, head = self.load()
         line = slots.parse(text, around, lambda word: self.speller.correct(word, encoder.knows))
         return decide(text, line, head.probabilities(encoder, line.masked()), self._registry)

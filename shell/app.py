@@ -100,7 +100,10 @@ class DwimApp(App[int], inherit_bindings=False):
         for press in message.presses:
             if press.name == "report" and (light := theme.is_light_reply(press.raw)) is not None:
                 self._set_light(light)
-            only_prompt &= self.keyboard.press(press)
+            try:
+                only_prompt &= self.keyboard.press(press)
+            except Exception as error:  # one key's fault must not cost the user their shell and its jobs
+                self.session.tell(failure_from(error))
         if only_prompt:
             self._draw_prompt()
         elif not self.session.keys_go_to_shell or self.transcript.bottom or message.presses[-1].name == "mouse":
@@ -172,7 +175,7 @@ class DwimApp(App[int], inherit_bindings=False):
             self.help_from = max(0, min(self.help_from, len(page) - height + 3))
             self.transcript.page = page[self.help_from :]
         self.transcript.above = [] if started else pages.welcome(width)
-        frame.transcript = self.transcript.rows(self._view(), max(0, height - 1 - len(frame.prompt)))
+        frame.transcript = self.transcript.rows(self._view(), max(1, height - 1 - len(frame.prompt)))
         place, branch = (self._notice, "") if self._notice else (self._place(), session.upkeep.branch)
         keys = [] if self._notice else self._footer(prompting)
         frame.status = status_line(place, branch, session.upkeep.download, keys, width)

@@ -34,15 +34,21 @@ def in_thread(work: Callable[[], Value]) -> "asyncio.Future[Value]":
 class Tasks:
     """Keeps a session's tasks alive, and ends them with it."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_fault: Callable[[Exception], None]) -> None:
+        self._on_fault = on_fault
         self.loop = asyncio.get_running_loop()
         self.running: set[asyncio.Task[None]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         task = self.loop.create_task(work)
         self.running.add(task)
-        task.add_done_callback(self.running.discard)
+        task.add_done_callback(self._ended)
         return task
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self.running.discard(task)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            self._on_fault(error)  # a hint or a lesson is never worth the user's shell
 
     def from_thread(self, function: Callable[..., None], *arguments: Any) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has ended

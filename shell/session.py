@@ -19,7 +19,7 @@ from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import OpenTerminal, Text, Visit, Watch
-from dwim.services.failure import Failed, Failure
+from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.channel import ShellState
 from dwim.services.terminal.dialect import Dialect, choose_dialect
@@ -55,7 +55,7 @@ class Session:
         self.runtime, self.viewport, self.clock = runtime, viewport, clock
         self.id = secrets.token_hex(6)
         self.blocks: list[Block] = []
-        self.tasks, self.recall = Tasks(), Recall()
+        self.tasks, self.recall = Tasks(lambda error: self.tell(failure_from(error))), Recall()
         self.requests, self.upkeep, self.lookout = Requests(self), Upkeep(self), Lookout(self)
         self.recorder = Recorder(self._cannot_record)
         self.shell: HostedShell

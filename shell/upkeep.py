@@ -108,8 +108,10 @@ class Upkeep:
             with contextlib.suppress(OSError, ValueError, Failed):
                 block.lesson = lesson_for(FailedCommand(command, status, output, around, lambda: programs(state)))
 
-        await in_thread(teach)
-        self.teaching = False
+        try:
+            await in_thread(teach)
+        finally:
+            self.teaching = False
         session.changed()
 
     async def _read_branch(self) -> None:

@@ -15,4 +15,4 @@ class Frame(Surface):
         self.status: Line = []
 
     def redraw(self) -> None:
-        self.show([*self.transcript, *self.prompt, self.status])
+        self.show([*self.transcript, *self.prompt, self.status][-max(self.app.size.height, 1) :])

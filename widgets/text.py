@@ -52,6 +52,15 @@ def width_of(line: Iterable[Segment]) -> int:
     return sum(cell_len(segment.text) for segment in line)
 
 
+def _start_of(text: str, room: int) -> str:
+    """As much as fits in `room` cells, never half of a character."""
+    text = text[: 4 * room + 16]
+    if cell_len(text) <= room:
+        return text
+    piece = chop_cells(text, room)[0] if room > 0 else ""
+    return piece if cell_len(piece) <= room else ""
+
+
 def clip(text: str, width: int, keep_end: bool = False) -> str:
     """A path keeps its end, which is the part that tells it from its neighbours."""
     if cell_len(text) <= width:
@@ -59,8 +68,8 @@ def clip(text: str, width: int, keep_end: bool = False) -> str:
     if width < 2:
         return "…"[:width]
     if keep_end:
-        return "…" + chop_cells(text[-4 * width :][::-1], width - 1)[0][::-1]
-    return chop_cells(text[: 4 * width], width - 1)[0] + "…"
+        return "…" + _start_of(text[-4 * width :][::-1], width - 1)[::-1]
+    return _start_of(text, width - 1) + "…"
 
 
 def pad(text: str, width: int, right: bool = False) -> str:
@@ -91,10 +100,8 @@ def wrap(line: Line, width: int) -> list[Line]:
     room = width = max(width, 2)
     for text, style, _ in line:
         while text:
-            piece = chop_cells(text[: 4 * room + 16], max(room, 2))[0]
-            if (size := cell_len(piece)) > room:
-                piece = piece[:1] if cell_len(piece[:1]) <= room else ""
-                size = cell_len(piece)
+            piece = _start_of(text, room) or text[: room == width]
+            size = cell_len(piece)
             rows[-1].append(Segment(piece, style))
             text, room = text[len(piece) :], room - size
             if text:

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 
 import pytest
@@ -175,7 +176,8 @@ and last month feb 30 2024-13-45 port \0 \udcff 💰 ² $X biggest called contai
     st.sampled_from(["", "?", "/move "]),
 )
 def test_any_line_gets_a_route(kernel, around, line, prefix):
-    assert kernel.route(prefix + line, around).data()["route"] in ("shell", "slash", "intent", "clarify", "agent")
+    route = kernel.route(prefix + line, around)
+    assert json.dumps(route.data()) and not (route.problem and route.problem.category in ("internal", "system"))
 
 
 def test_a_pasted_page_is_refused_without_being_classified(kernel, around):

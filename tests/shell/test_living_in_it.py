@@ -175,7 +175,7 @@ def test_a_dumb_terminal_gets_line_mode_with_no_escapes(tmux, home):
 def test_after_a_crash_the_terminal_is_restored_and_there_is_no_traceback(tmux, home):
     put(
         home / "site/sitecustomize.py",
-        "from dwim.shell.keyboard.prompting import Prompting\nPrompting._help = lambda self: 1 / 0",
+        "from dwim.widgets import pages\npages.help_page = lambda *_: 1 / 0",
     )
     tmux.start(PYTHONPATH=str(home / "site")).press("F1")
     tmux.sees("dwim ended 1")

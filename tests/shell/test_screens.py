@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import difflib
 import os
+import random
 import time
 from datetime import datetime
 from pathlib import Path
@@ -113,3 +114,40 @@ async def test_the_snapshot_command_reads_any_textual_capture(home):
     alert = {"row": 0, "column": 11, "text": "alert", "color": "#ff0000", "bold": True, "background": "#0000ff"}
     assert alert in screen["spans"]
     assert "not a Textual screen capture" in run_dwim(home, "snapshot", str(put(home / "x.svg", "<svg/>"))).stderr
+
+
+async def test_no_run_of_keys_or_sizes_breaks_the_screen(home, kernel):
+    """Every key but those that would run the nonsense, or leave."""
+    keys = [
+        *"abe /!?'\"$\\ \t\n0123cfjkwdy.日💰\u0301",
+        *map(chr, {*range(32)} - {4, 13, 20, 24, 29}),
+        "\x7f",
+        F1,
+        "\x1bb",
+        "\x1b.",
+        "\x1bt",
+    ]
+    keys += [
+        f"\x1b[{code}"
+        for code in "A B C D H F Z 3~ 5~ 6~ 1;5A <64;3;3M <65;3;3M <0;2;2M <32;9;30M <32;1;1M <0;9;9m".split()
+    ]
+    keys.append("\x1b[200~two\nlines\x07\udcff\x1b[201~")
+    chance = random.Random(7)
+    async with shell(home, (80, 24)) as (app, pilot):
+        for line in (
+            "seq 300\r",
+            "printf '日本語%.0s' {1..90}\r",
+            "show the folder structure\r",
+            "organize my downloads\r",
+        ):
+            app.post_message(Typed(split(line)[0]))
+            await settle(app, pilot)
+        for _ in range(60):
+            await pilot.resize_terminal(chance.choice([3, 12, 40, 80]), chance.choice([2, 5, 24]))
+            for _ in range(25):
+                app.post_message(Typed(split(chance.choice(keys))[0]))
+            await settle(app, pilot)
+        faults = [
+            b.turn.outcome.failure for b in app.session.blocks if getattr(b, "turn", None) and b.turn.outcome.failure
+        ]
+        assert app.fault is None and not [failure for failure in faults if failure.category == "internal"]

@@ -43,10 +43,12 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
     if isinstance(outcome.result, Visit) and (note := caller.env.get("DWIM_VISIT")):  # see `dwim hook`
         Path(note).write_bytes(os.fsencode(outcome.result.path))
+    unasked = flags.yes or (outcome.plan and outcome.plan.reverses and not outcome.plan.reverses.surprising)
+    already_shown = outcome.applied and not unasked
     if flags.json:
         print(json.dumps(outcome.data()))
     elif route.kind != "shell" or flags.dry_run:
-        print_answer(Exchange("", replace(turn, outcome=outcome), understood=outcome.understood), caller)
+        print_answer(Exchange("", replace(turn, outcome=outcome), understood=outcome.understood), caller, already_shown)
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE

@@ -80,13 +80,15 @@ def git_status(context: Context) -> Table:
     words="""last since against local tree code modifications differences added removed committed committing version
     before""",
 )
-def git_diff(context: Context, file: File | None = None, folder: Folder | None = None, which: Changes = "all") -> Diff:
+def git_diff(
+    context: Context, file: File | None = None, folder: Folder | None = None, changes: Changes = "all"
+) -> Diff:
     """Show uncommitted changes, or those of the last commit."""
     commands = {"staged": ("diff", "--cached"), "unstaged": ("diff",), "committed": ("show", "--format=%h %s", "HEAD")}
-    command = commands.get(which) or ("diff", "HEAD" if git.has_commits(context) else "--cached")
+    command = commands.get(changes) or ("diff", "HEAD" if git.has_commits(context) else "--cached")
     options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
     text = git.read(context, *command, *options, "--", *_paths(context, file, folder))
-    return Diff(text, "" if text else "No changes to tracked files" if which == "all" else f"No {which} changes")
+    return Diff(text, "" if text else "No changes to tracked files" if changes == "all" else f"No {changes} changes")
 
 
 @capability(

@@ -7,7 +7,7 @@ import time
 from datetime import datetime, timedelta
 
 from dwim.services.models import download
-from support import HUB, git, picture, put, until
+from support import DWIM, HUB, git, picture, put, until
 
 
 def test_the_main_job(tmux, home):
@@ -86,6 +86,12 @@ def test_enter_or_y_typed_ahead_does_not_approve_an_unseen_plan(tmux, home):
     tmux.start().type("delete a.log\r\ry\r")
     tmux.sees("Enter apply")
     assert (home / "a.log").exists()
+
+
+def test_on_a_terminal_dwim_do_shows_the_plan_once_and_asks(tmux, home):
+    put(home / "a.log")
+    tmux.start(DWIM, "do", "delete a.log", ready="Apply?").enter("", "dwim ended 0")
+    assert tmux.screen().count("Trash a.log") == 1 and not (home / "a.log").exists()
 
 
 def test_one_key_answers_a_question(tmux, home):

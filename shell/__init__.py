@@ -1,1 +1,5 @@
-"""The viewports (`app`, `cli`), the `session` behind the interactive ones, and the `wiring` of the parts."""
+"""The viewports: `app` (full screen), `line`, `pane` and `cli`.
+
+The interactive ones share a `session`, which owns the hosted shell and its `requests`. `wiring` puts the parts
+together.
+"""

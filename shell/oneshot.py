@@ -20,7 +20,7 @@ from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell.printing import print_answer, say
 from dwim.shell.wiring import Runtime, current_directory
 
-DONE, FAILED, USAGE, NEEDS_ANSWER = 0, 1, 2, 3
+DONE, FAILED, NEEDS_ANSWER = 0, 1, 3
 
 
 @dataclass(frozen=True)

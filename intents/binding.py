@@ -86,15 +86,7 @@ def bind(capability: Capability, line: Line) -> Reading:
         return word in wording or (not capability.changes and stem(word.removesuffix("'s")) in wording)
 
     claims, arguments = _read(capability, line, is_wording)
-    last = len(line.tokens) - 1
-    claims.loose = [
-        i
-        for i in claims.loose
-        if not (
-            line.word(i) in GREETINGS
-            and (i == 0 or line.word(i - 1) in GREETINGS | {","} or (i == last and line.word(i).startswith("th")))
-        )
-    ]
+    claims.loose = [index for index in claims.loose if not _is_greeting(line, index)]
     unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
     conditions = [line.text[line.tokens[m.start].start : line.tokens[m.end - 1].end].rstrip(",.?!") for m in unused]
     odd = [index for index in claims.loose if not is_wording(line.word(index))]
@@ -114,6 +106,12 @@ def bind(capability: Capability, line: Line) -> Reading:
     )
     strange = tuple(line.tokens[index].text for index in odd)
     return Reading(capability, arguments, missing, tuple(conditions), strange, narrowing, only_the_verb)
+
+
+def _is_greeting(line: Line, index: int) -> bool:
+    opens = index == 0 or line.word(index - 1) in GREETINGS | {","}
+    thanks = index == len(line.tokens) - 1 and line.word(index).startswith("th")
+    return line.word(index) in GREETINGS and (opens or thanks)
 
 
 def _may_narrow(claims: Claims, index: int, verb: int) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, REQUEST_VERBS, WORDLIKE_PROGRAMS
+from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, REQUEST_VERBS, WORDLIKE_PROGRAMS, word_set
 from dwim.intents.surroundings import Surroundings
 from dwim.services.terminal import syntax
 
@@ -20,25 +20,20 @@ _FLAG_OR_OPERATOR = re.compile(r"--?\w|--$|[|&;]|[<>]+$|\+[%'\"]")
 _ASSIGNMENT_OR_PATH = re.compile(r"[\w.\[\]-]+\+?=|[.~$\\]|/\S+/")
 _KEYWORDS = {"for", "while", "until", "if", "case", "select", "function", "begin"}
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PROSE_TAKERS = _set("echo printf say cowsay figlet logger wall notify-send banner")
-_WRAPPERS = _set("sudo doas env nohup nice time watch exec xargs timeout command")
-_PATH_TAKERS = _set("find du df head tail less more sort file stat wc diff tree open unzip uniq split view")
+_PROSE_TAKERS = word_set("echo printf say cowsay figlet logger wall notify-send banner")
+_WRAPPERS = word_set("sudo doas env nohup nice time watch exec xargs timeout command")
+_PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff tree open unzip uniq split view")
 """Their bare arguments are files, so a word that is no file is a sign of English."""
-_EVERYDAY = _set("cd ls rm rmdir cat mv cp chmod ln tar")
+_EVERYDAY = word_set("cd ls rm rmdir cat mv cp chmod ln tar")
 """So do these, but with them a missing file is more often a slip than English."""
-_NO_ARGUMENTS = _set("free top who uptime pwd clear history w users reset sync true false times wait kill zip")
-_NAME_TAKERS = _set("mkdir touch grep rg ag man type alias whatis whereis tldr")
-_GIT_COMMANDS = _set(
+_NO_ARGUMENTS = word_set("free top who uptime pwd clear history w users reset sync true false times wait kill zip")
+_NAME_TAKERS = word_set("mkdir touch grep rg ag man type alias whatis whereis tldr")
+_GIT_COMMANDS = word_set(
     "add commit push pull merge rebase reset checkout switch stash clone fetch rm mv tag restore revert"
 )
-_RARELY_MEANT = _set("print see edit compose compare display rename link install play write")
+_RARELY_MEANT = word_set("print see edit compose compare display rename link install play write")
 """Often installed, and far more often English."""
-_SUBCOMMAND_WORDS = _set("up all off on do then if a i am in out so at it")
+_SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
 

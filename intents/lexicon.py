@@ -1,11 +1,11 @@
 """The English that dwim knows apart from its catalogue's phrases."""
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-FUNCTION_WORDS = _words("""
+FUNCTION_WORDS = word_set("""
     a an the my me i mine our your you we us it its it's itself they them their these those this that that's
     there there's here here's is are am was were be been being isn't aren't wasn't do does did don't dont
     doesn't didn't have has had haven't hasn't i'm i've i'd i'll im can can't could would should will won't
@@ -16,7 +16,7 @@ FUNCTION_WORDS = _words("""
 """)
 """They hold a sentence together, and are rare as bare arguments of a command."""
 
-FILLER = _words("""
+FILLER = word_set("""
     a an the my me i mine our you we us it its them their these those this that there is are be of in on to for
     from with into at as and , all any every please pls plz kindly just also up out now right currently current
     quickly quick real really actually can could would will want wanna need like i'd i'm im i'll let's lets let go
@@ -25,10 +25,10 @@ FILLER = _words("""
 """)
 """They add nothing to any request."""
 
-GREETINGS = _words("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright thanks thank thx cheers oops actually")
+GREETINGS = word_set("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright thanks thank thx cheers oops actually")
 """They add nothing at the edge of a line. In the middle, one may be a name."""
 
-ASKING = _words("""
+ASKING = word_set("""
     what what's whats wat which who who's whos where where's wheres how hw how's hows why was were am been do does
     did have has had got get i've you've you're we've show see tell give list display print view check look looking
     find know wonder wondering curious take peek at about again moment atm anyone anything something everything
@@ -41,9 +41,9 @@ ASKING = _words("""
 """)
 """They add nothing to a request that only reads. In one that would change something, they are a warning."""
 
-NEGATIONS = _words("not no never don't dont didn't doesn't won't shouldn't can't cannot nothing neither nor")
+NEGATIONS = word_set("not no never don't dont didn't doesn't won't shouldn't can't cannot nothing neither nor")
 
-CONDITIONS = NEGATIONS | _words("""
+CONDITIONS = NEGATIONS | word_set("""
     if unless when whenever once until till while after before since than without except excluding but then
     ago between older newer younger bigger larger smaller owned containing matching yesterday today tomorrow
     tonight week weeks month months year years day days hour hours minute minutes seconds daily hourly weekly
@@ -51,7 +51,7 @@ CONDITIONS = NEGATIONS | _words("""
 """)
 """Left over after the slots are filled, any of these means that the line is not understood."""
 
-QUALITIES = _words("""
+QUALITIES = word_set("""
     broken dangling dead corrupt important junk useless stale suid sgid setuid setgid sticky regular normal
     binary ascii special same different similar unique identical private public secret open secure insecure
     read write world group sparse long short bad good wrong right new duplicate main certain specific given
@@ -59,7 +59,7 @@ QUALITIES = _words("""
 """)
 """They say something about a file other than its name, so they are never taken for part of one."""
 
-REQUEST_VERBS = _words("""
+REQUEST_VERBS = word_set("""
     shred chmod chown sort convert resize upload attach sign hash split join open play mount lock unlock
     add adjust append apply archive ask assign attach back backup bring browse build bundle calculate call cancel
     change check choose clean clear close collect combine compare compress compute concatenate configure connect
@@ -75,7 +75,7 @@ REQUEST_VERBS = _words("""
     uninstall unpack update upgrade upload use verify view wipe
 """)
 
-COMMON_WORDS = REQUEST_VERBS | _words("""
+COMMON_WORDS = REQUEST_VERBS | word_set("""
     file files folder folders directory directories subfolder subdirectories disk disks space usage memory
     process processes port ports size sizes content contents line lines word words text string name names
     current currently recursively recursive big biggest large largest small smallest old oldest new newest
@@ -86,7 +86,7 @@ COMMON_WORDS = REQUEST_VERBS | _words("""
     permissions owner group system link links symbolic regular page long full whole entire
 """)
 
-WORDLIKE_PROGRAMS = _words("""
+WORDLIKE_PROGRAMS = word_set("""
     make tree top watch screen code go yarn cargo brew rake bundle convert identify display compare rename
     service install link join split sort look open locate which who free time date file host history help clear
     reset sync touch test read set source type wait exit kill head tail cut paste less more last find diff patch
@@ -95,8 +95,8 @@ WORDLIKE_PROGRAMS = _words("""
 """)
 """Programs named like English words. Where one is not installed, a line that starts with it may still mean it."""
 
-YES = _words("y yes yep yeah yup sure ok okay apply confirm") | {"do it", "go ahead", "yes please"}
-NO = _words("n no nope nah cancel stop neither none nevermind") | {"never mind", "no thanks"}
+YES = word_set("y yes yep yeah yup sure ok okay apply confirm") | {"do it", "go ahead", "yes please"}
+NO = word_set("n no nope nah cancel stop neither none nevermind") | {"never mind", "no thanks"}
 
 NUMBERS = {
     word: value

@@ -16,7 +16,7 @@ from textual import events
 from textual.app import App, ComposeResult
 
 from dwim.services.capability.context import short_path
-from dwim.services.config.folders import home_of
+from dwim.services.config.folders import home_of, host_name
 from dwim.services.failure import failure_from
 from dwim.services.system import units
 from dwim.services.terminal import syntax
@@ -220,7 +220,7 @@ class DwimApp(App[int], inherit_bindings=False):
 
     def _place(self) -> str:
         state = self.session.shell.state
-        host = f"{os.uname().nodename.split('.')[0]}:" if "SSH_CONNECTION" in state.env else ""
+        host = f"{host_name()}:" if "SSH_CONNECTION" in state.env else ""
         return host + short_path(str(state.cwd), "\0", str(home_of(state.env)))
 
     def _view(self) -> View:

@@ -128,6 +128,10 @@ class LineMode:
                 session.submit(text if text.strip() else "yes")
         self._listening = False
 
+    @property
+    def _asking(self) -> bool:
+        return hasattr(self, "_prompt") and self._prompt.app.is_running
+
     def _listen(self) -> None:
         self._listening = True
         self._deliver()
@@ -163,7 +167,7 @@ class LineMode:
                     asyncio.get_running_loop().call_later(0.2, self._listen_if_still_asking)
 
     def _listen_if_still_asking(self) -> None:
-        if self._prompt.app.is_running:
+        if self._asking:
             self._listen()
 
     def _fix(self) -> str | None:
@@ -205,7 +209,7 @@ class LineMode:
 
     def session_changed(self) -> None:
         self._wake.set()
-        if hasattr(self, "_prompt") and self._prompt.app.is_running:
+        if self._asking:
             last = self.session.blocks[-3:]
             if any(isinstance(block, Exchange) and block not in self._said for block in last):
                 run_in_terminal(self._print_news)
@@ -213,7 +217,7 @@ class LineMode:
     def session_printed(self, data: bytes) -> None:
         if self.session.shell.phase != "running":  # the modes of the shell's line editor are not for our terminal
             data = _ESCAPES.sub(lambda match: match[0] * bool(_COLOUR.fullmatch(match[0])), data)
-        if hasattr(self, "_prompt") and self._prompt.app.is_running:
+        if self._asking:
             run_in_terminal(lambda: self._write(data if data.endswith(b"\n") else data + b"\n"))
         else:
             self._write(data)
@@ -230,7 +234,7 @@ class LineMode:
     def session_ended(self, status: int, why: str = "") -> None:
         self._ended = (status, why)
         self._wake.set()
-        if hasattr(self, "_prompt") and self._prompt.app.is_running and not self._prompt.app.is_done:
+        if self._asking and not self._prompt.app.is_done:
             self._prompt.app.exit(result="")
 
 

@@ -37,25 +37,25 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
         say(report)
     route = runtime.kernel.route(request, Surroundings(caller.cwd, caller.env)) if isinstance(request, str) else request
     if route.kind == "shell":
-        turn = Turn(_run_command(runtime, route, caller, flags))
+        turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
     else:
-        turn = _converse(runtime, route, caller, flags)
+        turn, plan_shown = _converse(runtime, route, caller, flags)
     outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
     if isinstance(outcome.result, Visit) and (note := caller.env.get("DWIM_VISIT")):  # see `dwim hook`
         Path(note).write_bytes(os.fsencode(outcome.result.path))
-    unasked = flags.yes or (outcome.plan and outcome.plan.reverses and not outcome.plan.reverses.surprising)
-    already_shown = outcome.applied and not unasked
     if flags.json:
         print(json.dumps(outcome.data()))
     elif route.kind != "shell" or flags.dry_run:
-        print_answer(Exchange("", replace(turn, outcome=outcome), understood=outcome.understood), caller, already_shown)
+        exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
+        print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied)
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE
 
 
-def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> Turn:
-    conversation = runtime.conversation
+def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> tuple[Turn, bool]:
+    """The last turn, and whether its plan was shown to ask about it."""
+    conversation, plan_shown = runtime.conversation, False
     # A signal stops the work at its next safe point, where a plan is rolled back.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: caller.cancel.set())
@@ -63,16 +63,16 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> T
     can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not flags.json
     while turn.outcome.approval or (turn.options and turn.outcome.route == "clarify" and can_ask and not flags.yes):
         if turn.outcome.approval and flags.yes:
-            return conversation.answer(turn, 1, caller)
+            return conversation.answer(turn, 1, caller), False
         if not can_ask:
             conversation.answer(turn, 0, caller)
             failure = Failure("needs_approval", "input", "Nothing was changed. Add --yes to apply this plan.", True)
-            return Turn(replace(turn.outcome, approval=None, failure=failure))
-        answer = _ask(turn, caller)
+            return Turn(replace(turn.outcome, approval=None, failure=failure)), False
+        answer, plan_shown = _ask(turn, caller), bool(turn.outcome.approval)
         turn = conversation.answer(turn, answer, caller, flags.dry_run)
         if not answer:
-            return Turn(Outcome(route.kind, failure=Failure("cancelled", "cancelled", "Nothing was changed.")))
-    return turn
+            return Turn(Outcome(route.kind, failure=Failure("cancelled", "cancelled", "Nothing was changed."))), False
+    return turn, plan_shown
 
 
 def _ask(turn: Turn, caller: Caller) -> int:

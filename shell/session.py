@@ -33,8 +33,8 @@ from dwim.shell.recorder import Recorder
 from dwim.shell.requests import Requests
 from dwim.shell.upkeep import Upkeep
 from dwim.shell.wiring import SESSION_VARIABLE, Runtime
+from dwim.widgets.blocks import Block
 
-Block = CommandBlock | Exchange
 _LEAVING = re.compile(r"(?:^|[;&|])\s*(?:exit|logout|bye)\b[^;&|]*$")
 _REPLACING = re.compile(r"""\s*exec +"?(\$SHELL|(?:\S*/)?(?:bash|zsh|fish))"?(?: +(?:-l|-i|--login))*\s*""")
 _SLOW_START_SECONDS = 1.5

@@ -192,7 +192,7 @@ def find_exceptions(line: Line) -> None:
             if mention is None:
                 if line.word(index) not in _GLUE or line.word(index) == QUOTED:
                     break
-                if line.word(index) in ("and", "or", ",") and groups[-1]:
+                if line.is_joiner(index) and groups[-1]:
                     groups.append([])
                 index += 1
             elif _continues(groups[-1], mention) and not (mention.marker == "in" and line.word(index - 1) == ","):

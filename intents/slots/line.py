@@ -91,6 +91,9 @@ class Line:
     def word(self, index: int) -> str:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
 
+    def is_joiner(self, index: int) -> bool:
+        return self.word(index) in ("and", "or", ",")
+
     def mention_at(self, index: int) -> Mention | None:
         return next((mention for mention in self.mentions if mention.start <= index < mention.end), None)
 

@@ -48,7 +48,7 @@ def _destination(claims: Claims) -> Path | None:
     last, earlier = paths[-1], paths[:-1]
     putting = any(token.word in _PUTTING for token in claims.line.tokens)
     said_in = claims.words(last)[0] in ("in", "inside", "under", "on", "at", "here", "right", "over")
-    if last.marker == "in" and said_in and (putting or (earlier and not _is_listed(claims, last))):
+    if last.marker == "in" and said_in and (putting or (earlier and not claims.line.is_joiner(last.start - 1))):
         return Path(claims.take(last).value.path)
     others = [m for m in claims.mentions if m is not last and m.kind in ("path", "kind", "names")]
     moved_up = claims.words(last)[-1] in ("up", "above", "level") and last.value.path == claims.around.cwd.parent
@@ -62,10 +62,6 @@ def _destination(claims: Claims) -> Path | None:
 
 def _before(claims: Claims, mention: Mention, count: int) -> list[str]:
     return [claims.line.word(index) for index in range(mention.start - count, mention.start)]
-
-
-def _is_listed(claims: Claims, mention: Mention) -> bool:
-    return claims.line.word(mention.start - 1) in ("and", "or", ",")
 
 
 def _folder(claims: Claims) -> Path | None:

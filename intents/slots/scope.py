@@ -3,7 +3,6 @@
 from dwim.intents.slots.line import Line, Mention
 
 _NOUNS = ("kind", "type", "names")
-_JOINERS = ("and", "or", ",")
 
 
 def out_of_scope(line: Line, mentions: list[Mention]) -> list[Mention]:
@@ -13,16 +12,12 @@ def out_of_scope(line: Line, mentions: list[Mention]) -> list[Mention]:
     parts: list[list[Mention]] = [[]]
     for mention in mentions:
         between = range(parts[-1][-1].end, mention.start) if parts[-1] else ()
-        if any(line.word(index) in _JOINERS for index in between):
+        if any(map(line.is_joiner, between)):
             parts.append([])
         parts[-1].append(mention)
     heads = [part for part in parts if any(map(_is_noun, part))]
     destination = next((m for m in line.mentions if m.kind == "path" and m.marker == "to"), None)
-    if (
-        destination
-        and line.word(destination.end) in _JOINERS
-        and (late := [p for p in heads if p[0].start > destination.end])
-    ):
+    if destination and line.is_joiner(destination.end) and (late := [p for p in heads if p[0].start > destination.end]):
         return late[0]  # "to backup and logs"
     if len(heads) < 2:
         return []

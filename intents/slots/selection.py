@@ -128,7 +128,6 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
             selector = replace(selector, limit=1)
         elif claims.changes or excepted:  # "the big files": how big? Left over, it is asked about
             taken.remove(order)
-            claims.mentions = [replace(m, soft=False) if m is order else m for m in claims.mentions]
             if excepted:
                 claims.mentions.append(replace(order, soft=False))
     if not excepted:
@@ -206,7 +205,7 @@ def name_patterns(name: str) -> tuple[str, ...]:
 def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted: bool) -> bool:
     place: Place = mention.value
     bare = "/" not in place.text and place.text not in ("~", ".", "..") and not place.text.startswith("$")
-    after_a_place = fields["where"] and claims.line.word(mention.start - 1) in ("and", "or", ",")
+    after_a_place = fields["where"] and claims.line.is_joiner(mention.start - 1)
     every = claims.line.word(mention.start - 1) in ("every", "all", "each") or claims.line.word(mention.end) in (
         "files", "folders", "directories",
     )  # fmt: skip
@@ -286,7 +285,7 @@ def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Menti
     parts = claims.take_tokens(start, end).split()
     if len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
         parts[-1] = parts[-1].removesuffix("s")
-    return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",))
+    return replace(selector, names=(_holding(parts),))
 
 
 def _with_certain_name(claims: Claims, selector: Selector, mentions: list[Mention], start: int, end: int) -> Selector:
@@ -306,8 +305,13 @@ def _with_certain_name(claims: Claims, selector: Selector, mentions: list[Mentio
         and (noun or (line.word(start - 1) == "my" and unqualified))
     ):
         parts = claims.take_tokens(start, end).split()
-        return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",), one=True)
+        return replace(selector, names=(_holding(parts),), one=True)
     return selector
+
+
+def _holding(parts: list[str]) -> str:
+    """The pattern of names that hold these, in order."""
+    return f"*{'*'.join(map(glob.escape, parts))}*"
 
 
 def _is_quality(word: str) -> bool:

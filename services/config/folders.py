@@ -9,6 +9,10 @@ def home_of(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
 
 
+def host_name() -> str:
+    return os.uname().nodename.split(".")[0]
+
+
 def xdg_folder(env: Mapping[str, str], kind: str) -> Path:
     """The base folder for CONFIG, DATA, STATE or CACHE. The specification says to ignore a relative one."""
     named = env.get(f"XDG_{kind}_HOME", "")
@@ -30,6 +34,6 @@ class Folders:
         return cls(
             config=xdg_folder(env, "CONFIG") / "dwim",
             cache=cache / "dwim",
-            state=xdg_folder(env, "STATE") / "dwim" / os.uname().nodename.split(".")[0],
+            state=xdg_folder(env, "STATE") / "dwim" / host_name(),
             hub=Path(hub),
         )

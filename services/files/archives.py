@@ -17,6 +17,7 @@ from typing import IO, Any, Literal
 
 from dwim.services.effects.sealing import MAX_EFFECTS
 from dwim.services.effects.store import Store
+from dwim.services.effects.transfer import Pulse
 from dwim.services.failure import Failed
 
 FORMATS = {
@@ -25,8 +26,6 @@ FORMATS = {
 }  # fmt: skip
 _STREAMS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGED = (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile)
-
-Pulse = Callable[[], None]
 
 
 @dataclass(frozen=True)

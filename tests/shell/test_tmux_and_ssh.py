@@ -42,8 +42,9 @@ def test_the_window_name_and_new_splits_follow_the_inner_shell(tmux, home):
 
 
 def test_the_bell_rings_for_what_ends_out_of_sight_and_when_asked(tmux):
-    tmux.start().enter("sleep 1 &")
-    tmux.enter("tell me when this finishes", "sleep has ended")
+    tmux.start().enter("sleep 100 &")
+    tmux.enter("tell me when this finishes", "The bell will ring when sleep ends")
+    tmux.enter("kill $!", "sleep has ended")
     tmux.enter("sleep 10.2")
     tmux(
         "new-window", "cat", ";", "select-window", "-t", "0", ";", "select-window", "-t", "1", ";", "kill-session", "-C"

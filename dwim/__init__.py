@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from dwim.services.capability.context import Context
     from dwim.services.capability.declaration import capability
-    from dwim.services.capability.results import Bars, Column, Diff, Table, Text, Tree
+    from dwim.services.capability.results import Bars, Column, Diff, Offer, Table, Text, Tree
     from dwim.services.capability.slots import Count, Destination, File, Folder, Name, Words
     from dwim.services.effects.effect import Copy, Create, Link, Move, Plan, SetMode, Trash, Write
     from dwim.services.failure import Failed
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Bars", "Column", "Context", "Copy", "Count", "Create", "Destination", "Diff", "Failed", "File",
-    "Folder", "Link", "Move", "Name", "Plan", "Selector", "SetMode", "Table", "Text", "Trash", "Tree",
+    "Folder", "Link", "Move", "Name", "Offer", "Plan", "Selector", "SetMode", "Table", "Text", "Trash", "Tree",
     "Words", "Write", "capability", "select",
 ]  # fmt: skip
 

@@ -141,3 +141,29 @@ def eventually_holds(path, text, tmux):
         lambda: path.exists() and path.read_text() == text,
         lambda: f"{path.exists() and path.read_text()!r}\n{tmux.screen()}",
     )
+
+
+class Direct:
+    """Calls one module's capabilities through the real gate, with no English in between."""
+
+    def __init__(self, home, *modules):
+        from dwim.services.capability.registry import Registry
+        from dwim.shell.wiring import Runtime
+
+        self.runtime, self.cwd = Runtime(environment(home)), home
+        self.env, self.runtime.registry = self.runtime.env, Registry()
+        for module in modules:
+            self.runtime.registry.add_module(module)
+
+    def plan(self, name, /, **arguments):
+        return self.runtime.gate.call(name, arguments, self.runtime.user(self.cwd, "test"))
+
+    def call(self, name, /, **arguments):
+        """The outcome, with its plan applied."""
+        outcome = self.plan(name, **arguments)
+        return self.runtime.gate.approve(outcome, self.runtime.user(self.cwd, "test")) if outcome.approval else outcome
+
+    def result(self, name, /, **arguments):
+        outcome = self.call(name, **arguments)
+        assert outcome.ok, outcome.failure
+        return outcome.result

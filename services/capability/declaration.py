@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dwim.services.capability.results import Result
+from dwim.services.capability.results import Offer, Result
 from dwim.services.capability.slots import Slot
 from dwim.services.effects.effect import Plan
 from dwim.services.failure import Failed
@@ -22,10 +22,14 @@ Function = Callable[..., Result | Plan]
 class Parameter:
     name: str
     slot: Slot
-    required: bool
+    default: Any
+
+    @property
+    def required(self) -> bool:
+        return self.default is ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Capability:
     name: str
     description: str
@@ -35,6 +39,9 @@ class Capability:
     words: tuple[str, ...]
     family: str
     live: bool
+    shell: str
+    opens: str
+    guides: bool
 
     @property
     def title(self) -> str:
@@ -43,9 +50,17 @@ class Capability:
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(
-            Parameter(name, _slot_of(kind) or Slot(name), default is ...)
-            for name, (kind, default) in self._fields.items()
+            Parameter(name, _slot_of(kind) or Slot("given"), default) for name, (kind, default) in self._fields.items()
         )
+
+    @cached_property
+    def readers(self) -> frozenset[str]:
+        return frozenset(parameter.slot.reader for parameter in self.parameters)
+
+    @cached_property
+    def careful(self) -> bool:
+        """Whether it changes something, or offers a command that does. Then every word must be understood."""
+        return self.changes or self._hints.get("return") is Offer
 
     def schema(self) -> dict[str, Any]:
         return self._model.model_json_schema()
@@ -61,10 +76,13 @@ class Capability:
             raise Failed("bad_argument", f"{self.name}: `{where}`: {first['msg']}.") from error
 
     @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return typing.get_type_hints(self.function, include_extras=True)
+
+    @cached_property
     def _fields(self) -> dict[str, Any]:
-        hints = typing.get_type_hints(self.function, include_extras=True)
         _context, *parameters = inspect.signature(self.function).parameters.values()
-        return {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
+        return {p.name: (self._hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
 
     @cached_property
     def _model(self) -> "type[BaseModel]":
@@ -74,22 +92,38 @@ class Capability:
 
 
 def capability(
-    phrases: str = "", *, words: str = "", changes: bool = False, name: str = "", family: str = "", live: bool = False
+    phrases: str = "",
+    *,
+    words: str = "",
+    changes: bool = False,
+    name: str = "",
+    family: str = "",
+    live: bool = False,
+    shell: str = "",
+    opens: str = "",
+    guides: bool = False,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
-    `phrases` are things that people would type, one a line or between bars; the first is the example shown.
-    `words` are further words that add nothing to its meaning; a word in neither is "not understood".
+    `phrases` are things that people would type, one a line or between bars; the first is the example shown. More
+    can stand in a file beside the module, `NAME.phrases`.
+    `words` are further words that add nothing to its meaning.
     `changes` must be true if it returns a plan.
     Capabilities of one `family` give the same answer from the same slots, so dwim never asks between them.
     A `live` one is cheap to repeat, and can fill a pane.
+    `shell` is the plain command that does the same, such as `git log[ -n {count}][ --all{remote=yes}]`. A part in
+    brackets stands only if its slots are filled, or have the value given.
+    A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
+    The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
     """
 
     def declare(function: Function) -> Capability:
         description = (inspect.getdoc(function) or "").partition("\n")[0].rstrip(".")
         lines = tuple(filter(None, (phrase.strip() for phrase in phrases.replace("|", "\n").splitlines())))
         own = name or function.__name__
-        return Capability(own, description, function, changes, lines, tuple(words.split()), family or own, live)
+        return Capability(
+            own, description, function, changes, lines, tuple(words.split()), family or own, live, shell, opens, guides
+        )
 
     return declare
 

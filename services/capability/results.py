@@ -74,7 +74,26 @@ class OpenTerminal:
     note: str = ""
 
 
-Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal
+@dataclass(frozen=True)
+class Offer:
+    """A command for the prompt. It runs only if the user presses Enter on it."""
+
+    command: str
+    about: str = ""
+    others: "Sequence[Offer]" = ()
+    """Further candidates. With any, the user picks one first."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A viewer or an editor for the user's shell to start at once. It must change nothing by itself."""
+
+    command: str
+    note: str = ""
+
+
+Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch
 
 
 def result_data(result: Result | None) -> Any:
@@ -89,4 +108,8 @@ def result_data(result: Result | None) -> Any:
             return text
         case Visit(path):
             return {"path": str(path)}
+        case Offer(command, about, others):
+            return {"command": command, "about": about} | ({"others": list(map(result_data, others))} if others else {})
+        case Launch(command):
+            return {"command": command}
     return None

@@ -1,8 +1,13 @@
 """Parameter types. Each names the reader that the kernel uses to fill it from a line."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
+
+Find = Callable[[str, datetime], tuple[Any, int, int] | None]
+"""From a line in lower case, and the time: a value, and where in the line it starts and ends."""
 
 
 @dataclass(frozen=True)
@@ -10,14 +15,27 @@ class Slot:
     reader: str
     options: tuple[tuple[str, str], ...] = ()
     """For a choice: each value with the pattern of the words that choose it."""
+    find: Find | None = None
+    question: str = ""
+    """What to ask if a line lacks it, where the reader's own question will not do."""
 
 
 def choice(**patterns: str) -> Slot:
+    """A pattern holds the words that settle it. Other wordings are learnt from phrases under `# name slot=value`."""
     return Slot("choice", tuple(patterns.items()))
 
 
 def flag(pattern: str) -> Slot:
-    return Slot("flag", (("true", pattern),))
+    return Slot("flag", (("yes", pattern),))
+
+
+def written(find: Find, question: str = "") -> Slot:
+    """A value with a grammar of its own, such as a sum."""
+    return Slot("written", find=find, question=question)
+
+
+def asking(question: str, reader: str = "words") -> Slot:
+    return replace(Slot(reader), question=question)
 
 
 File = Annotated[Path, Slot("file")]
@@ -27,23 +45,30 @@ Folder = Annotated[Path, Slot("folder")]
 Destination = Annotated[Path, Slot("destination")]
 """Where something goes. It need not exist."""
 Name = Annotated[str, Slot("name")]
-"""A new name, exactly as typed."""
+"""What something becomes, exactly as typed."""
 Names = Annotated[tuple[str, ...], Slot("names")]
 Words = Annotated[str, Slot("words")]
-"""Text to look for."""
+"""Free text, exactly as typed."""
 Count = Annotated[int, Slot("count")]
-Edge = Annotated[int, Slot("edge")]
-"""So many from the start, or if negative, from the end."""
+Span = Annotated[tuple[int, int], Slot("span")]
+"""The first and the last of some lines, counted from 1."""
+Line = Annotated[int, Slot("line")]
+"""A line's number: as said, or that of the search result that is meant."""
 Depth = Annotated[int, Slot("depth")]
 Number = Annotated[int, Slot("number")]
 """An id, such as that of a process or a change."""
 Port = Annotated[int, Slot("port")]
-Program = Annotated[str, Slot("program")]
+Program = Annotated[str, asking("Which program?", "word")]
 Person = Annotated[str, Slot("person")]
+"""A name; or empty, for "me"."""
 Period = Annotated[tuple[float | None, float | None], Slot("period")]
 """From and until, in seconds since the epoch."""
+Address = Annotated[str, Slot("address")]
+"""A URL, a host's name or an IP address, as typed."""
 Command = Annotated[str, Slot("command")]
 """A shell command, exactly as typed."""
 Pane = Annotated[str, Slot("pane")]
 """A side, a pane's number, or "other"."""
 Hosts = Annotated[tuple[str, ...], Slot("hosts")]
+Answer = Annotated[str, Slot("answer")]
+"""The previous answer, as plain text."""

@@ -24,6 +24,7 @@ def xdg_folder(env: Mapping[str, str], kind: str) -> Path:
 class Folders:
     config: Path
     cache: Path
+    data: Path
     state: Path  # one for each host: homes are shared, while locks and SQLite's WAL are not
     hub: Path  # Hugging Face's cache, which other programs use too
 
@@ -34,6 +35,7 @@ class Folders:
         return cls(
             config=xdg_folder(env, "CONFIG") / "dwim",
             cache=cache / "dwim",
+            data=xdg_folder(env, "DATA") / "dwim",
             state=xdg_folder(env, "STATE") / "dwim" / host_name(),
             hub=Path(hub),
         )

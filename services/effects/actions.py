@@ -12,6 +12,7 @@ from dwim.services.effects.effect import (
     Copy,
     Create,
     Effect,
+    Erase,
     Link,
     Move,
     Remove,
@@ -56,6 +57,9 @@ def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
         case Restore(path, slot):
             transfer.move(slot, path, pulse)
             trash.reconcile(slot, path)
+        case Erase(slot):
+            transfer.erase(slot)
+            trash.reconcile(slot, slot)
         case Signal():
             return _send(effect)
         case Run():
@@ -124,6 +128,10 @@ def _write(effect: Write, store: Store, pulse: Pulse) -> None:
     if not content.exists():
         raise Failed("stale_plan", "The plan is too old to apply. Ask again for a new one.", "conflict", True)
     transfer.copy_bytes(content, part, pulse, mode=0o666 if effect.mode is None else effect.mode)
+    if effect.owner and effect.mode is not None:
+        with contextlib.suppress(PermissionError):  # only root may give a file away
+            os.chown(part, effect.owner[0], effect.owner[1])
+        part.chmod(effect.mode)
     if effect.modified is not None:
         os.utime(part, (effect.modified, effect.modified))
     transfer.rename(part, effect.path)

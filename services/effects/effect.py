@@ -73,6 +73,8 @@ class Write(_Making):
     size: int
     mode: int | None = None
     modified: float | None = None
+    owner: Sequence[int] | None = None
+    """The user and group of the file that it replaces. With them the mode is exact, whatever the umask."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,14 @@ class Remove(_Needing):
 
     kind = "remove"
     mode: int | None = None
+
+
+@dataclass(frozen=True)
+class Erase(_Needing):
+    """Deletes, for good, something that is in the trash."""
+
+    kind = "erase"
+    reversible = False
 
 
 @dataclass(frozen=True)
@@ -185,6 +195,8 @@ class Plan:
     effects: Sequence[Effect]
     notes: Sequence[str] = ()
     reverses: Reverses | None = None
+    diff: str = ""
+    """For the preview: how the text of files changes."""
 
     @property
     def reversible(self) -> bool:
@@ -196,7 +208,7 @@ class Plan:
 
 _KINDS = {
     kind.kind: kind
-    for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, SetMode, Signal, Run, Send, ClosePane)
+    for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, Signal, Run, Send, ClosePane)
 }
 PATH_FIELDS = ("path", "to", "slot")
 

@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dwim.services.effects.effect import Copy, Create, Effect, Move, Remove, Restore, Trash
+from dwim.services.effects.effect import Copy, Create, Effect, Erase, Move, Remove, Restore, Trash
 
 
 @dataclass
@@ -50,7 +50,7 @@ class Forecast:
         elif isinstance(effect, Copy):
             duplicate = copy.deepcopy(self.find(effect.path))
             self._put(effect.to, duplicate)
-        elif isinstance(effect, Trash | Remove):
+        elif isinstance(effect, Trash | Remove | Erase):
             self._put(effect.path, None)
         elif effect.makes:
             self._put(effect.makes, Node(None, new_folder=isinstance(effect, Create)))

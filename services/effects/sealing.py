@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dwim.services.effects.effect import Copy, Effect, Move, Remove, SetMode, Trash
+from dwim.services.effects import trash
+from dwim.services.effects.effect import Copy, Effect, Erase, Move, Remove, SetMode, Trash
 from dwim.services.effects.forecast import Forecast, Node
 from dwim.services.effects.stamp import take_stamp
 from dwim.services.failure import Failed
@@ -84,6 +85,8 @@ def _require_possible(effect: Effect, node: Node, forecast: Forecast) -> None:
         _require_writable(forecast.find(effect.path.parent))
     if isinstance(effect, Remove) and not (node.is_folder and node.is_empty()):
         raise Failed("not_empty", f"{effect.path} is not an empty folder. Trash it instead.", "conflict")
+    if isinstance(effect, Erase) and not trash.is_slot(effect.path):
+        raise Failed("bad_path", f"{effect.path} is not in the trash, so it cannot be erased. Trash it instead.")
     if isinstance(effect, SetMode) and node.real and node.real.is_symlink():
         raise Failed("bad_path", f"{effect.path} is a link, which has no mode. Name what it points to.")
 

@@ -3,12 +3,14 @@
 import contextlib
 import itertools
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
 
 from dwim.services.config.folders import home_of, xdg_folder
 
@@ -19,7 +21,7 @@ class Slots:
     """Picks a free place in the right trash folder for each path of one plan."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
-        self._home = home_of(env) / ".Trash" if sys.platform == "darwin" else xdg_folder(env, "DATA") / "Trash/files"
+        self._home = _home_trash(env)
         self._by_device: dict[int, Path] = {_device(self._home): self._home}
         self._numbers: dict[Path, Iterator[int]] = {}
         self._taken: set[Path] = set()
@@ -56,6 +58,42 @@ def reconcile(slot: Path, original: Path) -> None:
         reserve(slot, original)
 
 
+class Trashed(NamedTuple):
+    slot: Path
+    original: Path | None
+    deleted: float
+
+
+def contents(env: Mapping[str, str], near: Path) -> list[Trashed]:
+    """What is in the home's trash, and in that of the volume that holds `near`. The latest first."""
+    top, uid = _top(near), os.getuid()
+    folders = {_home_trash(env), top / f".Trash-{uid}/files", top / f".Trash/{uid}/files"}
+    slots = (folder / name for folder in folders if os.access(folder, os.R_OK) for name in os.listdir(folder))
+    return sorted((_trashed(slot, top) for slot in slots), key=lambda item: -item.deleted)
+
+
+def is_slot(path: Path) -> bool:
+    return bool(re.search(r"/(?:Trash/files|\.Trash[-/]\d+/files|\.Trash)$", str(path.parent)))
+
+
+def _trashed(slot: Path, top: Path) -> Trashed:
+    try:
+        facts = dict(re.findall(r"^(\w+)=(.*)", _info(slot).read_text(errors="surrogateescape"), re.MULTILINE))
+        original = top / os.fsdecode(unquote_to_bytes(os.fsencode(facts["Path"])))
+        return Trashed(slot, original, datetime.fromisoformat(facts["DeletionDate"]).timestamp())
+    except (OSError, KeyError, ValueError):
+        return Trashed(slot, None, slot.lstat().st_ctime)
+
+
+def _home_trash(env: Mapping[str, str]) -> Path:
+    return home_of(env) / ".Trash" if sys.platform == "darwin" else xdg_folder(env, "DATA") / "Trash/files"
+
+
+def _top(folder: Path) -> Path:
+    real = _existing(folder).resolve()
+    return next(candidate for candidate in (real, *real.parents) if os.path.ismount(candidate))
+
+
 def _info(slot: Path) -> Path:
     return slot.parent.parent / "info" / f"{slot.name}.trashinfo"
 
@@ -71,8 +109,7 @@ def _device(path: Path) -> int:
 def _volume_trash(folder: Path) -> Path | None:
     if sys.platform == "darwin":
         return None
-    real = _existing(folder).resolve()
-    top = next(candidate for candidate in (real, *real.parents) if os.path.ismount(candidate))
+    top = _top(folder)
     candidates = [top / f".Trash-{os.getuid()}"]
     with contextlib.suppress(OSError):
         shared = (top / ".Trash").lstat().st_mode

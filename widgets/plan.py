@@ -138,6 +138,8 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             return "+", GOOD, f"{name} → {printable(target)}", "link"
         case effects.SetMode(_, mode, was):
             return "~", ACCENT, name, f"{was or 0:o} → {mode:o}"
+        case effects.Git(_, about):
+            return "~", ACCENT, printable(about), ""
         case effects.Run(command):
             return "$", ACCENT, printable(command) or "a shell", ""
         case effects.Send(text):

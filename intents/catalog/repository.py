@@ -1,106 +1,73 @@
-"""Reading a git repository."""
+"""Reading a git repository: its state and its history."""
 
+import re
+import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from dwim import Column, Context, Count, Diff, Failed, File, Folder, Table, capability
+from dwim import Bars, Column, Context, Count, Diff, Failed, File, Table, capability
 from dwim.intents.catalog.listing import joined
-from dwim.services.capability.slots import Period, Person, choice, flag
+from dwim.intents.catalog.uncommitted import capped
+from dwim.services.capability.slots import Period, Person, Span, asking, choice
 from dwim.services.files.search import MAX_ROWS, nearby
-from dwim.services.system import git, units
+from dwim.services.system import git, programs, units, worktree
 
 COMMITS = 15
+MATCHES = 100
 _STATES = {
-    "M": "modified",
-    "A": "added",
-    "D": "deleted",
-    "R": "renamed",
-    "C": "copied",
-    "T": "retyped",
-    "?": "untracked",
-}
+    "M": "modified", "A": "added", "D": "deleted", "R": "renamed", "C": "copied", "T": "retyped", "?": "untracked",
+}  # fmt: skip
+_COMMIT = (Column("commit", label=""), Column("time", "time", ""), Column("author", label=""))
+_LOG = (*_COMMIT, Column("subject", label=""))
+_BLAMED = re.compile(r"^(\w+) \d+ (\d+).*\nauthor (.*)\n.*\nauthor-time (-?\d+)\n(?:[^\t].*\n)*\t(.*)", re.MULTILINE)
+
+Changes = Annotated[Literal["all", "staged", "unstaged"], choice(staged="staged|cached", unstaged="unstaged")]
 
 
-Changes = Annotated[
-    Literal["all", "staged", "unstaged", "committed"],
-    choice(staged="staged|cached", unstaged="unstaged", committed="(?:in|of|from) (?:the|my) (?:last|latest) commit"),
-]
-
-
-def _paths(context: Context, *paths: Path | None) -> list[str]:
+def _paths(context: Context, path: Path | None) -> list[str]:
     """A bare name may be further down; or it may be deleted, and still known to git."""
-    found = []
-    for path in filter(None, paths):
-        try:
-            found.append(str(nearby(context, path)))
-        except Failed:
-            if not git.read(context, "log", "-1", "--format=%h", "--", str(path)):
-                raise
-            found.append(str(path))
-    return found
+    if path is None:
+        return []
+    path = context.cwd / path
+    try:
+        return [str(nearby(context, path))]
+    except Failed:
+        if not git.read(context, "log", "-1", "--format=%h", "--", str(path), check=False):
+            raise
+        return [str(path)]
 
 
-@capability(
-    """what's the git status | what have i not committed | which files are modified in git | any uncommitted changes
-    is the working tree clean | show untracked files | what's staged | state of the repo | is the repo dirty
-    do i have anything to commit | repo status | which files have i changed since the last commit
-    am i ahead of origin | list the unstaged files | what needs committing | are there pending changes in git
-    do i have anything to push | any merge conflicts | where do things stand in git
-    did i forget to add any files | do i have stuff to commit""",
-    words="not since last yet behind remote haven't directory copy work local outstanding merge conflicts",
-    live=True,
-)
+def _commits(context: Context, *options: str) -> list[dict[str, Any]]:
+    fields = git.records(context, "log", "--format=%h%x00%ct%x00%aN%x00%s", *options)
+    return [{"commit": commit, "time": int(when), "author": who, "subject": what} for commit, when, who, what in fields]
+
+
+@capability("what have i not committed", shell="git status", live=True)
 def git_status(context: Context) -> Table:
     """Show what is changed, staged and untracked in this repository."""
-    root = git.read(context, "rev-parse", "--show-toplevel").rstrip("\n")
-    records = iter(git.read(context, "status", "--porcelain", "--branch", "-z").split("\0")[:-1])
-    branch, rows = next(records)[3:], []
-    for record in records:
-        staged, unstaged, name = record[0], record[1], record[3:]
-        if "R" in record[:2] or "C" in record[:2]:
-            next(records)  # the name that it had before
-        if "U" in record[:2] or record[:2] in ("AA", "DD"):
+    root, (branch, changes), rows = git.root(context), worktree.status(context), []
+    for change in changes:
+        if change.conflicted:
             state = "conflict"
-        elif staged in " ?":
-            state = _STATES[unstaged]
+        elif change.staged:
+            state = f"{_STATES[change.code[0]]}, {'partly staged' if change.unstaged else 'staged'}"
         else:
-            state = f"{_STATES[staged]}, {'staged' if unstaged == ' ' else 'partly staged'}"
-        rows.append({"state": state, "path": f"{root}/{name}"})
+            state = _STATES[change.code[1]]
+        rows.append({"state": state, "path": str(root / change.name)})
     note = joined(branch, "" if rows else "nothing to commit")
     return Table((Column("state", label=""), Column("path", "path", "")), rows, note)
 
 
-@capability(
-    """show me the diff | what did i change | show my changes | diff of main.py | what changed in app.js
-    show the staged changes | let me see the uncommitted edits | what lines did i modify | git diff for src
-    compare my work with the last commit | review my changes | what's different from head | show the patch
-    what am i about to commit | show the unstaged diff | how does my working copy differ from the commit
-    what changed in the last commit | diff of the latest commit
-    show the unstaged changes | additions and deletions in src | uncommitted hunks | what have i altered""",
-    words="""last since against local tree code modifications differences added removed committed committing version
-    before""",
-)
-def git_diff(
-    context: Context, file: File | None = None, folder: Folder | None = None, changes: Changes = "all"
-) -> Diff:
-    """Show uncommitted changes, or those of the last commit."""
-    commands = {"staged": ("diff", "--cached"), "unstaged": ("diff",), "committed": ("show", "--format=%h %s", "HEAD")}
-    command = commands.get(changes) or ("diff", "HEAD" if git.has_commits(context) else "--cached")
-    options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
-    text = git.read(context, *command, *options, "--", *_paths(context, file, folder))
+@capability("show me my changes", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]")
+def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
+    """Show uncommitted changes."""
+    base = git.tree_of(context, git.resolve(context, "HEAD"))
+    sides = {"all": [base], "staged": ["--cached"], "unstaged": []}[changes]
+    text = git.read(context, "diff", *sides, *git.PLAIN_DIFF, "--", *_paths(context, file))
     return Diff(text, "" if text else "No changes to tracked files" if changes == "all" else f"No {changes} changes")
 
 
-@capability(
-    """show the recent commits | git history | last 5 commits | what was the last commit | commit log | show the git log
-    what did i commit yesterday | commits from last week | history of main.py | who committed recently
-    commits by {alice} | list the latest commits | what has been committed today | show me the commit messages
-    what happened in this repo lately | which commits touched src | log of the repository | my commits this month
-    who changed main.py | who wrote app.js | who last edited a.txt
-    hash of the latest commit | commit graph | when was main.py last committed | the previous ten check-ins""",
-    words="when time someone per line last newest most few branch made landed author previous past file",
-    live=True,
-)
+@capability("show the recent commits", shell="git log[ -n {count}][ --author={author}][ -- {file}]", live=True)
 def git_log(
     context: Context,
     file: File | None = None,
@@ -109,48 +76,86 @@ def git_log(
     author: Person | None = None,
 ) -> Table:
     """Show the latest commits."""
-    columns = (
-        Column("commit", label=""),
-        Column("time", "time", ""),
-        Column("author", label=""),
-        Column("subject", label=""),
-    )
     if not git.has_commits(context):
-        return Table(columns, [], "No commits yet")
-    options = [f"--max-count={count or (MAX_ROWS if period else COMMITS)}", "--format=%h%x00%ct%x00%an%x00%s"]
+        return Table(_LOG, [], "No commits yet")
+    options = [f"--max-count={min(count or (MAX_ROWS if period else COMMITS), MAX_ROWS)}"]
     options += [
         f"--{side}=@{edge:.0f} +0000" for side, edge in zip(("since", "until"), period or (), strict=False) if edge
     ]
     if author is not None:
-        options += ["-i", "-F", f"--author={author or git.read(context, 'config', 'user.email').strip()}"]
-    lines = git.read(context, "log", "--no-show-signature", *options, "--", *_paths(context, file))
-    fields = (line.split("\0") for line in lines.split("\n") if line)
-    rows = [{"commit": commit, "time": int(when), "author": who, "subject": what} for commit, when, who, what in fields]
-    return Table(columns, rows, "" if rows else "No commit matches")
+        author = author or git.read(context, "config", "user.email", check=False).strip()
+        if not author:
+            raise Failed("needs_answer", "Git has no user.email to know you by. Name the author.", retryable=True)
+        options += ["-i", "-F", f"--author={author}"]
+    paths = _paths(context, file)
+    follow = ["--follow"] if paths and not Path(paths[0]).is_dir() else []
+    rows = _commits(context, *options, *follow, "--", *paths)
+    return Table(_LOG, rows, "" if rows else "No commit matches")
 
 
-@capability(
-    """which branch am i on | list the branches | show git branches | what branches are there | current branch
-    show remote branches too | what's the name of this branch | all my local branches | recent branches
-    how many branches does this repo have | which branch is checked out | branch list
-    am i on {main} | do we have a {develop} branch | what could i check out | branches""",
-    words="including active latest most activity",
-)
-def git_branches(context: Context, remote: Annotated[bool, flag("remotes?|origin")] = False) -> Table:
-    """List this repository's branches, the latest first."""
-    fields = "%(HEAD)%00%(refname:short)%00%(committerdate:unix)%00%(upstream:track) %(subject)"
-    places = ("refs/heads", "refs/remotes")[: 1 + remote]
-    lines = git.read(context, "for-each-ref", "--sort=-committerdate", f"--format={fields}", *places)
+@capability("what did the last commit change", shell="git show[ {commit}]")
+def git_show(context: Context, commit: Annotated[str, asking("Which commit?", "word")] | None = None) -> Diff:
+    """Show what one commit changed."""
+    found = git.resolve(context, programs.operand(commit or "HEAD"))
+    if not found:
+        message = f"There is no commit {commit}. Look for it in git log." if commit else "There are no commits yet."
+        raise Failed("not_found", message)
+    (facts,) = _commits(context, "-1", found, "--")
+    text = git.read(context, "show", "--format=", "-m", "--first-parent", *git.PLAIN_DIFF, found, "--")
+    about = (f"{facts['commit']} {facts['subject']}", facts["author"], units.age(facts["time"], context.now))
+    return Diff(capped(text), joined(*about))
+
+
+@capability("which commits mention {timeout}", shell="git log -S {text}")
+def git_search(context: Context, text: Annotated[str, asking("What text?")]) -> Table:
+    """Find the commits that mention some text, or that added or removed it."""
+    if not text:
+        raise Failed("needs_answer", "What text? Give a word to look for.", retryable=True)
+    found: dict[str, dict[str, Any]] = {}
+    options = (f"--max-count={MATCHES}", "--no-textconv", *["-i"] * (text == text.lower()))
+    for where, test in (("message", ("-F", f"--grep={text}")), ("change", (f"-S{text}",))):
+        for row in _commits(context, *options, *test) if git.has_commits(context) else ():
+            found[row["commit"]] = row | {"in": "both" if row["commit"] in found else where}
+    rows = sorted(found.values(), key=lambda row: -row["time"])[:MATCHES]
+    note = "No commit on this branch mentions it" if not rows else f"the latest {MATCHES}" * (len(rows) == MATCHES)
+    return Table((*_COMMIT, Column("in", label=""), _LOG[-1]), rows, note)
+
+
+@capability("who wrote line 42 of main.py", shell="git blame {file}")
+def git_blame(context: Context, file: File, span: Span | None = None) -> Table:
+    """Show who last changed each line of a file."""
+    path = nearby(context, context.cwd / file)
+    if path.is_dir():
+        raise Failed("not_a_file", f"{context.show(path)} is a folder. Name a file, or ask for its history.")
+    if not git.has_commits(context) or not git.read(context, "ls-files", "--", str(path)):
+        advice = f"git add {shlex.quote(context.show(path))}"
+        raise Failed("not_found", f"{context.show(path)} has no history in git. It would start with: {advice}")
+    lines = [f"-L{span[0]},{span[1]}"] if span else []
+    blamed = _BLAMED.findall(git.read(context, "blame", "--line-porcelain", "--no-textconv", *lines, "--", str(path)))
     rows = [
-        {"current": head == "*", "branch": name, "time": int(when), "subject": subject.strip()}
-        for head, name, when, subject in (line.split("\0") for line in lines.split("\n") if line)
+        {"path": str(path), "line": int(line), "text": text.rstrip().expandtabs(4)}
+        | ({"commit": commit[:7], "author": who, "time": int(when)} if commit.strip("0") else {"author": "uncommitted"})
+        for commit, line, who, when, text in blamed[:MAX_ROWS]
     ]
-    current = git.read(context, "branch", "--show-current").strip()
-    note = joined(f"on {current}" if current else "not on a branch", units.counted(len(rows), "branch", "branches"))
-    columns = (
-        Column("current", label=""),
-        Column("branch", label=""),
-        Column("time", "time", ""),
-        Column("subject", label=""),
-    )
-    return Table(columns, rows, note)
+    note = "The file is empty" if not rows else f"the first {MAX_ROWS:,} lines" * (len(blamed) > MAX_ROWS)
+    return Table((*_COMMIT, Column("line", "number", ""), Column("text", label="")), rows, note)
+
+
+@capability("who has contributed to this repo", shell="git shortlog -sn HEAD")
+def git_authors(context: Context) -> Bars:
+    """Show who made this branch's commits."""
+    lines = git.read(context, "shortlog", "-sn", "HEAD", "--").split("\n")[:-1] if git.has_commits(context) else []
+    counts = [(name, int(count)) for count, name in (line.split("\t", 1) for line in lines)]
+    total = sum(count for _, count in counts)
+    rows = [{"author": name, "commits": count, "share": count / total} for name, count in counts]
+    note = f"{units.counted(total, 'commit')} by {units.counted(len(rows), 'author')}" if rows else "No commits yet"
+    return Bars((Column("author", label=""), Column("commits", "number", "")), rows, note)
+
+
+@capability("which tags are there", shell="git tag")
+def git_tags(context: Context) -> Table:
+    """List this repository's tags, the latest first."""
+    fields = "--format=%(refname:lstrip=2)%00%(creatordate:unix)%00%(subject)"
+    found = git.records(context, "for-each-ref", "--sort=-version:refname", "--sort=-creatordate", fields, "refs/tags")
+    rows = [{"tag": tag, "time": int(when) if when else None, "subject": subject} for tag, when, subject in found]
+    return Table((Column("tag", label=""), _LOG[1], _LOG[-1]), rows, "" if rows else "No tags")

@@ -6,13 +6,15 @@ import signal
 import time
 from pathlib import Path
 
-from dwim.services.effects import transfer, trash
+from dwim.services.capability.context import Caller
+from dwim.services.effects import git_actions, transfer, trash
 from dwim.services.effects.effect import (
     ClosePane,
     Copy,
     Create,
     Effect,
     Erase,
+    Git,
     Link,
     Move,
     Remove,
@@ -33,8 +35,9 @@ from dwim.services.system import tmux
 EXIT_GRACE_SECONDS = 2
 
 
-def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
+def perform(effect: Effect, store: Store, caller: Caller) -> str | None:
     """Returns a note if the user should know more than "done"."""
+    pulse = caller.pulse
     match effect:
         case Create(path, mode):
             _make_folder(path, mode)
@@ -60,6 +63,8 @@ def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
         case Erase(slot):
             transfer.erase(slot)
             trash.reconcile(slot, slot)
+        case Git():
+            git_actions.perform(effect, caller)
         case Signal():
             return _send(effect)
         case Run():
@@ -73,7 +78,7 @@ def perform(effect: Effect, store: Store, pulse: Pulse) -> str | None:
     return None
 
 
-def revert(effect: Effect) -> None:
+def revert(effect: Effect, crashed: bool) -> None:
     """Takes back an effect that may have run in whole, in part or not at all. Safe to repeat.
 
     It needs no free space, and erases a new file only while that still equals what it was made from.
@@ -108,6 +113,8 @@ def revert(effect: Effect) -> None:
         case Restore(path, slot):
             _move_back(slot, path)
             trash.reconcile(slot, path)
+        case Git():
+            git_actions.revert(effect, crashed)
 
 
 def _move_back(source: Path, target: Path) -> None:

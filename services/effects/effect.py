@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -136,6 +136,28 @@ class SetMode(_Needing):
 
 
 @dataclass(frozen=True)
+class Git(Effect):
+    """Runs the user's own git in the repository at `path`."""
+
+    kind = "git"
+    path: Path
+    about: str
+    """What it concerns, for the preview."""
+    commands: Sequence[Sequence[str]]
+    watches: Sequence[str]
+    """The parts of the repository that it depends on or changes, as `git_state` names them. An undo puts them back."""
+    env: Mapping[str, str]
+    """Only what it takes to find git and its configuration again."""
+    files: Sequence[str] = ()
+    opposite: Sequence[Sequence[str]] = ()
+    """If it changes working files, the commands that lead back. The first part watched shows whether it has run."""
+    restores: Mapping[str, str] | None = None
+    """For an undo or a redo: the state to arrive at."""
+    found: Mapping[str, str] | None = None
+    """The state that it expects to find. The gate fills it in."""
+
+
+@dataclass(frozen=True)
 class Signal(Effect):
     kind = "signal"
     reversible = False
@@ -208,8 +230,10 @@ class Plan:
 
 _KINDS = {
     kind.kind: kind
-    for kind in (Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, Signal, Run, Send, ClosePane)
-}
+    for kind in (
+        Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, Git, Signal, Run, Send, ClosePane,
+    )
+}  # fmt: skip
 PATH_FIELDS = ("path", "to", "slot")
 
 

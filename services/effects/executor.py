@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dwim.services.capability.context import Caller
 from dwim.services.effects import actions, transfer, trash
-from dwim.services.effects.effect import Effect, Plan, Trash
+from dwim.services.effects.effect import Effect, Git, Plan, Trash
 from dwim.services.effects.journal import Journal, Run
 from dwim.services.effects.reversal import invert
 from dwim.services.effects.sealing import seal, verify
@@ -46,7 +46,7 @@ class Executor:
                     self._journal.reach(run, step)
                     caller.pulse()
                     on_step(step)
-                    notes.append(actions.perform(effect, self._store, caller.pulse))
+                    notes.append(actions.perform(effect, self._store, caller))
                 self._journal.reach(run, len(effects))
                 return Applied(self._finish(run, caller.now.timestamp()), tuple(filter(None, notes)))
             except Exception as error:
@@ -61,33 +61,35 @@ class Executor:
             with contextlib.suppress(BlockingIOError), self._lock(identifier):
                 run = self._journal.run(identifier)  # read under the lock: its owner may just have finished
                 if run and run.step == len(run.effects):
-                    self._finish(run, time.time())
+                    self._finish(run, time.time(), crashed=True)
                     reports.append(f'"{run.title}" was interrupted at its very end, and is now complete.')
                 elif run:
-                    reports.append(f'"{run.title}" was interrupted. {self._roll_back(run)}')
+                    reports.append(f'"{run.title}" was interrupted. {self._roll_back(run, crashed=True)}')
         self._store.sweep()
         return reports
 
-    def _finish(self, run: Run, when: float) -> int:
+    def _finish(self, run: Run, when: float, crashed: bool = False) -> int:
         for folder in {path.parent for effect in run.effects for path in (effect.needs, effect.makes) if path}:
             with contextlib.suppress(OSError):  # the plan may have moved or removed it
                 transfer.sync(folder)
         reversal: list[Effect] | None = None
-        if all(effect.reversible for effect in run.effects):
+        # After a crash, an undo could not tell what git did from what the user has done since.
+        if all(effect.reversible and not (crashed and isinstance(effect, Git)) for effect in run.effects):
             reversal = invert(run.effects)
             with contextlib.suppress(Failed, OSError):  # already changed again: the undo will say so
                 reversal = seal(reversal)
         return self._journal.finish(run, reversal, when)
 
-    def _roll_back(self, run: Run) -> str:
+    def _roll_back(self, run: Run, crashed: bool = False) -> str:
         touched, stuck = run.effects[: run.step + 1], []
         for step in reversed(range(len(touched))):
             with contextlib.suppress(Failed):  # on a full disk the files matter more than the count
                 self._journal.reach(run, step)
             try:
-                actions.revert(touched[step])
+                actions.revert(touched[step], crashed)
             except (OSError, Failed) as error:
-                place = getattr(touched[step], "slot", None) or touched[step].makes or touched[step].needs
+                effect = touched[step]
+                place = getattr(effect, "slot", None) or effect.makes or getattr(effect, "path", None)
                 stuck.append(f"{place} ({failure_from(error).message})")
         with contextlib.suppress(Failed):
             self._journal.abandon(run)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from dwim.services.effects import git_actions
 from dwim.services.effects.effect import (
     PATH_FIELDS,
     Copy,
     Create,
     Effect,
+    Git,
     Link,
     Move,
     Remove,
@@ -47,6 +49,8 @@ def _opposite(effect: Effect) -> Effect | None:
             return Move(to, path)
         case SetMode(path, _, int() as was):
             return SetMode(path, was)
+        case Git():
+            return git_actions.opposite(effect)
     return None
 
 
@@ -74,6 +78,10 @@ class Adaptation:
         return effect
 
     def _source_allows(self, effect: Effect) -> bool:
+        if isinstance(effect, Git):
+            obstacle = git_actions.obstacle(effect)
+            self.surprises += filter(None, [obstacle or git_actions.warning(effect)])
+            return not obstacle
         if effect.needs is None:
             return True
         node, name = self._forecast.find(effect.needs), effect.needs.name

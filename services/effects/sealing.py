@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dwim.services.effects import trash
-from dwim.services.effects.effect import Copy, Effect, Erase, Move, Remove, SetMode, Trash
+from dwim.services.effects import git_actions, git_state, trash
+from dwim.services.effects.effect import Copy, Effect, Erase, Git, Move, Remove, SetMode, Trash
 from dwim.services.effects.forecast import Forecast, Node
 from dwim.services.effects.stamp import take_stamp
 from dwim.services.failure import Failed
@@ -34,7 +34,7 @@ def seal(effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None) ->
             _require_possible(effect, node, forecast)
             effect = _stamped(effect, node, pulse)
         forecast.play(effect)
-        sealed.append(effect)
+        sealed.append(git_actions.sealed(effect) if isinstance(effect, Git) else effect)
     return sealed
 
 
@@ -49,6 +49,8 @@ def verify(effects: Sequence[Effect], pulse: Callable[[], None]) -> list[Effect]
     for planned, now in zip(effects, current, strict=True):
         if planned.before and not (now.before and now.before.matches(planned.before)):
             raise _stale(f"{planned.needs} has changed")
+        if isinstance(planned, Git) and isinstance(now, Git) and planned.found != now.found:
+            raise _stale(git_state.difference(now.found or {}, planned.found or {}))
     return current
 
 

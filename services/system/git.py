@@ -1,52 +1,141 @@
-"""Reads repositories through `git` itself, which opens every format that the user's own git does."""
+"""Reads and changes repositories through `git` itself, which opens every format that the user's own git does."""
 
 import contextlib
-import shutil
+import os
+import signal
 import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from dwim.services.capability.context import Caller
 from dwim.services.failure import Failed
+from dwim.services.system import programs
 
-# Reading takes no lock, and starts no helper that the repository's configuration names.
-_READ_ONLY = ("--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false")
+# Reading takes no lock, refreshes no index, and starts no monitor that the repository's configuration names.
+_READ_ONLY = (
+    "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
+    "-c", "diff.autoRefreshIndex=false", "-c", "log.showSignature=false", "-c", "color.ui=never",
+)  # fmt: skip
+PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+_PATHS_AT_ONCE = 500
+_LAST_LINES = 20
 
 
-def read(caller: Caller, *arguments: str) -> str:
-    program = shutil.which("git", path=caller.env.get("PATH"))
+def read(caller: Caller, *arguments: str, check: bool = True, feed: str = "") -> str:
+    """Without `check`, a git that fails has answered nothing."""
+    done = _run(caller, (*_READ_ONLY, *arguments), {**caller.env, "LC_ALL": "C"}, feed)
+    if "not a git repository" in done.errors.lower() and done.status:
+        message = f"{caller.show(caller.cwd)} is not in a git repository. Go to one, or run git init."
+        raise Failed("not_a_repository", message)
+    if done.status and check:
+        raise Failed("git_error", f"git says: {done.errors.removeprefix('fatal: ')}", "system")
+    return "" if done.status else done.output
+
+
+def records(caller: Caller, *arguments: str) -> list[list[str]]:
+    """Lines of fields with a NUL between them."""
+    return [line.split("\0") for line in read(caller, *arguments).split("\n") if line]
+
+
+def write(caller: Caller, *arguments: str, feed: str = "") -> None:
+    """For the executor alone. Hooks and signing apply, but get no terminal. What follows `--` is exact paths."""
+    env = {name: value for name, value in caller.env.items() if name != "GPG_TTY"}
+    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": ":"}
+    for batch in _batches(arguments):
+        done = _run(caller, batch, env, feed)
+        if done.status:
+            lines = f"{done.output}\n{done.errors}".strip().splitlines()
+            telling = [line for line in lines if line.startswith("CONFLICT")] or lines[-_LAST_LINES:]
+            said = "\n".join(telling) or f"It ended with status {done.status}; a hook may have refused."
+            advice = f"Mend that and ask again, or run git {arguments[0]} yourself if it needs your help."
+            raise Failed("git_error", f"git {arguments[0]} failed:\n{said}\n{advice}", "system", retryable=True)
+
+
+def _batches(arguments: Sequence[str]) -> list[Sequence[str]]:
+    """Each path is marked, since hooks would inherit --literal-pathspecs and their own patterns would fail."""
+    if "--" not in arguments:
+        return [arguments]
+    start = arguments.index("--") + 1
+    paths = [f":(literal){path}" for path in arguments[start:]]
+    return [(*arguments[:start], *paths[at : at + _PATHS_AT_ONCE]) for at in range(0, len(paths), _PATHS_AT_ONCE)]
+
+
+def _run(caller: Caller, arguments: Sequence[str], env: Mapping[str, str], feed: str) -> programs.Finished:
+    """Unlike other programs, git is asked to stop before it is killed, so that it takes its lock files away."""
+    program = programs.locate(caller, "git")
     if program is None:
         raise Failed("missing_program", "git is not installed. Install it and try again.", "unavailable")
-    with subprocess.Popen(
-        [program, *_READ_ONLY, "-C", caller.cwd, *arguments],
-        env={**caller.env, "LC_ALL": "C"},
-        cwd="/",
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        process_group=0,
-    ) as git:
+    with _input(feed) as stdin:
+        git = subprocess.Popen(
+            [program, "-C", caller.cwd, *arguments],
+            env=env,
+            cwd="/",
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    with git:
         try:
-            while True:
-                caller.pulse()
-                with contextlib.suppress(subprocess.TimeoutExpired):
-                    output, errors = git.communicate(timeout=0.05)
-                    break
+            output, errors = _wait(caller, git)
         finally:
-            git.kill()
-    if git.returncode:
-        reason = errors.decode(errors="replace").strip().removeprefix("fatal: ")
-        if "not a git repository" in reason.lower():
-            message = f"{caller.show(caller.cwd)} is not in a git repository. Go to one, or run git init."
-            raise Failed("not_a_repository", message)
-        raise Failed("git_error", f"git says: {reason}", "system")
-    return output.decode(errors="surrogateescape")
+            for ending in (signal.SIGTERM, signal.SIGKILL):
+                if git.poll() is None:
+                    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+                        os.killpg(git.pid, ending)
+                        git.wait(2)
+    return programs.Finished(git.returncode, os.fsdecode(output), errors.decode(errors="replace").strip())
+
+
+@contextlib.contextmanager
+def _input(feed: str) -> Iterator[int]:
+    if not feed:
+        yield subprocess.DEVNULL
+        return
+    with tempfile.TemporaryFile() as file:
+        file.write(os.fsencode(feed))
+        file.seek(0)
+        yield file.fileno()
+
+
+def _wait(caller: Caller, git: "subprocess.Popen[bytes]") -> tuple[bytes, bytes]:
+    while True:
+        caller.pulse()
+        ended = git.poll() is not None
+        try:
+            return git.communicate(timeout=0.5 if ended else 0.05)
+        except subprocess.TimeoutExpired as waiting:
+            if ended:  # a hook has left something running that holds the pipes
+                return waiting.stdout or b"", waiting.stderr or b""
+
+
+def root(caller: Caller) -> Path:
+    return Path(read(caller, "rev-parse", "--show-toplevel").removesuffix("\n"))
+
+
+def resolve(caller: Caller, name: str) -> str:
+    """The commit that a name stands for, or nothing."""
+    return read(caller, "rev-parse", "--quiet", "--verify", f"{name}^{{commit}}", check=False).strip()
 
 
 def has_commits(caller: Caller) -> bool:
-    read(caller, "rev-parse", "--git-dir")
-    try:
-        return bool(read(caller, "rev-parse", "--quiet", "--verify", "HEAD"))
-    except Failed:
-        return False
+    return bool(resolve(caller, "HEAD"))
+
+
+def tree_of(caller: Caller, commit: str) -> str:
+    """Something to compare with: before the first commit, the empty tree."""
+    return commit or read(caller, "hash-object", "-t", "tree", "--stdin").strip()
+
+
+def current_branch(caller: Caller) -> str:
+    return read(caller, "branch", "--show-current").strip()
+
+
+def pushed_to(caller: Caller, commit: str) -> str:
+    """A remote branch that is known to have the commit, or nothing."""
+    found = records(caller, "for-each-ref", f"--contains={commit}", "--format=%(refname:lstrip=2)", "refs/remotes")
+    return next((name for (name,) in found if not name.endswith("/HEAD")), "")
 
 
 def branch_summary(caller: Caller) -> str:

@@ -1,12 +1,16 @@
-"""The machine's memory, processors, disks, addresses and uptime."""
+"""What the machine is, and how busy and how full. psutil is imported where it is used."""
 
 import contextlib
 import os
 import socket
+import sys
 from datetime import datetime
+from functools import partial
 
-from dwim import Bars, Column, Context, Table, Text, capability
-from dwim.services.system import units
+from dwim import Bars, Column, Context, Failed, Table, Text, capability
+from dwim.intents.catalog.listing import joined
+from dwim.services.system import devices, units
+from dwim.services.system.waiting import patiently
 
 _FULLNESS = (
     Column("name", label=""), Column("share", "percent", ""), Column("used", "size"), Column("free", "size"),
@@ -18,95 +22,69 @@ def _fullness(name: str, total: int, used: int, free: int) -> dict[str, object]:
     return {"name": name, "share": used / (used + free), "used": used, "free": free, "total": total}
 
 
-@capability(
-    """how much memory is free | memory usage | how much ram do i have | am i running out of memory | check the ram
-    show memory | free ram | how much ram is in use | is the machine swapping | available memory | memory stats
-    what's my total memory | how is the memory doing | swap usage | is ram full | how many gigs of ram are left
-    used vs available memory | are we close to oom""",
-    words="mem low used installed pressure status remaining spare gb",
-    live=True,
-)
-def memory(context: Context) -> Bars:
-    """Show how much memory is used and free."""
+@capability("what is this machine called", shell="hostname")
+def hostname(context: Context) -> Text:
+    """Show this machine's name."""
+    return Text(socket.gethostname())
+
+
+@capability("which operating system is this", name="os", shell="cat /etc/os-release" * (sys.platform == "linux"))
+def operating_system(context: Context) -> Text:
+    """Show the operating system and its release."""
+    facts = devices.distribution()
+    return Text(facts["name"], facts)
+
+
+@capability("which kernel am i running", shell="uname -srm")
+def kernel(context: Context) -> Text:
+    """Show the kernel's version and the architecture."""
+    name = os.uname()
+    bits = 64 if "64" in name.machine or name.machine == "s390x" else 32
+    facts = {"system": name.sysname, "release": name.release, "architecture": name.machine, "bits": bits}
+    return Text(f"{name.sysname} {name.release} on {name.machine}, {bits}-bit", facts)
+
+
+@capability("what are this machine's specs", shell="lscpu" * (sys.platform == "linux"))
+def hardware(context: Context) -> Text:
+    """Show the machine's model, processor, cores and memory."""
     import psutil
 
-    ram, swap = psutil.virtual_memory(), psutil.swap_memory()
-    rows = [_fullness("memory", ram.total, ram.total - ram.available, ram.available)]
-    return Bars(_FULLNESS, rows + ([_fullness("swap", swap.total, swap.used, swap.free)] if swap.total else []))
+    threads, memory = psutil.cpu_count() or 1, psutil.virtual_memory().total
+    cores = psutil.cpu_count(logical=False) or threads
+    facts = {"machine": devices.model(context), "processor": devices.processor(context)}
+    shown = facts | {"cores": f"{cores}" + f" ({threads} threads)" * (threads != cores), "memory": units.size(memory)}
+    text = "\n".join(f"{key:<11}{value}" for key, value in shown.items() if value)
+    return Text(text, facts | {"cores": cores, "threads": threads, "memory": memory})
 
 
-@capability(
-    """how busy is the cpu | cpu usage | what's the load average | how many cores do i have | show the cpu load
-    is the processor maxed out | check cpu | processor utilization | how loaded is this machine | system load
-    number of cpus | how hard is the cpu working | cpu stats per core | is the box under heavy load | cpu info""",
-    words="idle percent pegged overloaded threads count utilisation high status",
-    live=True,
-)
-def cpu(context: Context) -> Bars:
-    """Show how busy each processor is."""
+@capability("how busy is the gpu", live=True)
+def gpu(context: Context) -> Table:
+    """Show the graphics cards and how much they are used."""
+    rows = devices.graphics_cards(context)
+    measures = (Column("busy", "percent"), Column("used", "size"), Column("total", "size"))
+    measured = [c for c in (*measures, Column("celsius", "number", "°C")) if any(r[c.key] is not None for r in rows)]
+    note = "" if measured else "its driver does not report usage" if rows else "No graphics card was found"
+    return Table((Column("name", label=""), *measured), rows, note)
+
+
+@capability("how much battery is left", live=True)
+def battery(context: Context) -> Bars:
+    """Show the battery's charge."""
     import psutil
 
-    shares = psutil.cpu_percent(0.2, percpu=True)
-    rows = [{"name": f"cpu {index}", "share": share / 100} for index, share in enumerate(shares)]
-    load = ", ".join(f"{value:.2f}" for value in os.getloadavg())
-    note = (
-        f"{sum(shares) / len(shares):.0f}% of {units.counted(len(shares), 'core')} · load {load} over 1, 5, 15 minutes"
-    )
-    return Bars(_FULLNESS[:2], rows, note)
+    try:
+        state = psutil.sensors_battery()
+    except OSError:
+        state = None
+    if state is None:
+        return Bars(_FULLNESS[:2], [], "This machine has no battery")
+    left = state.secsleft if state.secsleft > 0 else None
+    row = {"name": "battery", "share": state.percent / 100, "plugged": state.power_plugged, "seconds": left}
+    source = "plugged in" if state.power_plugged else "on battery"
+    return Bars(_FULLNESS[:2], [row], joined(source, f"about {units.duration(left)} left" if left else ""))
 
 
-@capability(
-    """how much disk space is left | free disk space | how full is my disk | show the disks | am i running out of space
-    how much storage do i have | list the drives | space left on each partition | is the drive nearly full
-    check free space | mounted volumes | how much room is there on the ssd | disk capacity | available storage
-    which filesystem is fullest | how big is my hard drive | do i have enough space | show the mounts
-    free space on each drive | how many gb are free | percent used per volume""",
-    words="each low remaining / almost gigs gb hdd usage used df file systems root points per",
-    live=True,
-)
-def disks(context: Context) -> Bars:
-    """Show how full each disk is."""
-    import psutil
-
-    mounts = {part.device: part.mountpoint for part in reversed(psutil.disk_partitions()) if part.fstype != "squashfs"}
-    rows = []
-    for mount in sorted({"/", *filter(os.path.isdir, mounts.values())}):
-        with contextlib.suppress(OSError, ZeroDivisionError):
-            usage = psutil.disk_usage(mount)
-            rows.append(_fullness(mount, usage.total, usage.used, usage.free))
-    return Bars(_FULLNESS, rows)
-
-
-@capability(
-    """what's my ip | show my ip address | local ip | list the network addresses | what address does this machine have
-    ip addresses of all interfaces | what is my lan ip | my ipv6 address | network interfaces | which ip am i on
-    how can others reach this machine on the network | tell me the ipv4 address | what's this host's address
-    local ip address | my ipv4 | current inet addresses""",
-    words="ips private internal wifi ethernet addr assigned",
-)
-def addresses(context: Context) -> Table:
-    """Show this machine's network addresses."""
-    import psutil
-
-    families = {socket.AF_INET: "IPv4", socket.AF_INET6: "IPv6"}
-    rows = [
-        {"interface": interface, "family": families[address.family], "address": address.address}
-        for interface, held in psutil.net_if_addrs().items()
-        for address in held
-        if address.family in families
-    ]
-    rows.sort(key=lambda row: (row["interface"].startswith("lo"), row["family"]))
-    note = "behind a router, the address that the internet sees is another"
-    return Table((Column("interface", label=""), Column("family", label=""), Column("address", label="")), rows, note)
-
-
-@capability(
-    """how long has this machine been up | when was the last reboot | system uptime | how long since the last boot
-    when did the computer start | how long has the server been running | show uptime | time since restart
-    when did this box last boot | how many days has it been on
-    how many hours since power on | was this machine rebooted recently""",
-    words="hours without today last since when days rebooted booted restarted powered",
-)
+@capability("how long has this machine been up", shell="uptime")
 def uptime(context: Context) -> Text:
     """Show how long the machine has been running."""
     import psutil
@@ -115,3 +93,67 @@ def uptime(context: Context) -> Text:
     seconds = context.now.timestamp() - booted
     text = f"Up {units.duration(seconds)}, since {datetime.fromtimestamp(booted):%Y-%m-%d %H:%M}"
     return Text(text, {"booted": booted, "seconds": round(seconds)})
+
+
+@capability("what's the load average", live=True, shell="uptime")
+def load(context: Context) -> Bars:
+    """Show the load average."""
+    cores = os.cpu_count() or 1
+    rows = [
+        {"name": units.counted(span, "minute"), "load": value, "shown": f"{value:.2f}", "share": min(1, value / cores)}
+        for span, value in zip((1, 5, 15), os.getloadavg(), strict=True)
+    ]
+    note = f"with {units.counted(cores, 'core')}, a load above {cores} means that work is waiting"
+    return Bars((Column("name", label=""), Column("shown", "number", "")), rows, note)
+
+
+@capability("how busy is the cpu", live=True)
+def cpu(context: Context) -> Bars:
+    """Show how busy each processor is."""
+    import psutil
+
+    shares = psutil.cpu_percent(0.2, percpu=True)
+    rows = [{"name": f"cpu {index}", "share": share / 100} for index, share in enumerate(shares)]
+    loads = ", ".join(f"{value:.2f}" for value in os.getloadavg())
+    busy = f"{sum(shares) / len(shares):.0f}% of {units.counted(len(shares), 'core')}"
+    return Bars(_FULLNESS[:2], rows, joined(busy, f"load {loads} over 1, 5, 15 minutes"))
+
+
+@capability("how much memory is free", live=True, shell="free -h" * (sys.platform == "linux"))
+def memory(context: Context) -> Bars:
+    """Show how much memory is used and free."""
+    import psutil
+
+    ram, swap = psutil.virtual_memory(), psutil.swap_memory()
+    rows = [_fullness("memory", ram.total, ram.total - ram.available, ram.available)]
+    if not swap.total:
+        return Bars(_FULLNESS, rows, "there is no swap")
+    return Bars(_FULLNESS, [*rows, _fullness("swap", swap.total, swap.used, swap.free)])
+
+
+@capability("how much disk space is left", live=True, shell="df -h")
+def disks(context: Context) -> Bars:
+    """Show how full each disk is."""
+    import psutil
+
+    def measure(mount: str) -> list[dict[str, object]]:
+        with contextlib.suppress(OSError, ZeroDivisionError):
+            usage = psutil.disk_usage(mount)
+            return [_fullness(mount, usage.total, usage.used, usage.free)] if os.path.isdir(mount) else []
+        return []
+
+    rows, silent = [], []
+    for mount in devices.disk_mounts():
+        try:
+            rows += patiently(context, partial(measure, mount), 2, mount)
+        except Failed:
+            context.pulse()
+            silent.append(mount)
+    return Bars(_FULLNESS, rows, f"no answer from {', '.join(silent)}" * bool(silent))
+
+
+@capability("what is mounted where", shell="mount")
+def mounts(context: Context) -> Table:
+    """List the mounted file systems."""
+    columns = (Column("mount"), Column("type"), Column("device"), Column("access"))
+    return Table(columns, devices.mounted(), "the kernel's own, such as /proc, are left out")

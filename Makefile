@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 READY_TO_DEVELOP := $(VENV)/.ready-to-develop
 
-.PHONY: run test check dev snapshots head bench
+.PHONY: run test check dev snapshots layers reference bench
 
 run: $(READY)
 	@env -u MAKELEVEL -u MAKEFLAGS -u MFLAGS $(BIN)/dwim
@@ -25,13 +25,18 @@ dev: $(READY_TO_DEVELOP)
 snapshots: $(READY_TO_DEVELOP)
 	$(BIN)/pytest tests/shell/test_screens.py --update-snapshots
 
-head: $(READY)
-	$(BIN)/python -m dwim.intents.classify
+layers: $(READY)
+	$(BIN)/python -m dwim.intents.learning.building
+
+reference: $(READY)
+	$(BIN)/python -m dwim.intents.reference > docs/intents.md
 
 bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/routing.py
 	$(BIN)/python benchmarks/shell.py
-	$(BIN)/python benchmarks/accuracy.py --split test $(if $(DATA),--data $(DATA))
+	$(BIN)/python benchmarks/scanning.py
+	$(BIN)/dwim eval
+	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dwim needs Python 3.11 or later. Try: make PYTHON=python3.12")'
@@ -42,5 +47,5 @@ $(READY): pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(READY_TO_DEVELOP): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[dev,train]'
 	@touch $@ $(READY)

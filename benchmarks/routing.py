@@ -1,6 +1,5 @@
 """Routing time beside one bare embedding call, line by line in one run."""
 
-import json
 import statistics
 import tempfile
 import time
@@ -8,7 +7,8 @@ from pathlib import Path
 
 from world import make_world
 
-PHRASES = Path(__file__).parent / "phrases"
+from dwim.intents.evaluation.scoring import SPLITS, read_rows
+
 COMMANDS = """ls -la|cd src|git status|git commit -m "fix the build"|make test|grep -rn TODO src|docker compose up -d
 python -m pytest|cat README.md|find . -name '*.py'|ssh prod|vim src/main.py|X=1 make|./deploy.sh|npm run build|pwd
 tar xzf release.tar.gz|rm -rf build|kubectl get pods|for f in *; do echo $f; done""".replace("\n", "|").split("|")
@@ -25,13 +25,13 @@ def p95(times: list[float]) -> float:
 
 
 def main() -> None:
-    english = [json.loads(line)["text"] for line in (PHRASES / "validation.jsonl").read_text().splitlines()]
+    english = [row["text"] for row in read_rows(SPLITS["validation"])]
     with tempfile.TemporaryDirectory() as home:
         runtime, around = make_world(Path(home))
-        route, embed = runtime.kernel.route, runtime.kernel.english.load()[0].embed
+        route, embed = runtime.kernel.route, runtime.kernel.english.load().encoder.embed
         for line in english + COMMANDS:
             route(line, around)
-        pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english * 3]
+        pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english]
         commands = p95([milliseconds(route, line, around) for line in COMMANDS * 50])
     bare, routed = (p95(list(times)) for times in zip(*pairs, strict=True))
     print(f"one bare embedding call, p95   {bare:6.2f} ms")

@@ -1,23 +1,24 @@
-"""The throw-away home in which the evaluation phrases are routed."""
+"""A throw-away home for the benchmarks."""
 
 import os
 from pathlib import Path
 
-from dwim.intents.surroundings import Surroundings
+from dwim.intents.surroundings import Imaginary, Surroundings
 from dwim.services.config.folders import Folders
 from dwim.shell.wiring import Runtime
 
-FILES = "README.md notes.txt report.pdf config.yaml deploy.sh data.csv photo.jpg backup.zip release.tar.gz"
-FOLDERS = ".git src docs logs build tests old"
+
+def environment(home: Path) -> dict[str, str]:
+    return {"HOME": str(home), "PATH": os.environ["PATH"], "HF_HUB_CACHE": str(Folders.of(os.environ).hub)}
 
 
 def make_world(home: Path) -> tuple[Runtime, Surroundings]:
-    project = home / "project"
-    for name in "Downloads Documents Desktop Pictures Music Videos".split():
-        (home / name).mkdir(parents=True)
-    for name in FOLDERS.split():
-        (project / name).mkdir(parents=True)
-    for name in (*FILES.split(), "src/main.py", "src/utils.py"):
-        (project / name).touch()
-    env = {"HOME": str(home), "PATH": os.environ["PATH"], "HF_HUB_CACHE": str(Folders.of(os.environ).hub)}
-    return Runtime(env), Surroundings(project, env)
+    """On disk, the files that the phrases were written for."""
+    imaginary = Imaginary()
+    for folder in imaginary.below(imaginary.home):
+        real = home / folder.relative_to(imaginary.home)
+        real.mkdir(parents=True, exist_ok=True)
+        for name in imaginary.names(folder).values():
+            (real / name).mkdir(exist_ok=True) if imaginary.is_folder(folder / name) else (real / name).touch()
+    runtime = Runtime(environment(home))
+    return runtime, runtime.surroundings(home / "project")

@@ -1,147 +1,197 @@
 """Reads a line as one capability, and accounts for every word."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from dwim.intents import slots
-from dwim.intents.lexicon import ASKING, CONDITIONS, FILLER, GREETINGS, QUALITIES, REQUEST_VERBS, stem
+from dwim.intents import restraint
+from dwim.intents.lexicon import GLUE, HYPOTHETICAL, NEGATIONS, REQUEST_VERBS, SELECTING, stem
 from dwim.intents.slots import readers
-from dwim.intents.slots.claims import Claims
-from dwim.intents.slots.line import Line, Mention
-from dwim.intents.surroundings import Imaginary
-from dwim.services.capability.declaration import Capability
+from dwim.intents.slots.claims import Claims, Role, Tags, roles_taken
+from dwim.intents.slots.line import QUOTED, Line, Mention
+from dwim.services.capability.declaration import Capability, Parameter
 
-_WORD = re.compile(r"[a-z][a-z'-]*")
-_QUESTION = re.compile(
-    r"(?:is|are|was|were|did|does|has|how|why|what|what's|which|who|when|where|should|would(?! you))\b"
-)
-_SECOND_REQUEST = re.compile(
-    r"\b(?:and|then) (?:display|print|show|list) (?:the |their |its )(?!names?|paths?|results?|sizes?)\w+",
-    re.IGNORECASE,
-)
-_REMARK = {"i", "i'm", "im", "my", "the", "this", "it", "it's", "something", "hey", "ugh", "hmm", "ok", "so", "sorry"}
+# Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
+HARMLESS, HARMLESS_IN_A_CHANGE = 0.5, 0.75
+PASSABLE = 0.3
+"""A request that only reads may pass a word down to this, and then names it."""
+MISREAD = 0.95
+"""In a change, what a parser took is still unexplained if the tagger is so sure that it asks for something else."""
+_SURE_OF_CHOICE = 0.9
+_USUAL = 3
+_BRIEF = 9
+"""In a line of up to so many words, there is little room for a clause that goes unnoticed."""
+
+_WANTED_BY = {
+    "period": {"period", "files"}, "size": {"files"}, "path": {"files", "file", "folder", "destination", "place"},
+    "number": {"number", "count", "port", "line", "written", "files", "span"}, "count": {"count", "files", "span"},
+}  # fmt: skip
+"""A mention of another kind is a condition wherever it is left over."""
 
 
 @dataclass(frozen=True)
 class Reading:
     capability: Capability
     arguments: dict[str, Any]
-    missing: tuple[str, ...]
+    missing: tuple[str, ...] = ()
     """Required slots that the line does not fill."""
-    conditions: tuple[str, ...]
+    conditions: tuple[str, ...] = ()
     """Values, conditions and negations that no slot took."""
-    strange: tuple[str, ...]
-    """Other words that are not this capability's wording."""
-    narrowing: bool = False
-    """Whether one of those stands where a qualifier or another verb would."""
-    only_the_verb: bool = False
-    """Whether the one strange word is the verb, as in "shove it in docs"."""
+    strange: tuple[str, ...] = ()
+    """Other words that may not be mere wording."""
+    objection: str | None = None
+    """What makes the line a question, a report or a prohibition, and no order."""
+    certainty: float = 1
+    """Of its choices and its values."""
+    doubts: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
+    wording: tuple[str, ...] = ()
+    """The stems of the words that no slot took."""
 
     @property
     def unexplained(self) -> tuple[str, ...]:
         return self.conditions + self.strange
 
 
-@cache
-def vocabulary(capability: Capability) -> frozenset[str]:
-    """The words of its phrases. What stands in {braces} there is a value, and so is not among them."""
-    text = re.sub(r"\{.*?\}|\S*[./*\"]\S*", " ", " ".join(capability.phrases).lower())
-    return frozenset(re.findall(r"[a-z][a-z0-9'-]*", text)) - CONDITIONS | frozenset(capability.words)
-
-
-@cache
-def _wording(capability: Capability) -> frozenset[str]:
-    words = vocabulary(capability)
-    if not capability.changes:
-        return words | FILLER | ASKING | frozenset(map(stem, words | ASKING))
-    # A change is stricter. It has no stems, since "deleted" is no order; and a word that a slot took in its
-    # phrases ("backup", "empty") is not mere wording when a slot fails to take it.
-    unread = set(capability.words)
-    for phrase in capability.phrases:
-        line = slots.parse(phrase.replace("{", "").replace("}", ""), Imaginary())
-        claims = _read(capability, line, (words | FILLER).__contains__)[0]
-        unread.update(map(line.word, claims.loose), *map(claims.words, claims.mentions))
-    return (words & unread) | FILLER
-
-
-def _read(capability: Capability, line: Line, is_wording: Callable[[str], bool]) -> tuple[Claims, dict[str, Any]]:
-    known = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
-    claims = Claims(line, is_wording, capability.changes, [parameter.slot.reader for parameter in known])
-    claims.optional, arguments = [parameter.slot.reader for parameter in known if not parameter.required], {}
-    for parameter in sorted(known, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
-        if (value := readers.read(parameter.slot, claims)) is not None:
+def bind(
+    capability: Capability,
+    line: Line,
+    tags: Tags,
+    choices: Mapping[str, Mapping[str, float]] | None = None,
+    usual: Mapping[str, int] | None = None,
+) -> Reading:
+    """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
+    claims, usual = Claims(line, capability, tags), usual or {}
+    arguments: dict[str, Any] = {}
+    missing, certainty = [], 1.0
+    readable = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
+    for parameter in sorted(readable, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
+        claims.required = parameter.required
+        value = readers.read(parameter.slot, claims)
+        if parameter.slot.options:
+            value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}))
+            certainty = min(certainty, sureness)
+        if value is not None:
             arguments[parameter.name] = value
-    return claims, arguments
+        elif claims.required:
+            missing.append(parameter.name)
 
-
-def bind(capability: Capability, line: Line) -> Reading:
-    wording = _wording(capability)
-
-    def is_wording(word: str) -> bool:
-        if word in CONDITIONS:
-            return word in capability.words
-        return word in wording or (not capability.changes and stem(word.removesuffix("'s")) in wording)
-
-    claims, arguments = _read(capability, line, is_wording)
-    claims.loose = [index for index in claims.loose if not _is_greeting(line, index)]
+    certainty *= _sureness_of_values(claims) if capability.careful else 1
     unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
-    conditions = [line.text[line.tokens[m.start].start : line.tokens[m.end - 1].end].rstrip(",.?!") for m in unused]
-    odd = [index for index in claims.loose if not is_wording(line.word(index))]
-    loose = [line.tokens[index] for index in odd]
-    conditions += [token.text for token in loose if token.word in CONDITIONS or not _WORD.fullmatch(token.word)]
-    if not capability.changes and (second := _SECOND_REQUEST.search(line.text)):
-        conditions.append(second[0])
-    if capability.changes and _QUESTION.match(" ".join(map(line.word, range(2)))):
-        conditions.append(line.tokens[0].text)
-    missing = tuple(p.name for p in capability.parameters if p.required and p.name not in arguments)
-    asides = () if capability.changes else _asides(line)
-    odd = [index for index in odd if line.tokens[index].text not in conditions and index not in asides]
-    verb = next((index for index, token in enumerate(line.tokens) if token.word not in FILLER | GREETINGS), 0)
-    narrowing = any(_may_narrow(claims, index, verb) for index in odd)
-    only_the_verb = (
-        odd == [verb] and line.word(verb) not in REQUEST_VERBS and not line.word(verb).endswith(("ed", "ing"))
+    odd = {index for mention in unused for index in range(mention.start, mention.end)}
+    loose = [index for index in claims.loose if line.word(index) not in (",", *capability.words)]
+    odd |= {index for index in loose if _is_a_condition(claims, index, usual)}
+    doubted = [index for index in loose if index not in odd and line.word(index) not in GLUE]
+    odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
+    if capability.careful:
+        taken = (range(mention.start, mention.end) for mention in line.mentions)
+        odd.update(*(span for span in taken if min(tags[index][Role.CONDITION] for index in span) > MISREAD))
+    needed = HARMLESS_IN_A_CHANGE if capability.careful else HARMLESS
+    strange = [index for index in doubted if index not in odd and tags[index][Role.WORDING] < needed]
+    if odd:  # so that the message quotes a whole clause
+        odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
+    return Reading(
+        capability,
+        arguments,
+        tuple(p.name for p in capability.parameters if p.name in missing),
+        _phrases(line, odd),
+        tuple(line.tokens[index].text for index in strange),
+        restraint.objection(claims) if capability.careful else None,
+        certainty,
+        claims.doubts,
+        tuple(stem(line.word(index)) for index in loose),
     )
-    strange = tuple(line.tokens[index].text for index in odd)
-    return Reading(capability, arguments, missing, tuple(conditions), strange, narrowing, only_the_verb)
 
 
-def _is_greeting(line: Line, index: int) -> bool:
-    opens = index == 0 or line.word(index - 1) in GREETINGS | {","}
-    thanks = index == len(line.tokens) - 1 and line.word(index).startswith("th")
-    return line.word(index) in GREETINGS and (opens or thanks)
+def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float]) -> tuple[Any, float]:
+    """A choice's own words settle it, unless the classifier is sure of another value. Failing both, the default."""
+    likeliest = max(shares, key=shares.__getitem__, default=None)
+    if likeliest and shares[likeliest] > (_SURE_OF_CHOICE if said else 1 - sum(shares.values())):
+        value, sureness = likeliest, 1 if likeliest == said else shares[likeliest]
+    elif said:
+        value, sureness = said, 1
+    else:
+        return None, 1 - sum(shares.values())
+    return (True if parameter.slot.reader == "flag" else value), sureness
 
 
-def _may_narrow(claims: Claims, index: int, verb: int) -> bool:
-    line, word = claims.line, claims.line.word(index)
-    is_argument = line.word(index - 1) in ("on", "in", "of", "for", "from", "by", "at", "with", "to")
-    if is_argument or (index == verb + 1 and line.word(verb) in REQUEST_VERBS):
-        return True
-    if not {"files", "file", "folder"} & {*claims.readers}:
-        return index == verb and word in REQUEST_VERBS
-    if word in REQUEST_VERBS or word in QUALITIES or (index == verb and line.word(index + 1) not in ASKING):
-        return True
-    things = [m for m in line.mentions if m.kind in ("kind", "type", "path", "names")]
-    if "files" not in claims.readers:
-        return any(m.start == index + 1 and m.marker == "of" for m in things)  # "the second column of"
-    return not things or any(m.start <= index + 1 for m in things)
+def _sureness_of_values(claims: Claims) -> float:
+    """A word that the tagger half took for a value, or half did not, makes the whole reading doubtful."""
+    roles = roles_taken(claims.capability)
+    chances = (
+        sum(chances[role] for role in roles)
+        for index, chances in enumerate(claims.tags)
+        if claims.line.word(index) != QUOTED
+    )
+    return min((max(chance, 1 - chance) for chance in chances), default=1)
 
 
-def _asides(line: Line) -> range:
-    """An opening remark ("I'm low on space, …") or a closing reason ("… so I can log in") is no condition."""
-    words = [token.word for token in line.tokens]
-    valued = [mention for mention in line.mentions if not mention.soft or mention.kind in ("kind", "type", "order")]
-    if "," in words and all(mention.start > words.index(",") for mention in valued) and words[0] in _REMARK:
-        return range(words.index(","))
-    reason = next((index for index, word in enumerate(words) if word in ("so", "because") and index > 2), len(words))
-    return range(reason, len(words)) if all(mention.end <= reason for mention in valued) else range(0)
+def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
+    """Some words are never passed on the tagger's word alone."""
+    word = claims.line.word(index)
+    if word in NEGATIONS and claims.capability.careful:  # restraint judges those
+        return False
+    if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):
+        return not re.search(r"(?:can'?t|cannot|don'?t) (?:find|remember|know|see)", claims.line.text.lower())
+    if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
+        return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
+    return False
+
+
+def _is_about_names(claims: Claims, index: int) -> bool:
+    word, before = claims.line.word(index), claims.line.word(index - 1)
+    return (
+        word.removesuffix("s") in ("name", "path", "pathname", "filename")
+        and before in ("their", "its", "whose")
+        and claims.line.word(index - 2) in ("in", "of")
+        and "name" not in claims.readers
+    )
+
+
+def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
+    """A word that is new to the capability passes as its verb, or in an aside. Among the values it may qualify one."""
+    line, word, sureness = claims.line, claims.line.word(index), claims.tags[index][Role.WORDING]
+    seen, is_brief = usual.get(stem(word), 0), len(line.tokens) <= _BRIEF
+    if seen >= _USUAL + (not is_brief) * 2 or claims.tags[index][Role.WORDING] == 1:
+        return False
+    values = sorted({*claims.spoken, *(m.start for m in line.mentions)})
+    breaks = [i for i, token in enumerate(line.tokens) if token.word in (",", "so", "because", "-", "—")]
+    start, end = (
+        max((i for i in breaks if i < index), default=-1),
+        min((i for i in breaks if i > index), default=len(line.tokens)),
+    )
+    if (
+        breaks
+        and not any(start < value < end for value in values)
+        and line.word(start + 1) not in ("and", "but", "with")
+    ):
+        return line.word(start + 1).endswith("ing") and start > 0
+    if not claims.readers & {"files", "file", "folder"}:
+        return not is_brief and not seen and sureness < 0.95
+    if not values or index < values[0]:
+        is_adjective = index + 1 in values and index > 1
+        is_other_verb = index < 2 and not seen and not claims.changes and word.removesuffix("s") in REQUEST_VERBS
+        return sureness < (0.995 if is_other_verb else 0.9 if is_adjective or not is_brief else 0)
+    return sureness < ((0.6 if seen else 0.9) if is_brief else 0.97 if seen else 0.995)
 
 
 def _is_harmless(claims: Claims, mention: Mention) -> bool:
-    if not mention.soft:
-        return False
-    if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
-        return mention.marker != "to"
-    return not (claims.changes and mention.marker == "to") and all(map(claims.is_wording, claims.words(mention)))
+    sureness = min(claims.tags[index][Role.WORDING] for index in range(mention.start, mention.end))
+    careful = claims.capability.careful
+    if mention.soft:
+        if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
+            return True
+        return sureness >= (HARMLESS_IN_A_CHANGE if careful else HARMLESS) and not (
+            mention.kind == "position" and claims.readers & _WANTED_BY["path"]
+        )
+    if mention.kind == "number" and "names" in claims.readers and claims.line.word(mention.start).isalpha():
+        return True  # "two folders, a and b"
+    # "Today" in "what is the date today": no slot could have wanted it.
+    return not careful and sureness > 0.9 and not claims.readers & _WANTED_BY.get(mention.kind, {"files"})
+
+
+def _phrases(line: Line, indices: set[int]) -> tuple[str, ...]:
+    starts = sorted(index for index in indices if index - 1 not in indices)
+    ends = sorted(index + 1 for index in indices if index + 1 not in indices)
+    return tuple(line.typed(start, end) for start, end in zip(starts, ends, strict=True))

@@ -1,20 +1,33 @@
-"""Takes a route to the gate, and a question's answer after it."""
+"""Takes a route to the gate, and a question's answer after it; and keeps what the next line may refer to."""
 
-from collections.abc import Collection
+import contextlib
+import os
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from pathlib import Path
 
+from dwim.intents.arguments import paths_in, with_path
+from dwim.intents.describe import describe_call
+from dwim.intents.dialogue import Dialogue, Focus, Question
+from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.exchange import Turn
-from dwim.intents.route import Route
+from dwim.intents.focusing import focus_after
+from dwim.intents.learning.corrections import Corrections
+from dwim.intents.route import Correction, Option, Route
+from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.registry import Registry
+from dwim.services.capability.results import Offer
 from dwim.services.events.log import EventLog
+from dwim.services.failure import Failed
 from dwim.services.gate import Gate
 
 
 class Conversation:
-    def __init__(self, gate: Gate, log: EventLog) -> None:
-        self._gate = gate
-        self._log = log
+    def __init__(self, gate: Gate, log: EventLog, registry: Registry, corrections: Callable[[], Corrections]) -> None:
+        self.dialogue = Dialogue()
+        self._gate, self._log, self._registry, self._corrections = gate, log, registry, corrections
 
     def record(self, route: Route, caller: Caller) -> None:
         facts = {"route": route.kind, "intent": route.intent, "confidence": round(route.confidence, 3)}
@@ -23,10 +36,21 @@ class Conversation:
     def take(self, route: Route, caller: Caller, dry_run: bool = False) -> Turn:
         """For every route but the shell's, which is the viewport's own."""
         self.record(route, caller)
+        self._learn(route.teaches, caller)
+        self.dialogue = replace(self.dialogue, question=route.question, previous=route)
         if route.problem or route.intent is None:
-            return Turn(Outcome(route.kind, route.intent, failure=route.problem), route.options, route.draft)
+            turn = Turn(
+                Outcome(route.kind, route.intent, route.understood, failure=route.problem), route.options, route=route
+            )
+            if not route.problem or route.problem.code != "needs_answer":
+                self.dialogue = replace(self.dialogue, focus=self.dialogue.focus if route.options else Focus())
+            return (
+                self._look_up(turn, route, caller)
+                if route.problem and route.problem.code == "no_language_model"
+                else turn
+            )
         outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
-        return Turn(replace(outcome, route=route.kind, understood=route.understood))
+        return self._turn(replace(outcome, route=route.kind, understood=route.understood), route, caller)
 
     def answer(self, turn: Turn, number: int, caller: Caller, dry_run: bool = False) -> Turn:
         """Option `number`, counted from 1; for a plan, anything but 0 applies it."""
@@ -34,12 +58,82 @@ class Conversation:
             if turn.outcome.approval:
                 self._gate.decline(turn.outcome, caller)
             return Turn(replace(turn.outcome, approval=None))
+        assert turn.route
         if turn.outcome.approval:
-            return Turn(self._gate.approve(turn.outcome, caller))
+            return self._turn(self._gate.approve(turn.outcome, caller), turn.route, caller)
         option = turn.options[number - 1]
         if option.arguments is None:
-            return Turn(turn.outcome, draft=option.text)
-        return self.take(Route("intent", option.label, option.intent, option.arguments, option.label), caller, dry_run)
+            return Turn(turn.outcome, draft=option.text, equivalent=turn.equivalent)
+        understood = describe_call(
+            self._registry[option.intent], option.arguments, Surroundings(caller.cwd, caller.env, caller.now)
+        )
+        chosen = Route(
+            "intent",
+            turn.route.text,
+            option.intent,
+            option.arguments,
+            understood,
+            then=turn.route.then,
+            teaches=option.teaches,
+        )
+        return self.take(chosen, caller, dry_run)
 
     def leave_out(self, turn: Turn, effects: Collection[int], caller: Caller) -> Turn:
-        return Turn(self._gate.amend(turn.outcome, effects, caller))
+        return replace(turn, outcome=self._gate.amend(turn.outcome, effects, caller))
+
+    def _turn(self, outcome: Outcome, route: Route, caller: Caller) -> Turn:
+        self.dialogue = replace(
+            self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd)
+        )
+        capability, around = self._registry[route.intent or ""], Surroundings(caller.cwd, caller.env, caller.now)
+        if outcome.failure and (lacking := next((a for a in outcome.failure.alternatives if a.endswith("=")), None)):
+            self.dialogue = replace(
+                self.dialogue, question=Question(capability.name, lacking[:-1], route.arguments, route.then)
+            )
+        turn = Turn(
+            outcome,
+            _which_one(route, outcome, around),
+            route=route,
+            equivalent=shell_equivalent(capability, route.arguments, around) or "",
+        )
+        if isinstance(offer := outcome.result, Offer):
+            if offer.others:
+                return replace(turn, options=_offered(offer, capability.name))
+            return replace(turn, equivalent=offer.command, draft="" if capability.guides else offer.command)
+        return turn
+
+    def _look_up(self, turn: Turn, route: Route, caller: Caller) -> Turn:
+        """What no intent covers, the manuals may."""
+        guide = next((capability for capability in self._registry if capability.guides), None)
+        found = self._gate.call(guide.name, {"question": route.text}, caller).result if guide else None
+        if not (guide and isinstance(found, Offer) and route.problem):
+            return turn
+        options = (*_offered(found, guide.name), *(option for option in turn.options if option.arguments is not None))
+        cause = route.problem.message.partition(" That takes")[0]
+        message = f"{cause} These are from the manuals; the one you pick goes to the prompt."
+        failure = replace(
+            route.problem, message=message, alternatives=tuple(option.text or option.label for option in options)
+        )
+        return replace(turn, outcome=replace(turn.outcome, failure=failure, result=found), options=options)
+
+    def _learn(self, correction: Correction | None, caller: Caller) -> None:
+        if correction and not caller.private:
+            with contextlib.suppress(Failed, OSError):  # the request itself matters more
+                self._corrections().add(correction, caller.env)
+
+
+def _offered(offer: Offer, intent: str) -> tuple[Option, ...]:
+    return tuple(Option(intent, each.command, None, each.command, about=each.about) for each in (offer, *offer.others))
+
+
+def _which_one(route: Route, outcome: Outcome, around: Surroundings) -> tuple[Option, ...]:
+    """Where a capability found several files for one name, or a near miss, each is an answer."""
+    if not (outcome.failure and outcome.failure.code in ("needs_answer", "not_found") and route.intent):
+        return ()
+    said: Path | None = next((path for path in paths_in(route.arguments) if not os.path.lexists(path)), None)
+    paths = {label: around.path(label) for label in outcome.failure.alternatives}
+    return tuple(
+        Option(route.intent, label, with_path(route.arguments, said, path))
+        for label, path in paths.items()
+        if os.path.lexists(path)
+    )

@@ -1,7 +1,7 @@
 """Says what was understood, in one short line."""
 
-from collections.abc import Iterator
-from dataclasses import fields, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -9,25 +9,40 @@ from typing import Any
 from dwim.intents.binding import Reading
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import short_path
+from dwim.services.capability.declaration import Capability
 from dwim.services.files.selector import Selector
 from dwim.services.system import units
 
+_NOUNS = {
+    "folder": "folder",
+    "link": "link",
+    "socket": "socket",
+    "fifo": "named pipe",
+    "block": "block device",
+    "character": "character device",
+}
+_UNLABELLED = ("file", "folder", "place", "names", "word", "address", "written", "command")
+
 
 def describe(reading: Reading, around: Surroundings) -> str:
-    parts = [reading.capability.title]
-    for parameter in reading.capability.parameters:
-        value, reader = reading.arguments.get(parameter.name), parameter.slot.reader
+    passed = f' · ignoring "{" ".join(reading.unexplained)}"' if reading.unexplained else ""
+    return describe_call(reading.capability, reading.arguments, around) + passed
+
+
+def describe_call(capability: Capability, arguments: Mapping[str, Any], around: Surroundings) -> str:
+    parts = [capability.title]
+    for parameter in capability.parameters:
+        value, reader = arguments.get(parameter.name), parameter.slot.reader
         if isinstance(value, Selector):
             parts.append(describe_selector(value, around))
         elif reader == "period" and value:
             parts.append(_period(value[0], value[1], around.now))
-        elif value is not None:
-            label = "" if reader in ("file", "folder", "names", "program") else parameter.name.replace("_", " ")
-            parts.append(
-                label * (label not in parts[0]) if value is True else f"{label} {_value(value, around)}".strip()
-            )
-    if reading.strange and not reading.capability.changes:
-        parts.append(f'ignoring "{" ".join(reading.strange)}"')
+        elif reader == "span" and value:
+            parts.append(f"line {value[0]}" if value[0] == value[1] else f"lines {value[0]} to {value[1]}")
+        elif value is not None and reader not in ("answer", "given"):
+            label = "" if reader in _UNLABELLED else parameter.name.replace("_", " ")
+            shown = f'"{value}"' if reader == "words" else _value(value, around)
+            parts.append(label * (label not in parts[0]) if value is True else f"{label} {shown}".strip())
     return " · ".join(filter(None, parts))
 
 
@@ -37,12 +52,12 @@ def describe_selector(selector: Selector, around: Surroundings) -> str:
     if selector.paths and selector.exclude and not selector.where:
         exceptions = " and ".join(describe_selector(exception, around) for exception in selector.exclude)
         return f"{describe_selector(replace(selector, exclude=()), around)} except {exceptions}"
-    named = [_value(selector.paths, around)] if selector.paths else []
+    many = selector.listed and len(selector.paths) > 2
+    named = [f"those {len(selector.paths):,}" if many else _value(selector.paths, around)] if selector.paths else []
     if selector.paths and not selector.narrows and not selector.where:
         return named[0]
-    return (" and " if selector.where else ", among ").join(
-        [*named, " ".join(filter(None, _conditions(selector, around)))]
-    )
+    conditions = " ".join(filter(None, _conditions(selector, around)))
+    return " and ".join([*named, conditions]) if selector.where else ", among ".join([conditions, *named])
 
 
 def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
@@ -51,9 +66,10 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     yield str(selector.order) if ranked else ""
     yield "empty" * selector.empty
     yield "executable" * selector.executable
+    yield "broken" * selector.broken
     yield "hidden" * (selector.hidden == "only")
     yield " or ".join(selector.kinds)
-    noun = {"folder": "folder", "link": "link"}.get(selector.type or "", "file") + "s" * (selector.limit != 1)
+    noun = _NOUNS.get(selector.type or "", "link" if selector.broken else "file") + "s" * (selector.limit != 1)
     yield "files and folders" if selector.type == "any" and selector.takes_folders else noun
     if names := [name for name in selector.names if name.removesuffix(".*") == name or name[:-2] not in selector.names]:
         yield f"named {' or '.join(names)}"
@@ -64,6 +80,9 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
         yield f"{selector.clock} {_period(selector.after, selector.before, around.now)}"
     yield f'containing "{selector.content}"' if selector.content else ""
     yield f"owned by {selector.owner}" if selector.owner else ""
+    yield f"of group {selector.group}" if selector.group else ""
+    yield from (f"{age} than {_value(path, around)}" for age in ("newer", "older") if (path := getattr(selector, age)))
+    yield f"with {','.join(selector.permits)}" if selector.permits else ""
     yield "" if selector.mode is None else f"with mode {selector.mode:o}"
     yield f"in {_value(selector.where, around)}" if selector.where else ""
     yield {None: "", 0: "at any depth", 1: "at the top level"}.get(selector.depth, f"{selector.depth} levels deep")
@@ -93,13 +112,3 @@ def _value(value: Any, around: Surroundings) -> str:
     if isinstance(value, tuple):
         return ", ".join(_value(item, around) for item in value)
     return short_path(str(value), str(around.cwd), str(around.home)) if isinstance(value, Path) else str(value) or "me"
-
-
-def slot_data(value: Any) -> Any:
-    """An argument as JSON, without the fields that the line did not set."""
-    if isinstance(value, Selector):
-        stated = (field.name for field in fields(value) if getattr(value, field.name) != field.default)
-        return {name: slot_data(getattr(value, name)) for name in stated}
-    if isinstance(value, tuple):
-        return [slot_data(item) for item in value]
-    return str(value) if isinstance(value, Path) else value

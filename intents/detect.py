@@ -26,13 +26,31 @@ _PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff t
 """Their bare arguments are files, so a word that is no file is a sign of English."""
 _EVERYDAY = word_set("cd ls rm rmdir cat mv cp chmod ln tar")
 """So do these, but with them a missing file is more often a slip than English."""
-_NO_ARGUMENTS = word_set("free top who uptime pwd clear history w users reset sync true false times wait kill zip")
+_NO_ARGUMENTS = word_set(
+    "free top who uptime pwd clear history w users reset sync true false times wait kill zip date local "
+    "login sleep info"
+)
 _NAME_TAKERS = word_set("mkdir touch grep rg ag man type alias whatis whereis tldr")
 _GIT_COMMANDS = word_set(
     "add commit push pull merge rebase reset checkout switch stash clone fetch rm mv tag restore revert"
 )
-_RARELY_MEANT = word_set("print see edit compose compare display rename link install play write")
+_RARELY_MEANT = word_set("print see edit compose compare display rename link install play write look task")
 """Often installed, and far more often English."""
+_WELL_KNOWN = word_set("""
+    docker podman npm pnpm node python python3 pip java ruby perl php gcc tmux ssh curl wget nginx helm kubectl vim
+    apt mysql redis postgres pytest rsync sudo systemctl journalctl crontab jq tldr http https terraform aws gh poetry
+""")
+"""Words of the catalogue's phrases that start commands, even where they are not installed."""
+_NO_SUBCOMMANDS = word_set(
+    "time test read set hash host watch type source split join sort head tail cut paste diff convert mount"
+)
+_SUM = re.compile(r"(?=.*\d.*[-+*/^%×÷x].*\d)[-+*/^%×÷x().,\d\s]+[=?]*|\(?(?:sqrt|sin|cos|log)\([-+*/^().\d\s]+")
+_DOCUMENT = re.compile(
+    r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
+)
+_COINED = re.compile(
+    r"\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|(?:un|de|re)-[a-z]\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+)
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
@@ -43,6 +61,8 @@ def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]"
     words = _WORD.findall(text[:_LOOKED_AT].partition("\n")[0])
     if text in around.worked or not words:
         return True
+    if _SUM.fullmatch(text):
+        return False
     if words[0] in _KEYWORDS and re.search(r"[;\n]\s*(?:do|then|end)\b|\besac\b|\(\(|\{|\n", text):
         return True
     if words[0] in _KEYWORDS and re.match(r"\w+ (?:\w+ in |\[|! |true\b|read\b|test\b)", text):
@@ -50,6 +70,15 @@ def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]"
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
     return _Line(words, around, speller).is_command()
+
+
+def is_surely_command(text: str, around: Surroundings) -> bool:
+    """Even as the answer to a question."""
+    head, _, rest = text.strip().partition(" ")
+    runs = head in around.commands or ("/" not in head and around.can_run(head))
+    if not runs or around.entry(around.cwd, head):
+        return False
+    return bool(re.search(r"(?:^| )-\w|[|;&<>]", rest)) or head in _EVERYDAY | {"git", "pwd", "clear", "exit", "sudo"}
 
 
 def _plain(words: list[str]) -> list[str]:
@@ -80,6 +109,10 @@ class _Line:
                 return False  # the shell would read "a -> b" as "empty the file b"
             if arguments and not self.has_syntax and re.fullmatch(r"[a-z]{3,}\?|please|pls", arguments[-1]):
                 return head in _NAME_TAKERS | _EVERYDAY and len(arguments) == 1
+        if _COINED.fullmatch(head.lower()) and arguments and not self.has_syntax and not self.around.can_run(head):
+            return False
+        if head == "base64" and second in ("encode", "decode"):
+            return False
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()
         if (head == "ssh" and second in ("to", "into")) or (
@@ -94,7 +127,7 @@ class _Line:
             return True
         if head in self.around.commands:
             return not (_function_words(arguments) and self._is_english(head))
-        if head in _RARELY_MEANT or not (head in WORDLIKE_PROGRAMS or self.around.can_run(head)):
+        if head in _RARELY_MEANT or not (head in WORDLIKE_PROGRAMS | _WELL_KNOWN or self.around.can_run(head)):
             return self._starts_with_no_program()
         return self._starts_with_a_program()
 
@@ -137,14 +170,32 @@ class _Line:
         return [word for word in others if self._is_english(word) or self.english.correct(word) != word]
 
     def _is_english(self, word: str) -> bool:
-        return word in self.english.words or word.removesuffix("s") in self.english.words or word.endswith("ly")
+        return word in self.english.usual or word.removesuffix("s") in self.english.usual or word.endswith("ly")
 
     def _starts_with_no_word(self) -> bool:
         head = self.head
         if not (head.isascii() or any(character.isalnum() for character in head)):
             return False  # emoji
-        if head.isdigit() and _plain(self.arguments):
-            return False  # "5 biggest files"
+        if (
+            re.match(r"[-$]?\d(?![\w.]*[></])", head)
+            and head != "7z"
+            and _plain(self.arguments)
+            and not self.has_syntax
+            and not self.around.can_run(head)
+        ):
+            return False  # "5 biggest files", "70kg in lb"
+        is_named = (
+            _DOCUMENT.fullmatch(head)
+            or re.match(r"https?://", head)
+            or (self.around.entry(self.around.cwd, head) and self.nouns)
+        )
+        if (
+            is_named
+            and not self.has_syntax
+            and (self.nouns or _function_words(self.arguments))
+            and not self.around.can_run(head)
+        ):
+            return False  # "notes.txt line count"
         needed = 4 if _ASSIGNMENT_OR_PATH.match(head) else 1 if "." in head else 2
         return head[0] == "#" or _function_words(self.arguments) < needed
 
@@ -174,19 +225,39 @@ class _Line:
 
     def _reads_as_a_sentence(self, first: str) -> bool:
         head, arguments = self.head, self.arguments
+        if (
+            first in ("files", "scripts", "headers")
+            and len(arguments) > 1
+            and not self.has_syntax
+            and not self.around.entry(self.around.cwd, first)
+        ):
+            return True  # "python files changed today"
         if head == "go" and first in ("up", "home", "back", "in"):
             return True
+        if head == "make" and len(arguments) > 1 and not self.has_syntax:
+            qualities = {"executable", "runnable", "folder", "directory", "dir", "private", "read-only", "readonly"}
+            is_about_a_file = first in ("a", "it") or (
+                re.search("[./]", first)
+                and "=" not in first
+                and any(w.endswith("able") or w in ("say", "use") for w in self.nouns)
+            )
+            if qualities & {*self.unexplained} or is_about_a_file:
+                return True
+        if head in _NO_SUBCOMMANDS and first in FUNCTION_WORDS and len(first) > 1 and not self.has_syntax:
+            return True
         if (
-            head == "make"
+            head in ("read", "host", "kill")
             and len(arguments) > 1
-            and {"executable", "runnable", "folder", "directory", "dir"} & {*self.unexplained}
+            and {"pane", "port", "process"} & {*self.unexplained}
         ):
             return True
         if first in FUNCTION_WORDS - _SUBCOMMAND_WORDS and len(arguments) > 1 and not self.has_syntax:
             return True
         if len(self.unexplained) < 3 and not (self.strong or self.weak):
             return False
-        wordlike = head in WORDLIKE_PROGRAMS | _PATH_TAKERS or (head in self.english.words and head != "git")
+        wordlike = head in WORDLIKE_PROGRAMS | _PATH_TAKERS or (
+            head in self.english.usual and head not in _WELL_KNOWN | {"git"}
+        )
         punctuated = bool(self.unexplained) and any(re.search(r"[a-z\"'][,.?]$", word) for word in arguments)
         evidence = 2 * self.strong + self.weak + punctuated + len(self.nouns) * (1 if wordlike else 0.34)
         if self.has_syntax or head in ("ssh", "adb"):
@@ -199,7 +270,7 @@ class _Line:
         word, plain = _plain([head])[0], _plain(arguments)
         if word in FUNCTION_WORDS or head != head.rstrip(",?!:") or not head.isascii():
             return False
-        if self._is_english(word):
+        if self._is_english(word) or (word in self.english.words and not self.has_syntax):
             expression = head == "rename" and bool(arguments) and bool(re.match(r"['\"]?[sy]\W", arguments[0]))
             return expression or (self.has_syntax and not plain and word not in REQUEST_VERBS - WORDLIKE_PROGRAMS)
         mended = self.english.correct(word)
@@ -211,9 +282,22 @@ class _Line:
             is_verb = mended in REQUEST_VERBS | {"help"} and len(word) > 3
             if plain or (is_verb and (arguments or sorted(mended) == sorted(word))):
                 return False
+        if (
+            mended != word
+            and len(word) > 4
+            and mended not in _WELL_KNOWN
+            and not self.has_syntax
+            and not self.around.can_run(mended)
+        ):
+            return False
+        if mended in _RARELY_MEANT and mended != word and arguments and not self.has_syntax:
+            return False
         third_person = word.endswith("s") and len(word) > 4 and self.around.can_run(word[:-1])
         about_files = any(other in ("files", "folders", "directories", "file", "folder") for other in plain)
         capital = head.istitle() and (bool(plain) or self.words[-1].endswith("."))
         evidence = 2 * self.strong + self.weak + 0.5 * len(self.nouns) + (len(plain) > 4)
+        evidence += word.endswith(("est", "ing", "ed")) + 1.5 * bool(
+            {"usage", "count", "address", "listing"} & {*plain}
+        )
         evidence += 1.5 * (about_files + capital + third_person)
         return evidence < (4 if self.has_syntax else 2)

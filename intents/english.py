@@ -3,45 +3,61 @@
 import contextlib
 import ctypes
 import gc
+import re
 import threading
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dwim.intents import slots
-from dwim.intents.binding import vocabulary
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
-from dwim.intents.route import Route
-from dwim.intents.slots import nouns
+from dwim.intents import questions, sentences, slots
+from dwim.intents.binding import Reading, bind
+from dwim.intents.detect import is_surely_command
+from dwim.intents.learning.corrections import Corrections
+from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
+from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.plain import opened, read_answer
+from dwim.intents.route import Correction, Route
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
-from dwim.intents.understanding import decide
-from dwim.services.capability.registry import Registry
+from dwim.intents.understanding import Candidate, decide
+from dwim.services.capability.declaration import Capability
+from dwim.services.capability.registry import Registry, is_built_in
+from dwim.services.config.folders import Folders
 from dwim.services.models.download import ModelFiles
 
 if TYPE_CHECKING:
-    from dwim.intents.classify import Head
-    from dwim.services.models.encoder import Encoder
+    from dwim.intents.kernel import Kernel
+    from dwim.intents.learning.classifier import Guess
+    from dwim.intents.learning.model import Encoded, Model
+
+_CONSIDERED, _NEGLIGIBLE = 4, 0.02
 
 
 class English:
-    def __init__(self, registry: Registry, find_model: Callable[[], ModelFiles], cache: Path) -> None:
-        general = nouns.WORDS | COMMON_WORDS | FUNCTION_WORDS | FILLER | ASKING | CONDITIONS
-        self.speller = Speller(general.union(*map(vocabulary, registry)))
-        self.model: tuple[Encoder, Head] | None = None
-        self._registry, self._find_model, self._cache = registry, find_model, cache
+    def __init__(
+        self,
+        registry: Registry,
+        find_model: Callable[[], ModelFiles],
+        folders: Folders,
+        report: Callable[[float], None],
+    ) -> None:
+        added = " ".join(text for c in registry if not is_built_in(c) for text in (*c.phrases, *c.words))
+        self.speller = Speller.shipped(re.findall(r"[a-z]+", re.sub(r"\{.*?\}|<.*?>|\S*[./]\S*", "", added.lower())))
+        self.registry, self.corrections = registry, Corrections(folders.state)
+        self.model: Model | None = None
+        self._find_model, self._cache, self._report = find_model, folders.cache, report
+        self._opening = [capability for capability in registry if capability.opens]
         self._loading = threading.Lock()
 
-    def load(self) -> "tuple[Encoder, Head]":
+    def load(self) -> "Model":
         """Slow the first time, and it may download. Raises Failed if there is no model."""
         with self._loading:
             if self.model is None:
                 files = self._find_model()
-                from dwim.intents.classify import load_head
+                from dwim.intents.learning.building import load_model
                 from dwim.services.models.encoder import Encoder
 
-                encoder = Encoder(files)
-                self.model = encoder, load_head(self._registry, encoder, self._cache)
+                self.model = load_model(self.registry, Encoder(files), self._cache, self._report)
             return self.model
 
     def unload(self) -> None:
@@ -52,7 +68,106 @@ class English:
         with contextlib.suppress(AttributeError):  # glibc alone has it, and alone needs it
             ctypes.CDLL(None).malloc_trim(0)
 
-    def route(self, text: str, around: Surroundings) -> Route:
-        encoder, head = self.load()
-        line = slots.parse(text, around, lambda word: self.speller.correct(word, encoder.knows))
-        return decide(text, line, head.probabilities(encoder, line.masked()), self._registry)
+    def route(self, text: str, around: Surroundings, kernel: "Kernel") -> Route:
+        for capability in self._opening:
+            if (reading := opened(capability, text)) and (
+                route := sentences.with_opening(text, reading, around, kernel)
+            ):
+                return route
+        return sentences.route_sentence(text, around, kernel)
+
+    def answer(self, text: str, around: Surroundings) -> Route | None:
+        """The line as the answer to the open question, unless it is a command or a new request."""
+        question = around.dialogue.question
+        if not question or text.startswith("?") or is_surely_command(text, around):
+            return None
+        capability = self.registry[question.intent]
+        reading = read_answer(capability, question, text, around)
+        is_free_text = any(
+            p.name == question.slot and p.slot.reader in ("words", "command") for p in capability.parameters
+        )
+        first, _, rest = text.lower().partition(" ")
+        is_a_request = rest and (first in REQUEST_VERBS or first.startswith(("wh", "how"))) and not is_free_text
+        if is_a_request or reading.unexplained or question.slot in reading.missing:
+            return None
+        if reading.missing:
+            route = questions.ask_for_slot(text, reading, 1)
+            return replace(route, question=route.question and replace(route.question, then=question.then))
+        return replace(questions.act_or_ask_which(text, reading, around, 1), then=question.then)
+
+    def understand(self, text: str, around: Surroundings) -> Route:
+        """One request."""
+        model, encoded = self.load(), self._encode(text, around)
+        guesses, taught = model.guess(encoded), self.corrections.nearest(encoded, model.encoder)
+        if taught and (capability := self.registry.get(taught.intent)):
+            reading = self._read(capability, encoded, guesses, taught.wording)
+            if not (reading.conditions or reading.missing or reading.objection):
+                passed = tuple(word for word in reading.strange if word.lower() not in taught.text.lower().split())
+                if not passed:
+                    return questions.act_or_ask_which(text, replace(reading, strange=()), around, 1)
+        known = [(guess, capability) for guess in guesses if (capability := self.registry.get(guess.intent))]
+        candidates = [
+            Candidate(
+                self._read(capability, encoded, guesses),
+                sum(g.share for g, c in known if c.family == capability.family),
+            )
+            for place, (guess, capability) in enumerate(known[:_CONSIDERED])
+            if guess.share > _NEGLIGIBLE or not place
+        ]
+        route = decide(text, candidates, sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE), around)
+        if route.intent or not route.options:
+            return route
+        lessons = {
+            c.reading.capability.name: Correction(
+                text, encoded.line.masked(), c.reading.capability.name, c.reading.wording
+            )
+            for c in candidates
+            if not c.reading.conditions
+        }
+        return replace(
+            route, options=tuple(replace(option, teaches=lessons.get(option.intent)) for option in route.options)
+        )
+
+    def read_as(self, capability: Capability, text: str, around: Surroundings) -> tuple[Reading, Correction]:
+        """For when the user has said which it is: then the words that made it another count for nothing."""
+        encoded = self._encode(text, around)
+        guesses = self.load().guess(encoded)
+        first = self._read(capability, encoded, guesses)
+        reading = self._read(capability, encoded, guesses, first.wording)
+        return replace(reading, strange=()), Correction(text, encoded.line.masked(), capability.name, reading.wording)
+
+    def _encode(self, text: str, around: Surroundings) -> "Encoded":
+        from dwim.intents.learning.model import encode
+
+        encoder = self.load().encoder
+
+        def correct(word: str) -> str:
+            return (
+                word
+                if word in self.speller.words
+                else self.speller.correct(
+                    word, encoder.knows, [*around.names(around.cwd), *around.names(around.home)][:500]
+                )
+            )
+
+        return encode(encoder, slots.parse(text, around, correct))
+
+    def _read(
+        self, capability: Capability, encoded: "Encoded", guesses: "list[Guess]", taught: tuple[str, ...] = ()
+    ) -> Reading:
+        model, guess = self.load(), next((guess for guess in guesses if guess.intent == capability.name), None)
+        choices = (
+            {
+                name: {value: part / guess.share for value, part in parts.items()}
+                for name, parts in guess.choices.items()
+            }
+            if guess
+            else {}
+        )
+        return bind(
+            capability,
+            encoded.line,
+            model.tag(capability, encoded, taught),
+            choices,
+            model.wording.get(capability.name),
+        )

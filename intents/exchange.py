@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from dwim.intents.lexicon import NO, YES
-from dwim.intents.route import Option
+from dwim.intents.route import Option, Route
 from dwim.services.capability.context import Progress
 from dwim.services.capability.outcome import Outcome
 
@@ -14,6 +14,15 @@ class Turn:
     options: tuple[Option, ...] = ()
     draft: str = ""
     """Text for the prompt, for the user to finish."""
+    route: Route | None = None
+    equivalent: str = ""
+    """The plain shell command that does the same."""
+
+    @property
+    def then(self) -> str:
+        """The next step of "X and then Y", once this one is done."""
+        done = self.outcome.ok and not self.waits and not self.draft and (self.outcome.applied or not self.outcome.plan)
+        return self.route.then if self.route and done else ""
 
     @property
     def waits(self) -> bool:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from dwim.intents.detect import is_command
+from dwim.intents.learning.sayings import Sayings
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
+from dwim.services.config.folders import Folders
 from dwim.services.failure import Failure, failure_from
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ Routed = TypeVar("Routed", bound=Route | None)
 
 MAX_ENGLISH = 500
 _HISTORY_EXPANSION = re.compile(r"![!$^*]|!-?\d")
+_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f]|\n\s*\S")
 
 
 class Kernel:
@@ -27,28 +29,37 @@ class Kernel:
         self,
         registry: "Callable[[], Registry]",
         find_model: "Callable[[], ModelFiles]",
-        cache: Path,
+        folders: Folders,
         commands_only: bool,
     ) -> None:
-        self._registry, self._find_model, self._cache, self._commands_only = registry, find_model, cache, commands_only
+        self._registry, self._find_model, self._folders, self._commands_only = (
+            registry,
+            find_model,
+            folders,
+            commands_only,
+        )
+        self.sayings = Sayings(folders.config)
+        self.on_learning: Callable[[float], None] = lambda share: None
 
     @cached_property
     def english(self) -> "English":
         from dwim.intents.english import English
 
-        return English(self._registry(), self._find_model, self._cache)
+        return English(self._registry(), self._find_model, self._folders, lambda share: self.on_learning(share))
 
     @property
     def loaded(self) -> bool:
         return "english" in vars(self) and self.english.model is not None
 
     def route(self, text: str, around: Surroundings) -> Route:
-        english = text.strip().removeprefix("?").strip()
-        return self.route_quickly(text, around) or _guarded(text, lambda: self.english.route(english, around))
+        def in_english() -> Route:
+            return self.english.route(self.sayings.expand(text).strip().removeprefix("?").strip(), around, self)
+
+        return self.route_quickly(text, around) or _guarded(text, in_english)
 
     def route_quickly(self, text: str, around: Surroundings) -> Route | None:
         """Never waits for the model. None means that the line is English."""
-        return _guarded(text, lambda: self._route_quickly(text, around))
+        return _guarded(text, lambda: self._route_quickly(self.sayings.expand(text), around))
 
     def _route_quickly(self, text: str, around: Surroundings) -> Route | None:
         line = text.strip()
@@ -59,11 +70,18 @@ class Kernel:
         if line.startswith("/"):
             from dwim.intents import slash
 
-            if slash.is_slash(line, self._registry(), around):
-                return _too_long(line) or slash.route_slash(line, self._registry(), around)
+            if slash.is_slash(line, self._registry(), around) and not _is_an_answer(line, around, self._registry()):
+                return _unreadable(line) or slash.route_slash(line, self._registry(), around)
+        if around.dialogue.question and not _unreadable(line) and (answer := self.english.answer(line, around)):
+            return answer
         if not line.startswith("?") and (self._commands_only or is_command(text, around, lambda: self.english.speller)):
             return Route("shell", text)
-        return _too_long(line)
+        return _unreadable(line)
+
+
+def _is_an_answer(line: str, around: Surroundings, registry: "Registry") -> bool:
+    """To "Where to?", /backups is a path."""
+    return bool(around.dialogue.question) and not registry.get(line[1:].partition(" ")[0])
 
 
 def _guarded(text: str, route: Callable[[], Routed]) -> Routed | Route:
@@ -74,8 +92,13 @@ def _guarded(text: str, route: Callable[[], Routed]) -> Routed | Route:
         return Route("agent", text, confidence=0, problem=failure_from(error))
 
 
-def _too_long(line: str) -> Route | None:
-    if len(line) <= MAX_ENGLISH:
+def _unreadable(line: str) -> Route | None:
+    if len(line) > MAX_ENGLISH:
+        code, cause = "too_long", f"A request can have at most {MAX_ENGLISH} characters."
+    elif _CONTROL.search(line):
+        code, cause = "not_understood", "A request is one line, with no control characters."
+    else:
         return None
-    message = f"A request can have at most {MAX_ENGLISH} characters. If this is a command, put ! before it."
-    return Route("agent", line, confidence=0, problem=Failure("too_long", "input", message))
+    return Route(
+        "agent", line, confidence=0, problem=Failure(code, "input", f"{cause} If this is a command, put ! before it.")
+    )

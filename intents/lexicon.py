@@ -1,5 +1,7 @@
 """The English that dwim knows apart from its catalogue's phrases."""
 
+import re
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -28,6 +30,16 @@ FILLER = word_set("""
 GREETINGS = word_set("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright thanks thank thx cheers oops actually")
 """They add nothing at the edge of a line. In the middle, one may be a name."""
 
+GLUE = (FILLER | GREETINGS | word_set("have has had been was were do does whose who")) - {
+    "only",
+    "back",
+    "with",
+    "over",
+    "out",
+    "up",
+}
+"""Whatever they join, it is the other words that say what is asked."""
+
 ASKING = word_set("""
     what what's whats wat which who who's whos where where's wheres how hw how's hows why was were am been do does
     did have has had got get i've you've you're we've show see tell give list display print view check look looking
@@ -51,6 +63,17 @@ CONDITIONS = NEGATIONS | word_set("""
 """)
 """Left over after the slots are filled, any of these means that the line is not understood."""
 
+HYPOTHETICAL = word_set("if unless whenever until till once except without tomorrow tonight later")
+
+SELECTING = word_set("""
+    than older newer bigger larger smaller greater ago since before after between except excluding without unless
+    owned belong belongs belonging uid gid inode inodes depth level levels deep regex regexp expression unused
+    starting beginning ending matching hard nor neither either suffix prefix setuid suid sgid sticky omitting
+    ignoring skipping minimum maximum least permission permissions perms owner group groups writable readable
+    followed pattern patterns matches match parent separated redirect redirecting user's another specific given
+""")
+"""They choose among files. Left over once the selector is read, they mean that it chooses the wrong ones."""
+
 QUALITIES = word_set("""
     broken dangling dead corrupt important junk useless stale suid sgid setuid setgid sticky regular normal
     binary ascii special same different similar unique identical private public secret open secure insecure
@@ -60,6 +83,7 @@ QUALITIES = word_set("""
 """They say something about a file other than its name, so they are never taken for part of one."""
 
 REQUEST_VERBS = word_set("""
+    set truncate replace gzip gunzip zip unzip tar stage commit stash kill grep print cd
     shred chmod chown sort convert resize upload attach sign hash split join open play mount lock unlock
     add adjust append apply archive ask assign attach back backup bring browse build bundle calculate call cancel
     change check choose clean clear close collect combine compare compress compute concatenate configure connect
@@ -100,8 +124,11 @@ NO = word_set("n no nope nah cancel stop neither none nevermind") | {"never mind
 
 NUMBERS = {
     word: value
-    for value, word in enumerate("zero one two three four five six seven eight nine ten eleven twelve".split())
-} | {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90, "hundred": 100}
+    for value, word in enumerate(
+        """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+        seventeen eighteen nineteen""".split()
+    )
+} | dict(zip("twenty thirty forty fifty sixty seventy eighty ninety hundred".split(), range(20, 101, 10), strict=True))
 
 
 def stem(word: str) -> str:
@@ -109,3 +136,17 @@ def stem(word: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word[: -len(ending)]
     return word
+
+
+CHARACTERS = {
+    "space": " ", "whitespace": " ", "blank": " ", "underscore": "_", "dash": "-", "dashe": "-", "hyphen": "-",
+    "comma": ",", "dot": ".", "period": ".", "tilde": "~", "nothing": "",
+}  # fmt: skip
+"""By their names, less a final s."""
+
+
+def natural(text: str) -> tuple[str | int, ...]:
+    """A key that sorts as people do: 2 before 10, and in any letter case."""
+    return tuple(
+        int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]{1,30})", text.casefold()))
+    )

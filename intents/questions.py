@@ -1,38 +1,52 @@
-"""The routes that do not run: what dwim says when it must ask, or cannot help."""
+"""What a reading becomes: a call, or what dwim says when it must ask or cannot help."""
 
 from collections.abc import Sequence
 
+from dwim.intents.arguments import with_path
 from dwim.intents.binding import Reading
 from dwim.intents.describe import describe
+from dwim.intents.dialogue import Question
 from dwim.intents.route import Option, Route
 from dwim.intents.surroundings import Surroundings
+from dwim.services.capability.context import short_path
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 
+MOST_OPTIONS = 9
 _ASK_FOR = {
-    "files": ("Which files?", ""),
-    "file": ("Which file?", ""),
-    "folder": ("Which folder?", ""),
-    "destination": ("Where to?", "to "),
-    "name": ("What should it be called?", "to "),
-    "names": ("What should it be called?", "called "),
-    "words": ("What text should I look for?", "for "),
-    "port": ("Which port?", "on port "),
-}
+    "files": "Which files?", "file": "Which file?", "folder": "Which folder?", "place": "Which folder?",
+    "destination": "Where to?", "name": "What should it be called?", "names": "What should it be called?",
+    "words": "What text?", "span": "Which lines?", "address": "Which address?", "mode": "Which permissions?",
+    "answer": "There is no earlier answer to use.",
+}  # fmt: skip
 
 
 def example(capability: Capability) -> str:
-    return capability.phrases[0].replace("{", "").replace("}", "") if capability.phrases else f"/{capability.name}"
+    return (
+        capability.phrases[0].translate(dict.fromkeys(map(ord, "{}<>")))
+        if capability.phrases
+        else f"/{capability.name}"
+    )
+
+
+def act_or_ask_which(text: str, reading: Reading, around: Surroundings, confidence: float) -> Route:
+    capability, arguments = reading.capability, reading.arguments
+    for said, choices in reading.doubts.items():
+        shown = [short_path(str(path), str(around.cwd), str(around.home)) for path in choices[:MOST_OPTIONS]]
+        options = tuple(
+            Option(capability.name, label, with_path(arguments, said, path))
+            for label, path in zip(shown, choices, strict=False)
+        )
+        problem = Failure("needs_answer", "input", "Which one?", True, tuple(shown))
+        return Route("clarify", text, capability.name, confidence=confidence, options=options, problem=problem)
+    return Route("intent", text, capability.name, arguments, describe(reading, around), confidence)
 
 
 def option(reading: Reading, around: Surroundings, likely: bool = True) -> Option:
-    """A half-understood line is never offered as something to run: the option is an example to edit."""
+    """A half-understood change is never offered as something to run: the option is an example to edit."""
     capability = reading.capability
-    if likely:
-        doubtful = capability.changes and bool(reading.strange) and not reading.only_the_verb
-    else:
-        doubtful = capability.changes or bool(reading.strange)
-    if reading.missing or reading.conditions or doubtful:
+    doubtful = capability.careful and (reading.conditions or not likely)
+    if reading.missing or reading.objection or reading.doubts or doubtful:
         return Option(capability.name, f'{capability.title}, as in "{example(capability)}"', None, example(capability))
     return Option(capability.name, describe(reading, around), reading.arguments)
 
@@ -47,16 +61,37 @@ def did_you_mean(text: str, readings: Sequence[Reading], around: Surroundings, c
 
 
 def ask_for_slot(text: str, reading: Reading, confidence: float) -> Route:
-    capability = reading.capability
-    reader = next(p.slot.reader for p in capability.parameters if p.name == reading.missing[0])
-    question, lead = _ASK_FOR.get(reader, (f"Which {reading.missing[0]}?", ""))
-    problem = Failure("needs_answer", "input", f"{question} For example: {example(capability)}", True)
-    draft = f"{text.rstrip('?.! ')} {lead}"
-    return Route("clarify", text, capability.name, reading.arguments, "", confidence, problem=problem, draft=draft)
+    capability, name = reading.capability, reading.missing[0]
+    slot = next(parameter.slot for parameter in capability.parameters if parameter.name == name)
+    problem = Failure(
+        "needs_answer",
+        "input",
+        slot.question or _ASK_FOR.get(slot.reader, f"Which {name}?"),
+        True,
+        (example(capability),),
+    )
+    question = Question(capability.name, name, reading.arguments) if slot.reader != "answer" else None
+    return Route(
+        "clarify",
+        text,
+        capability.name,
+        reading.arguments,
+        capability.title,
+        confidence,
+        problem=problem,
+        question=question,
+    )
 
 
-def for_the_agent(text: str, why: str, nearest: Sequence[Reading], around: Surroundings, confidence: float) -> Route:
+def for_the_agent(
+    text: str, recognised: Reading | None, nearest: Sequence[Reading], around: Surroundings, confidence: float
+) -> Route:
+    if recognised and recognised.objection:
+        message = f'I did nothing: with "{recognised.objection}", that does not read as an order.'
+        return Route("agent", text, confidence=confidence, problem=Failure("not_an_order", "input", message))
     options = tuple(option(reading, around, likely=False) for reading in nearest)
+    quoted = '", "'.join(recognised.unexplained if recognised else ())
+    why = f'I did not understand "{quoted}".' if quoted else "I cannot do that by myself."
     message = f"{why} That takes a language model, and none is set up."
     problem = Failure("no_language_model", "unavailable", message, False, tuple(o.label for o in options))
     return Route("agent", text, confidence=confidence, options=options, problem=problem)

@@ -4,9 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from dwim.intents.dialogue import Question
 from dwim.services.failure import Failure
 
 Kind = Literal["shell", "slash", "intent", "clarify", "agent"]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """That a line was meant as an intent."""
+
+    text: str
+    masked: str
+    intent: str
+    wording: tuple[str, ...]
+    """The stems in it that are mere wording for that intent."""
+    meant: str = ""
+    """Where the line cannot be read as that intent: the other line that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +31,8 @@ class Option:
     label: str
     arguments: Mapping[str, Any] | None = None
     text: str = ""
+    teaches: Correction | None = None
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -31,11 +47,13 @@ class Route:
     options: tuple[Option, ...] = ()
     problem: Failure | None = None
     """Why the line cannot run as it is: a question, or a failure."""
-    draft: str = ""
-    """The line as far as it goes, for the user to finish."""
+    question: Question | None = None
+    then: str = ""
+    """The rest of "X and then Y", to be routed once X is done."""
+    teaches: Correction | None = None
 
     def data(self) -> dict[str, Any]:
-        from dwim.intents.describe import slot_data
+        from dwim.intents.arguments import slot_data
 
         return {
             "route": self.kind,
@@ -45,4 +63,5 @@ class Route:
             "confidence": round(self.confidence, 3),
             "options": [option.intent for option in self.options],
             "message": self.problem and self.problem.message,
+            "then": self.then or None,
         }

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from rapidfuzz import fuzz
 
-from dwim.intents import questions, slots
-from dwim.intents.binding import bind
-from dwim.intents.describe import describe
+from dwim.intents import questions
+from dwim.intents.plain import read_plainly
 from dwim.intents.route import Option, Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.declaration import Capability
@@ -60,18 +59,14 @@ def route_slash(text: str, registry: Registry, around: Surroundings) -> Route:
         advice = f"Did you mean {' or '.join(o.label for o in options)}?" if options else "/help lists them all."
         problem = Failure("unknown_capability", "input", f"There is no /{typed}. {advice}")
         return Route("slash", text, options=options, problem=problem, confidence=0)
-    # The stand-in takes the verb's place, which no parser reads as a value.
-    reading = bind(capability, slots.parse(f"please {rest}", around))
-    if reading.missing or reading.strange:  # here a bare word is a value: `/new_folder old`, `/move a b`
-        words = rest.split()
-        strange = set(reading.strange) or set(words[-1:])
-        quoted = " ".join(f'"{word}"' if word in strange and word.isalnum() else word for word in words)
-        again = bind(capability, slots.parse(f"please {quoted}", around))
-        reading = reading if again.missing or again.unexplained else again
+    reading = read_plainly(capability, rest, around)
     if reading.unexplained:
         message = f'/{capability.name} did not understand "{" ".join(reading.unexplained)}".'
         problem = Failure("not_understood", "input", f"{message} For example: {questions.example(capability)}")
         return Route("slash", text, capability.name, problem=problem)
-    if reading.missing:
-        return replace(questions.ask_for_slot(text, reading, 1), kind="slash")
-    return Route("slash", text, capability.name, reading.arguments, describe(reading, around))
+    route = (
+        questions.ask_for_slot(text, reading, 1)
+        if reading.missing
+        else questions.act_or_ask_which(text, reading, around, 1)
+    )
+    return replace(route, kind="slash")

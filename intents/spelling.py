@@ -1,26 +1,46 @@
 """Mends slips of the finger in the words that dwim acts on. Names keep the spelling that they were typed with."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
+from dwim.intents.slots import nouns
+
+WORDS_FILE = Path(__file__).with_name("words.txt")
+"""Generated: the wording of the built-in phrases, with how often each word comes."""
+_OFTEN = 8
+
 
 class Speller:
-    def __init__(self, words: Iterable[str]) -> None:
-        self.words = frozenset(words)
+    def __init__(self, counts: Mapping[str, int]) -> None:
+        self.words = frozenset(counts)
+        self.usual = frozenset(word for word, count in counts.items() if count >= _OFTEN)
         self._by_initial: dict[str, list[str]] = defaultdict(list)
-        for word in sorted(self.words, key=lambda word: (-len(word), word)):  # a dropped letter is likeliest
+        for word in sorted(self.usual, key=lambda word: (-counts[word], word)):
             if len(word) > 2:
                 self._by_initial[word[0]].append(word)
 
-    def correct(self, word: str, is_english: Callable[[str], bool] = lambda word: False) -> str:
-        if len(word) < 3 or word in self.words or not word.isalpha() or is_english(word):
+    @classmethod
+    def shipped(cls, more: Iterable[str] = ()) -> "Speller":
+        general = nouns.WORDS | COMMON_WORDS | FUNCTION_WORDS | FILLER | ASKING | CONDITIONS
+        counts = dict.fromkeys((*general, *more), _OFTEN)
+        for word, count in map(str.split, WORDS_FILE.read_text().splitlines()):
+            counts[word] = counts.get(word, 0) + int(count)
+        return cls(counts)
+
+    def correct(
+        self, word: str, is_english: Callable[[str], bool] = lambda word: False, names: Collection[str] = ()
+    ) -> str:
+        """`names` are those of the folders at hand."""
+        if len(word) < 3 or word in self.words or word in names or not word.isalpha() or is_english(word):
             return word
-        matches = process.extract(
-            word, self._by_initial[word[0]], scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2
-        )
+        near = [name for name in names if len(name) > 3 and name[0] == word[0] and name.isalpha()]
+        candidates = near + self._by_initial[word[0]]
+        matches = process.extract(word, candidates, scorer=OSA.distance, score_cutoff=1 if len(word) < 8 else 2)
         # Swapped letters first; a short word with another letter in it is more often a different word.
         for candidate, _, _ in sorted(matches, key=lambda match: (match[1], sorted(match[0]) != sorted(word))):
             tense = word.endswith(("ed", "ing")) and not candidate.endswith(("ed", "ing"))

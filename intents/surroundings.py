@@ -1,19 +1,25 @@
 """What the kernel may know of the place where a line is typed: its files, folders, variables and commands."""
 
+import contextlib
 import itertools
 import os
 import re
 import shutil
-from collections.abc import Collection, Mapping
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
+from dwim.intents.dialogue import Dialogue, Focus
 from dwim.services.config.folders import home_of, xdg_folder
 from dwim.services.system.tmux import ssh_hosts
 
 MAX_LISTED = 20_000
+_ENTRIES_SEARCHED, _LEVELS_SEARCHED, _FRESH_SECONDS = 4000, 3, 10
+_VENDORED = ("node_modules", "venv", "site-packages", "Library")
 WELL_KNOWN = {
     "downloads": "DOWNLOAD", "documents": "DOCUMENTS", "desktop": "DESKTOP", "pictures": "PICTURES",
     "music": "MUSIC", "videos": "VIDEOS",
@@ -36,6 +42,13 @@ class Surroundings:
     """The aliases and functions of the user's shell."""
     worked: Collection[str] = frozenset()
     """Whole lines that have succeeded as commands."""
+    dialogue: Dialogue = field(default_factory=Dialogue)
+    visited: Callable[[], Sequence[Path]] = tuple
+    """Folders that the shell has been in, the most used first."""
+
+    @property
+    def focus(self) -> Focus:
+        return self.dialogue.focus
 
     @property
     def home(self) -> Path:
@@ -90,6 +103,31 @@ class Surroundings:
         found = next((path for path in candidates if path and self.is_folder(path)), None)
         return found or (at_home if lower in WELL_KNOWN else None)
 
+    def folders_called(self, name: str) -> list[Path]:
+        """Folders of that name a little way below this one; failing that, the most visited, or those below home."""
+        return self._folders(lambda other: other == name.lower())
+
+    def folders_like(self, part: str) -> list[Path]:
+        from rapidfuzz.distance import OSA
+
+        words = part.lower().split()
+        return (
+            self._folders(lambda name: name == part.lower(), by_use=True)
+            or self._folders(lambda name: all(word in name for word in words), by_use=True)
+            or self._folders(lambda name: len(part) > 3 and OSA.distance(name, part.lower()) < 2, by_use=True)
+        )
+
+    def below(self, folder: Path) -> Sequence[Path]:
+        return _folders_below(folder, int(time.monotonic() / _FRESH_SECONDS))
+
+    def _folders(self, fits: Callable[[str], bool], by_use: bool = False) -> list[Path]:
+        def among(paths: Sequence[Path]) -> list[Path]:
+            return [path for path in paths if fits(path.name.lower()) and self.is_folder(path)]
+
+        if by_use and (used := [path for path in among(self.visited()) if path != self.cwd]):
+            return used[:1]
+        return among(self.below(self.cwd)) or among(self.visited())[:1] or among(self.below(self.home))
+
     def hosts(self) -> list[str]:
         return ssh_hosts(self.env)
 
@@ -112,6 +150,22 @@ def _listing(folder: Path, _modified: int) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4)
+def _folders_below(top: Path, _moment: int) -> list[Path]:
+    """The nearest first, and no more than can be listed while a line is typed."""
+    found: list[Path] = []
+    pending, budget = deque([(top, 1)]), _ENTRIES_SEARCHED
+    while pending and budget > 0:
+        folder, level = pending.popleft()
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in itertools.islice(entries, _ENTRIES_SEARCHED // 8):
+                budget -= 1
+                if entry.is_dir(follow_symlinks=False) and entry.name[0] not in "._" and entry.name not in _VENDORED:
+                    found.append(Path(entry.path))
+                    pending += [(found[-1], level + 1)] * (level < _LEVELS_SEARCHED)
+    return sorted(found, key=lambda path: (len(path.parts), path))
+
+
+@lru_cache(maxsize=4)
 def _user_dirs(path: Path) -> dict[str, str]:
     try:
         return dict(re.findall(r'^XDG_(\w+)_DIR="(.*)"', path.read_text(errors="surrogateescape"), re.MULTILINE))
@@ -119,17 +173,49 @@ def _user_dirs(path: Path) -> dict[str, str]:
         return {}
 
 
+@dataclass(frozen=True)
 class Imaginary(Surroundings):
-    """Where the catalogue's phrases are read for training, so that every machine builds the same head."""
+    """Where phrases are read for training and for `dwim eval`, so that every machine gets the same results."""
 
-    def __init__(self) -> None:
-        super().__init__(Path("/imaginary/work"), {"HOME": "/imaginary"}, datetime(2025, 6, 18, 12))
+    cwd: Path = Path("/home/user/project")
+    env: Mapping[str, str] = field(default_factory=lambda: {"HOME": "/home/user"})
+    now: datetime = datetime(2026, 6, 17, 12)
+
+    def can_run(self, word: str) -> bool:
+        return word in _BUILTINS or shutil.which(word) is not None
 
     def names(self, folder: Path) -> Mapping[str, str]:
-        return {name: name for name in ("src", "lib", "dist", "assets", "vendor")} if folder == self.cwd else {}
+        return _imaginary_tree().get(folder, {})
 
     def exists(self, path: Path) -> bool:
-        return path.name in self.names(path.parent)
+        return path in _imaginary_tree() or path.name in self.names(path.parent).values()
 
     def is_folder(self, path: Path) -> bool:
-        return not path.suffix
+        return path in _imaginary_tree()
+
+    def below(self, folder: Path) -> Sequence[Path]:
+        return [path for path in _imaginary_tree() if folder in path.parents and path.name != ".git"]
+
+    def hosts(self) -> list[str]:
+        return ["web1", "web2", "db", "staging"]
+
+    def _well_known(self, name: str) -> Path | None:
+        return self.home / name.title() if name in WELL_KNOWN else None
+
+
+@lru_cache(maxsize=1)
+def _imaginary_tree() -> dict[Path, dict[str, str]]:
+    project = """README.md notes.txt todo.txt names.txt report.pdf config.yaml settings.json package.json deploy.sh
+    data.csv sales.csv photo.jpg backup.zip release.tar.gz app.log server.log Makefile .env .git/ src/main.py
+    src/utils.py docs/ logs/ build/ dist/ tests/ assets/ old/"""
+    home = (
+        "Downloads/ Documents/Taxes/ Documents/Work/ Desktop/ Pictures/ Music/ Videos/ backups/ code/api/ code/website/"
+    )
+    names = [f"/home/user/project/{name}" for name in project.split()] + [f"/home/user/{name}" for name in home.split()]
+    tree: dict[Path, dict[str, str]] = {}
+    for name in (*names, "/tmp/", "/etc/", "/var/log/", "/opt/", "/usr/"):
+        if name.endswith("/"):
+            tree.setdefault(Path(name), {})
+        for path in (Path(name), *Path(name).parents[:-1]):
+            tree.setdefault(path.parent, {})[path.name.lower()] = path.name
+    return tree

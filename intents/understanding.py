@@ -1,73 +1,56 @@
 """From the classifier's guesses and each guess's reading of the line to one decision: act, ask or pass."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from dwim.intents import questions
-from dwim.intents.binding import Reading, bind
-from dwim.intents.describe import describe
-from dwim.intents.lexicon import NEGATIONS
+from dwim.intents.binding import Reading
 from dwim.intents.route import Route
-from dwim.intents.slots.line import Line
-from dwim.services.capability.registry import Registry
+from dwim.intents.surroundings import Surroundings
 
-# Set on benchmarks/phrases/validation.jsonl.
-ACT, ACT_ON_CHANGE = 0.6, 0.8
+# Set on the validation phrases.
+ACT, ACT_ON_CHANGE = 0.55, 0.8
 LIKELY_BY_ITSELF = 0.25
-WORTH_ASKING = 0.15
-SURE_DESPITE = (0.75, 0.92)
-"""How sure the classifier must be to read past one odd word, and past two."""
-_CONSIDERED, _NEGLIGIBLE = 6, 0.004
-_DOUBT = 0.12
+WORTH_ASKING = 0.08
+_DOUBT = 0.35
 """How much a guess still counts against the others once the line's words have ruled it out."""
 
 
-def decide(text: str, line: Line, scores: Mapping[str, float], registry: Registry) -> Route:
-    around = line.around
-    likely = [name for name in scores if registry.get(name)][:_CONSIDERED]
-    readings = [bind(registry[name], line) for name in likely if scores[name] > _NEGLIGIBLE or name == likely[0]]
-
-    def mass(reading: Reading) -> float:
-        return sum(scores[name] for name in likely if registry[name].family == reading.capability.family)
-
-    whole = _one_per_family([r for r in readings if not r.missing and _is_explained(r, mass(r))])
-    whole.sort(key=mass, reverse=True)
-    unfinished = [reading for reading in readings if reading.missing and not reading.unexplained]
-    standing = sum(map(mass, _one_per_family(whole + unfinished)))
-    total = standing + _DOUBT * (1 - standing)
-
-    if whole:
-        best, confidence = whole[0], mass(whole[0]) / total
-        if confidence >= (ACT_ON_CHANGE if best.capability.changes else ACT) and mass(best) >= LIKELY_BY_ITSELF:
-            return Route("intent", text, best.capability.name, best.arguments, describe(best, around), confidence)
-    if unfinished and scores[unfinished[0].capability.name] / total >= ACT:
-        return questions.ask_for_slot(text, unfinished[0], scores[unfinished[0].capability.name] / total)
-    if plausible := [reading for reading in whole if mass(reading) / total >= WORTH_ASKING]:
-        return questions.did_you_mean(text, plausible[:3], around, mass(plausible[0]) / total)
-
-    top = readings[0]
-    nearly = top.only_the_verb if top.capability.changes else len(top.strange) <= 2
-    if nearly and not (top.missing or top.conditions) and mass(top) >= LIKELY_BY_ITSELF * 2:
-        return questions.did_you_mean(text, [top], around, mass(top))
-    if any(word.lower() in NEGATIONS for word in top.conditions):
-        return questions.for_the_agent(text, "I did nothing: I cannot follow a negation there.", [], around, 0)
-    recognised = mass(top) >= 0.5 and top.unexplained
-    quoted = '", "'.join(sorted(dict.fromkeys(top.unexplained), key=text.find))
-    why = f'I did not understand "{quoted}".' if recognised else "I cannot do that by myself."
-    nearest = _one_per_family(readings + [bind(registry[name], line) for name in likely[len(readings) : 2]])[:3]
-    return questions.for_the_agent(text, why, nearest, around, 1 - standing)
+@dataclass(frozen=True)
+class Candidate:
+    reading: Reading
+    share: float
+    """What the classifier gives to its whole family."""
 
 
-def _is_explained(reading: Reading, mass: float) -> bool:
-    """Odd words may pass only where none can be a condition and nothing changes. The answer then names them."""
-    if not reading.unexplained:
-        return True
-    if reading.capability.changes or reading.conditions or reading.narrowing:
-        return False
-    return len(reading.strange) <= len(SURE_DESPITE) and mass >= SURE_DESPITE[len(reading.strange) - 1]
+def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, around: Surroundings) -> Route:
+    """`candidates` are the likeliest first."""
+    possible = [c for c in candidates if not (c.reading.conditions or c.reading.objection)]
+    whole = _one_per_family([c for c in possible if not c.reading.missing])
+    unfinished = [c for c in possible if c.reading.missing and not c.reading.strange]
+    standing = sum(c.share for c in _one_per_family(whole + unfinished))
+    total = standing + out_of_scope + _DOUBT * max(0, 1 - standing - out_of_scope) or 1
+
+    for best in whole[:1]:
+        reading, confidence = best.reading, best.share / total * best.reading.certainty
+        careful = reading.capability.careful
+        sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
+        if sure and len(reading.strange) <= (0 if careful else 2):
+            return questions.act_or_ask_which(text, reading, around, min(1, confidence))
+    for best in unfinished[:1]:
+        if best.share / total >= ACT:
+            return questions.ask_for_slot(text, best.reading, min(1, best.share / total))
+    plausible = [c for c in whole if c.share / total >= WORTH_ASKING and c.share >= WORTH_ASKING / 2]
+    if plausible and out_of_scope < standing:
+        return questions.did_you_mean(text, [c.reading for c in plausible[:3]], around, plausible[0].share / total)
+
+    nearest = [c.reading for c in _one_per_family(candidates) if c.share > out_of_scope / 10][:3]
+    recognised = candidates[0].reading if candidates and candidates[0].share >= 0.5 else None
+    return questions.for_the_agent(text, recognised, nearest, around, max(0, 1 - standing))
 
 
-def _one_per_family(readings: list[Reading]) -> list[Reading]:
-    firsts: dict[str, Reading] = {}
-    for reading in readings:
-        firsts.setdefault(reading.capability.family, reading)
-    return list(firsts.values())
+def _one_per_family(candidates: Sequence[Candidate]) -> list[Candidate]:
+    firsts: dict[str, Candidate] = {}
+    for candidate in candidates:
+        firsts.setdefault(candidate.reading.capability.family, candidate)
+    return sorted(firsts.values(), key=lambda candidate: -candidate.share)

@@ -35,6 +35,13 @@ class Failed(Exception):
         return self.failure.message
 
 
+class Lacking(Failed):
+    """A slot that is optional as a rule is needed this time. The next line may fill it."""
+
+    def __init__(self, slot: str, question: str) -> None:
+        super().__init__("needs_answer", question, retryable=True, alternatives=(f"{slot}=",))
+
+
 def cancelled() -> Failed:
     return Failed("cancelled", "Stopped.", "cancelled", retryable=True)
 

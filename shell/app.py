@@ -144,6 +144,10 @@ class DwimApp(App[int], inherit_bindings=False):
         editor = self.keyboard.prompt.editor
         editor.set("\n".join(filter(None, (text, editor.text))))
 
+    def session_offered(self, command: str) -> None:
+        editor = self.keyboard.prompt.editor
+        editor.set(editor.text or command)  # what is being typed stays; the command is on the screen
+
     def session_returned(self, keys: bytes) -> None:
         self.keyboard.take_back(keys)
 

@@ -49,6 +49,15 @@ def _parser() -> argparse.ArgumentParser:
     hook = command("hook", _hook, "print what binds Ctrl+G in your own prompt, to hand its line to dwim")
     hook.add_argument("shell", choices=("bash", "zsh", "fish"))
     command("capabilities", _capabilities, "list what dwim can do")
+    judge = command("eval", _eval, "measure how well English is understood")
+    judge.add_argument("file", nargs="?", metavar="FILE.jsonl", help="your own labelled phrases")
+    judge.add_argument("--split", choices=("test", "validation"), default="test")
+    judge.add_argument("--misses", action="store_true", help="list the misses; not for the test split")
+    train = command("train", _train, "fine-tune the encoder, and adopt it if it scores better")
+    train.add_argument("--steps", type=int, metavar="N", help="of training; the default suits the machine")
+    train.add_argument("--reset", action="store_true", help="go back to the encoder as it came")
+    tldr = command("tldr", _tldr, "fetch the tldr pages, for what no intent covers", plans=True)
+    tldr.add_argument("zip", nargs="?", metavar="FILE.zip", help="a local copy, in place of the download")
     command("snapshot", _snapshot, "turn a Textual SVG capture into YAML").add_argument("file", metavar="FILE.svg")
     return parser
 
@@ -91,7 +100,15 @@ def _runtime() -> "Runtime":
         raise Failed(problem.code, problem.message)
     for message in runtime.registry.problems:
         say(message)
-    runtime.on_download = on_download
+
+    def on_learning(share: float) -> None:
+        if sys.stderr.isatty():
+            print(f"\rLearning English with this encoder, once: {share:.0%}", end="\r", file=sys.stderr)
+
+    runtime.on_download, runtime.kernel.on_learning = on_download, on_learning
+    runtime.kernel.sayings.expand("")
+    if problem := runtime.kernel.sayings.problem:
+        say(f"{problem.message} Until it is mended, your phrases are off.")
     return runtime
 
 
@@ -156,14 +173,13 @@ def _reverse(options: argparse.Namespace) -> int:
 
 
 def _route(options: argparse.Namespace) -> int:
-    from dwim.intents.surroundings import Surroundings
     from dwim.shell.wiring import current_directory
 
     runtime, cwd = _runtime(), current_directory()
     piped = (line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n") for line in sys.stdin.buffer)
     for text in piped if options.text == ["-"] else [" ".join(options.text)]:
         started = time.perf_counter()
-        route = runtime.kernel.route(text, Surroundings(cwd, runtime.env))
+        route = runtime.kernel.route(text, runtime.surroundings(cwd))
         data = {"text": text, **route.data(), "ms": round((time.perf_counter() - started) * 1000, 3)}
         if options.json:
             print(json.dumps(data), flush=True)
@@ -187,6 +203,26 @@ def _capabilities(options: argparse.Namespace) -> int:
         for capability in registry:
             print(f"{capability.name:<{width}}  {capability.description}{' (changes)' * capability.changes}")
     return 0
+
+
+def _eval(options: argparse.Namespace) -> int:
+    from dwim.shell.coaching import evaluate
+
+    return evaluate(_runtime(), Path(options.file) if options.file else options.split, options.misses, options.json)
+
+
+def _train(options: argparse.Namespace) -> int:
+    from dwim.shell.coaching import train
+
+    return train(_runtime(), options.steps, options.reset, options.json)
+
+
+def _tldr(options: argparse.Namespace) -> int:
+    from dwim.intents.route import Route
+    from dwim.shell.oneshot import Flags, handle
+
+    route = Route("slash", "/fetch_tldr", "fetch_tldr", {"source": options.zip})
+    return handle(_runtime(), route, Flags(options.json, options.yes, options.dry_run))
 
 
 def _snapshot(options: argparse.Namespace) -> int:

@@ -58,4 +58,4 @@ class Hints:
             return "shell" if expanded.strip() == self._text.strip() else f"shell: {expanded.strip()}"
         if route.problem:
             return "ask me" if route.problem.code == "needs_answer" else "not understood"
-        return self._session.runtime.registry[route.intent or ""].title
+        return self._session.runtime.registry[route.intent or ""].title + ", then …" * bool(route.then)

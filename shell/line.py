@@ -225,6 +225,9 @@ class LineMode:
     def session_drafted(self, text: str) -> None:
         self._draft = text
 
+    def session_offered(self, command: str) -> None:
+        self._draft = "" if self._typed else command
+
     def session_returned(self, keys: bytes) -> None:
         self._typed.extendleft(reversed(split(keys.decode(errors="surrogateescape").replace("\0", ""))[0]))
 

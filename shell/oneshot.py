@@ -8,13 +8,13 @@ import sys
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from dwim.intents.exchange import Exchange, Turn, answer_in
 from dwim.intents.route import Route
-from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Text, Visit
+from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
 from dwim.services.failure import Failure
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell.printing import print_answer, say
@@ -35,22 +35,50 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     caller = replace(runtime.user(current_directory()), private=isinstance(request, str) and request.startswith(" "))
     for report in runtime.gate.recover(caller):
         say(report)
-    route = runtime.kernel.route(request, Surroundings(caller.cwd, caller.env)) if isinstance(request, str) else request
-    if route.kind == "shell":
-        turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
-    else:
-        turn, plan_shown = _converse(runtime, route, caller, flags)
-    outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
-    if isinstance(outcome.result, Visit) and (note := caller.env.get("DWIM_VISIT")):  # see `dwim hook`
-        Path(note).write_bytes(os.fsencode(outcome.result.path))
+    steps: list[dict[str, Any]] = []
+    while True:
+        route = runtime.kernel.route(request, runtime.surroundings(caller.cwd)) if isinstance(request, str) else request
+        if steps and route.kind == "shell":  # where the line was split is a guess, so this is only shown
+            turn, plan_shown = Turn(Outcome("shell", result=Offer(route.text, note="This step was not run"))), False
+        elif route.kind == "shell":
+            turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
+        else:
+            turn, plan_shown = _converse(runtime, route, caller, flags)
+        outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
+        if not flags.json and (route.kind != "shell" or flags.dry_run or steps):
+            exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
+            print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied)
+        caller = _carry_out(outcome.result, caller, flags)
+        steps.append(outcome.data())
+        if not (request := turn.then):
+            break
     if flags.json:
-        print(json.dumps(outcome.data()))
-    elif route.kind != "shell" or flags.dry_run:
-        exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
-        print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied)
+        whole = {
+            "effects": [e for step in steps for e in step["effects"]],
+            "applied": any(s["applied"] for s in steps),
+            "steps": steps,
+        }
+        print(json.dumps(steps[-1] | (whole if len(steps) > 1 else {}) | ({"then": route.then} if route.then else {})))
+    elif route.then:
+        say(f'The next step, "{route.then}", is planned only once this one is done.')
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE
+
+
+def _carry_out(result: Result | None, caller: Caller, flags: Flags) -> Caller:
+    """What the shell's session would do with a result."""
+    if isinstance(result, Launch) and _can_ask(flags) and not flags.dry_run:
+        subprocess.run(result.command, shell=True, cwd=caller.cwd, check=False)
+    if not isinstance(result, Visit):
+        return caller
+    if note := caller.env.get("DWIM_VISIT"):  # see `dwim hook`
+        Path(note).write_bytes(os.fsencode(result.path))
+    return replace(caller, cwd=result.path)
+
+
+def _can_ask(flags: Flags) -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not flags.json
 
 
 def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> tuple[Turn, bool]:
@@ -60,8 +88,16 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: caller.cancel.set())
     turn = conversation.take(route, caller, flags.dry_run)
-    can_ask = sys.stdin.isatty() and sys.stdout.isatty() and not flags.json
-    while turn.outcome.approval or (turn.options and turn.outcome.route == "clarify" and can_ask and not flags.yes):
+    can_ask = _can_ask(flags)
+    while turn.outcome.approval or (can_ask and not flags.yes and _is_a_question(turn, runtime)):
+        if runtime.dialogue.question:
+            answer_route = runtime.kernel.route_quickly(
+                _read_line(turn, caller, "❯ ") or "", runtime.surroundings(caller.cwd)
+            )
+            if not (answer_route and answer_route.intent):
+                return _cancelled(route), False
+            turn = conversation.take(answer_route, caller, flags.dry_run)
+            continue
         if turn.outcome.approval and flags.yes:
             return conversation.answer(turn, 1, caller), False
         if not can_ask:
@@ -71,21 +107,34 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
         answer, plan_shown = _ask(turn, caller), bool(turn.outcome.approval)
         turn = conversation.answer(turn, answer, caller, flags.dry_run)
         if not answer:
-            return Turn(Outcome(route.kind, failure=Failure("cancelled", "cancelled", "Nothing was changed."))), False
+            return _cancelled(route), False
     return turn, plan_shown
 
 
+def _is_a_question(turn: Turn, runtime: Runtime) -> bool:
+    asks = turn.outcome.failure and turn.outcome.failure.code == "needs_answer"
+    return bool(asks and (turn.options or runtime.dialogue.question))
+
+
+def _cancelled(route: Route) -> Turn:
+    return Turn(Outcome(route.kind, failure=Failure("cancelled", "cancelled", "Nothing was changed.")))
+
+
 def _ask(turn: Turn, caller: Caller) -> int:
+    said = _read_line(turn, caller, "Apply? [Y/n] " if turn.outcome.approval else "Which? ")
+    return 0 if said is None else int(bool(turn.outcome.approval)) if not said.strip() else answer_in(said, turn) or 0
+
+
+def _read_line(turn: Turn, caller: Caller, prompt: str) -> str | None:
     print_answer(Exchange("", turn, understood=turn.outcome.understood), caller)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        said = input("Apply? [Y/n] " if turn.outcome.approval else "Which? ")
+        return input(prompt)
     except (EOFError, KeyboardInterrupt):
         print()
-        return 0
+        return None
     finally:
         signal.signal(signal.SIGINT, handler)
-    return int(bool(turn.outcome.approval)) if not said.strip() else answer_in(said, turn) or 0
 
 
 def _run_command(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> Outcome:

@@ -25,17 +25,22 @@ class Requests:
         self._session = session
         self._caller: Caller | None = None
         self._routed = False
+        self.private = False
+        """Whether the latest request began with a space."""
 
     def start(self, exchange: Exchange, route: Route | None) -> None:
         runtime, around = self._session.runtime, self._session.surroundings()
 
         def handle(caller: Caller) -> Turn:
+            runtime.kernel.on_learning = lambda share: caller.report(
+                Progress(f"Learning English with this encoder, once: {share:.0%}")
+            )
             chosen = route or runtime.kernel.route(exchange.text or "", around)
             caller.pulse()
             self._routed, exchange.understood = True, chosen.understood
             return runtime.conversation.take(chosen, caller)
 
-        self._routed = False
+        self._routed, self.private = False, (exchange.text or "").startswith(" ")
         self._session.recorder.open()
         self._work(exchange, handle)
 

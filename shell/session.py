@@ -18,7 +18,7 @@ from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import OpenTerminal, Text, Visit, Watch
+from dwim.services.capability.results import Launch, Offer, OpenTerminal, Text, Visit, Watch
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.channel import ShellState
@@ -45,6 +45,7 @@ class Viewport(Protocol):
     def session_changed(self) -> None: ...
     def session_printed(self, data: bytes) -> None: ...
     def session_drafted(self, text: str) -> None: ...
+    def session_offered(self, command: str) -> None: ...
     def session_returned(self, keys: bytes) -> None: ...
     def session_rang(self) -> None: ...
     def session_ended(self, status: int, why: str = "") -> None: ...
@@ -64,7 +65,7 @@ class Session:
         self._first_state = ShellState(cwd, {**runtime.env, SESSION_VARIABLE: self.id, _DEPTH_VARIABLE: deeper})
         self._queue: deque[str] = deque()
         self._passing: Callable[[CommandBlock], None] | None = None
-        self._slow_start = False
+        self._slow_start, self._own_command = False, ""
 
     def start(self, columns: int, rows: int, passes_through: bool = False) -> None:
         runtime, self._passes_through = self.runtime, passes_through
@@ -104,7 +105,8 @@ class Session:
 
     def surroundings(self) -> Surroundings:
         state, now = self.shell.state, datetime.fromtimestamp(self.clock())
-        return Surroundings(state.cwd, state.env, now, state.commands, self.recall.worked)
+        around = self.runtime.surroundings(state.cwd)
+        return replace(around, env=state.env, now=now, commands=state.commands, worked=self.recall.worked)
 
     def caller(self, text: str = "") -> Caller:
         state, now = self.shell.state, datetime.fromtimestamp(self.clock())
@@ -126,6 +128,7 @@ class Session:
         if self.requests.working:
             self._return_queue()
         self.requests.stop()
+        self.runtime.forget(question_only=True)
 
     def changed(self) -> None:
         self.viewport.session_changed()
@@ -150,11 +153,17 @@ class Session:
     def answered(self, turn: Turn) -> None:
         if turn.outcome.approval:
             self._return_queue()  # a "y" typed ahead must not approve a plan that was never seen
-        if turn.draft:
+        if turn.draft and isinstance(turn.outcome.result, Offer):
+            self.viewport.session_offered(turn.draft)
+        elif turn.draft:
             self.viewport.session_drafted(turn.draft)
+        if turn.then:
+            self._go_on(turn.then)
         match turn.outcome.result:
             case Visit(path):
-                self._queue.appendleft(f"! cd {self.shell.dialect.quote(str(path))}")
+                self._run_next(f"cd {self.shell.dialect.quote(str(path))}")
+            case Launch(command):
+                self._run_next(command)
             case Watch(pids):
                 self.tasks.spawn(self.lookout.watch(pids))
             case OpenTerminal():
@@ -220,6 +229,19 @@ class Session:
         if self.shell.phase == "starting":
             self.changed()
 
+    def _run_next(self, command: str) -> None:
+        """It is part of the answer, so "those" still means what it did."""
+        self._own_command = f" {command}"
+        self._queue.appendleft(f"! {command}")
+
+    def _go_on(self, step: str) -> None:
+        """The next step of "X and then Y". Where the line was split is a guess, so a command waits for Enter."""
+        route = self.runtime.kernel.route_quickly(step, self.surroundings())
+        if route and route.kind == "shell":
+            self.viewport.session_offered(step)
+        else:
+            self._queue.appendleft(" " * self.requests.private + step)
+
     def _next(self) -> None:
         while self._queue and self.shell.phase == "ready" and not self.requests.working:
             self._take(self._queue.popleft())
@@ -243,6 +265,8 @@ class Session:
     def _run(self, route: Route) -> None:
         caller, state = self.caller(route.text), self.shell.state
         self.recall.add(route.text)
+        if route.text != self._own_command:
+            self.runtime.forget()
         self.recorder.later(lambda: self.runtime.conversation.record(route, caller))
         if replacing := _REPLACING.fullmatch(route.text):  # run as typed, the new shell would have no hooks
             with contextlib.suppress(Failed):

@@ -2,6 +2,8 @@
 
 import asyncio
 import contextlib
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dwim.intents.exchange import Turn
@@ -31,6 +33,7 @@ class Upkeep:
         self._branch_reader: Caller | None = None
         self._unloading: asyncio.TimerHandle | None = None
         self._imported = False
+        self._folder: Path | None = None
 
     async def at_start(self) -> None:
         session = self._session
@@ -46,7 +49,8 @@ class Upkeep:
             session.tell(Failure("bad_plugin", "system", message))
         for report in await in_thread(lambda: runtime.gate.recover(caller)):
             session.tell(report)
-        await in_thread(lambda: runtime.kernel.english)
+        await in_thread(lambda: (runtime.kernel.english, runtime.kernel.sayings.expand("")))
+        self._mention_sayings()
         try:
             await in_thread(runtime.find_model)
         except Failed as error:
@@ -67,6 +71,9 @@ class Upkeep:
             session.recorder.later(lambda: runtime.log.record(caller, "exit", status=status, seconds=block.seconds))
             session.recorder.later(lambda: runtime.history.add(command, caller.env, status))
             session.tasks.spawn(session.lookout.finished(block))
+        if (folder := session.shell.state.cwd) != self._folder and block.command:
+            self._folder = folder
+            session.recorder.later(lambda: session.runtime.visits.add(folder))
         session.tasks.spawn(self._read_branch())
 
     def after_request(self, turn: Turn) -> None:
@@ -75,6 +82,7 @@ class Upkeep:
             session.tasks.spawn(self._read_branch())
         if trouble := session.runtime.log.trouble:
             session.recorder.report(trouble)
+        self._mention_sayings()
         self.model_used()
 
     def model_used(self) -> None:
@@ -92,6 +100,12 @@ class Upkeep:
         with contextlib.suppress(Failed, OSError):  # the next write will say what is wrong
             if self._imported:
                 self._session.recall.learn(await in_thread(lambda: self._session.runtime.history.news()))
+
+    def _mention_sayings(self) -> None:
+        sayings = self._session.runtime.kernel.sayings
+        if problem := sayings.problem:
+            sayings.problem = None
+            self._session.tell(replace(problem, message=f"{problem.message} Until it is mended, your phrases are off."))
 
     def _downloading(self, share: float | None) -> None:
         self.download = None if share == 1 else share

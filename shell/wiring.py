@@ -4,14 +4,18 @@ Each part is imported and made when it is first used, so that a command can run 
 """
 
 import os
+import re
 import secrets
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dwim.intents.dialogue import Dialogue
 from dwim.intents.kernel import Kernel
+from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import USER, Caller
 from dwim.services.config.folders import Folders, home_of
 from dwim.services.config.settings import Settings, load_settings
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
     from dwim.services.capability.registry import Registry
     from dwim.services.events.history import History
     from dwim.services.events.log import EventLog
+    from dwim.services.events.visits import Visits
     from dwim.services.gate import Gate
     from dwim.services.models.download import ModelFiles
 
@@ -49,14 +54,14 @@ class Runtime:
         except (Failed, OSError) as error:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
-        self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders.cache, self.settings.commands_only)
+        self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders, self.settings.commands_only)
         self._fetching = threading.Lock()
 
     @cached_property
     def registry(self) -> "Registry":
         from dwim.services.capability.registry import Registry
 
-        return Registry.installed()
+        return Registry.installed(self.folders.config)
 
     @cached_property
     def log(self) -> "EventLog":
@@ -74,13 +79,33 @@ class Runtime:
     def gate(self) -> "Gate":
         from dwim.services.gate import Gate
 
-        return Gate(self.registry, self.folders.state, self.log)
+        return Gate(
+            self.registry, self.folders.state, self.log, lambda text: self.kernel.english.load().encoder.embed(text)
+        )
 
     @cached_property
     def conversation(self) -> "Conversation":
         from dwim.intents.conversation import Conversation
 
-        return Conversation(self.gate, self.log)
+        return Conversation(self.gate, self.log, self.registry, lambda: self.kernel.english.corrections)
+
+    @cached_property
+    def visits(self) -> "Visits":
+        from dwim.services.events.visits import Visits
+
+        return Visits(self.folders.state)
+
+    @property
+    def dialogue(self) -> Dialogue:
+        return self.conversation.dialogue if "conversation" in vars(self) else Dialogue()
+
+    def forget(self, question_only: bool = False) -> None:
+        """After a command, "those" could as well mean what that printed."""
+        if "conversation" in vars(self):
+            self.conversation.dialogue = replace(self.dialogue, question=None) if question_only else Dialogue()
+
+    def surroundings(self, cwd: Path) -> Surroundings:
+        return Surroundings(cwd, self.env, dialogue=self.dialogue, visited=lambda: self.visits.folders())
 
     def user(self, cwd: Path, session: str | None = None) -> Caller:
         """The person at this terminal. A `dwim` command typed inside the shell belongs to that session."""
@@ -90,10 +115,31 @@ class Runtime:
         )
 
     def find_model(self) -> "ModelFiles":
+        """The one that `dwim train` made, if it was made from the one that is configured."""
+        from dwim.services.models import download
+
+        return download.in_folder(self.tuned_folder) or self.base_model()
+
+    @property
+    def encoder_folder(self) -> Path:
+        named = self.settings.encoder or ""
+        return home_of(self.env) / named[2:] if named.startswith("~/") else self.folders.config / named
+
+    @property
+    def tuned_folder(self) -> Path:
+        return self.folders.data / "tuned" / re.sub(r"[^\w.-]+", "-", self.settings.encoder or "default")
+
+    def base_model(self) -> "ModelFiles":
         from dwim.services.models import download
 
         if named := self.settings.encoder:
-            folder = home_of(self.env) / named[2:] if named.startswith("~/") else self.folders.config / named
-            return download.configured(folder)
+            folder = self.encoder_folder
+            is_hub_name = not folder.exists() and re.fullmatch(r"\w[\w.-]*/[\w.-]+", named)
+            if not is_hub_name and (download.in_folder(folder) or not (folder / "modules.json").exists()):
+                return download.configured(folder)
+            from dwim.services.models.export import exported
+
+            with self._fetching:
+                return exported(named if is_hub_name else str(folder), self.folders.cache, self.folders.hub)
         with self._fetching:
             return download.cached(self.folders.hub) or download.download(self.folders.hub, self.on_download)

@@ -4,13 +4,13 @@ from rich.segment import Segment
 
 from dwim.intents.exchange import Exchange
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Result, Text, Visit
+from dwim.services.capability.results import Diff, Launch, Offer, Result, Text, Visit
 from dwim.services.failure import Failure
 from dwim.widgets import plan as plans
 from dwim.widgets.results import result_lines
-from dwim.widgets.text import ACCENT, BAD, DIM, GOOD, Line, View, clip, keys_line, paragraph, printable
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, keys_line, paragraph, printable, wrap
 
-_CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched")
+_CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched", "not_an_order")
 
 
 def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> list[Line]:
@@ -25,7 +25,9 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
         lines += result_lines(progress.partial, view, most)[0]
     if progress and not (outcome.failure and outcome.failure.code == "cancelled"):
         return [*lines, [Segment(f"{progress.text or 'Working'}…   ", DIM), *keys_line(("Esc", "stop"))]]
-    if outcome.result and not isinstance(outcome.result, Visit if most else ()):
+    if isinstance(offer := outcome.result, Offer):
+        lines += [] if offer.others or outcome.failure else _offer(offer, view, bool(most and turn and not turn.draft))
+    elif outcome.result and not isinstance(outcome.result, (Visit, Launch) if most else ()):
         lines += _result(outcome.result, view, most)
     if outcome.plan and not outcome.failure:
         lines += _plan(exchange, outcome, view, most)
@@ -33,7 +35,16 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
         lines += _failure(outcome.failure, view)
     for number, option in enumerate(turn.options if turn else (), 1):
         lines.append([Segment(f"{number} ", ACCENT), Segment(clip(printable(option.label), view.width - 2))])
+        lines += [[Segment("  " + clip(printable(option.about), view.width - 2), DIM)]] * bool(option.about)
+    if isinstance(offer, Offer) and offer.note:
+        lines += paragraph(offer.note, view.width, DIM)
     return lines
+
+
+def _offer(offer: Offer, view: View, waits_for_tab: bool) -> list[Line]:
+    about = paragraph(offer.about, view.width, DIM) if offer.about else []
+    keys = [keys_line(("Tab", "puts it in the prompt"))] * waits_for_tab
+    return [*wrap([Segment(printable(offer.command), BOLD)], view.width), *about, *keys]
 
 
 def _folded(count: int) -> Line:
@@ -53,7 +64,12 @@ def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) ->
     head = [*plans.title_lines(plan, view), *plans.summary_lines(plan, view)]
     room = most and (max(3, most - len(head) - len(notes)) if exchange.waiting else min(most, 5))
     rows, hidden = plans.effect_lines(plan, view, room, exchange.picked, exchange.left_out)
-    lines = [*head, *rows, *[_folded(hidden)] * bool(hidden), *notes]
+    changes = result_lines(Diff(plan.diff), view)[0] if not outcome.applied and exchange.picked is None else []
+    if len(rows) == 1:
+        changes = changes[1:] if plan.diff.count("diff --git") == 1 else changes  # its name is just above
+    kept = len(changes) if room is None else max(4, room - len(rows))
+    hidden += max(0, len(changes) - kept)
+    lines = [*head, *rows, *changes[:kept], *[_folded(hidden)] * bool(hidden), *notes]
     if outcome.applied:
         undone = plan.reverses and plan.reverses.action == "undo"
         back = (

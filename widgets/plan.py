@@ -35,11 +35,23 @@ def listed(plan: Plan) -> list[int]:
     paths = (path for effect in plan.effects for path in (effect.needs, effect.makes) if path)
     parents = {path.parent for path in paths}
     implied = (effects.Create, effects.Remove)
-    return [i for i, effect in enumerate(plan.effects) if not (isinstance(effect, implied) and effect.path in parents)]
+    rewritten = _rewritten(plan)
+    return [
+        index
+        for index, effect in enumerate(plan.effects)
+        if not (isinstance(effect, implied) and effect.path in parents)
+        and not (isinstance(effect, effects.Trash) and effect.path in rewritten)
+    ]
+
+
+def _rewritten(plan: Plan) -> set[Path]:
+    """Files whose old version makes way for another. That is one line, not two."""
+    trashed = {effect.path for effect in plan.effects if isinstance(effect, effects.Trash)}
+    return trashed & {effect.path for effect in plan.effects if isinstance(effect, effects.Write | effects.Restore)}
 
 
 def title_lines(plan: Plan, view: View) -> list[Line]:
-    size = sum(_size(effect) or 0 for effect in plan.effects)
+    size = 0 if _rewritten(plan) else sum(_size(effect) or 0 for effect in plan.effects)
     return paragraph(plan.title + (f", {units.size(size)}" if size else ""), view.width, BOLD)
 
 
@@ -53,6 +65,11 @@ def effect_lines(
         indices = every[first : first + most]
     base = _common_folder(plan, view)
     rows = [_row(plan.effects[index], view, base) for index in indices]
+    rewritten = _rewritten(plan)
+    rows = [
+        ("~", ACCENT, *row[2:]) if plan.effects[i].makes in rewritten else row
+        for i, row in zip(indices, rows, strict=True)
+    ]
     details = max((cell_len(row[3]) for row in rows), default=0)
     widest = max((cell_len(row[2]) for row in rows), default=0)
     if view.width - details - 4 < min(widest, 40):
@@ -130,6 +147,8 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             )
         case effects.Trash():
             return "−", BAD, name, detail
+        case effects.Erase(slot):
+            return "×", BAD, printable(slot.name) + slash, detail
         case effects.Remove():
             return "−", BAD, f"{name}/", "empty"
         case effects.Create():

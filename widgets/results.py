@@ -7,9 +7,9 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from dwim.services.capability.results import Bars, Column, Diff, Result, Table, Text, Tree, Visit
+from dwim.services.capability.results import Bars, Column, Diff, Launch, Result, Table, Text, Tree, Visit
 from dwim.services.system import units
-from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, pad, printable
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, pad, paragraph, printable, width_of
 
 GAP = 2
 _BAR = 20
@@ -30,7 +30,7 @@ def result_lines(result: Result, view: View, most: int | None = None) -> tuple[l
             return [_diff_line(line) for line in _split(text) if not line.startswith(("index ", "--- a/", "+++ b/"))], 0
         case Visit(path):
             return [[Segment(view.path(path))]], 0
-        case Text(text):
+        case Text(text) | Launch(text):
             return [[Segment(line)] for line in _split(text)], 0
     return [], 0
 
@@ -77,20 +77,31 @@ def _table(table: Table, rows: Sequence[Mapping[str, Any]], view: View) -> list[
     headings = [column.key if column.label is None else column.label for column in columns]
     cells = [headings] * any(headings) + [[_cell(column, row, view) for column in columns] for row in rows]
     widths = [max(cell_len(row[index]) for row in cells) for index in range(len(columns))]
+    widths = [
+        min(width, view.width * 2 // 3) if c.format == "prose" else width
+        for c, width in zip(columns, widths, strict=True)
+    ]
     bar = max(4, min(_BAR, view.width // 4)) if isinstance(table, Bars) else 0
     _squeeze(widths, columns, view.width - GAP * (len(columns) - 1) - (bar and bar + GAP))
     lines = []
     for row, texts in zip([None] * any(headings) + list(rows), cells, strict=True):
         line: Line = []
+        below: list[Line] = []
         for column, text, width in zip(columns, texts, widths, strict=True):
             right = column.format in ("size", "number", "percent")
             style: Style | None = DIM if row is None or column.format == "time" else None
-            if width:
+            if column.format == "prose":
+                indent = " " * (width_of(line) + GAP)
+                first, *more = paragraph(text, max(_NARROWEST, view.width - len(indent))) or [[Segment("")]]
+                line += [Segment(" " * GAP), *first]
+                below = [[Segment(indent), *rest] for rest in more]
+            elif width:
                 text = pad(clip(text, width, keep_end=column.format == "path"), width, right)
                 line.append(Segment(" " * GAP * bool(line) + text, style))
             if bar and len(line) == 1:
                 line += [Segment(" " * GAP), *(_bar(row["share"], bar) if row else [Segment(" " * bar)])]
         lines.append([*line[:-1], Segment(line[-1].text.rstrip(), line[-1].style)])
+        lines += below
     return lines
 
 

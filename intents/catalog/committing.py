@@ -27,7 +27,7 @@ def _adding(changes: Sequence[Change]) -> list[str]:
     return ["add", "--all", "--force", "--", *names]  # a tracked file may lie in an ignored folder
 
 
-@capability("stage all my changes", shell="git add --all", changes=True)
+@capability("stage all my changes", words="in to", shell="git add --all", changes=True)
 def git_stage(context: Context, files: Selector = Selector()) -> Plan:
     """Stage the changes to some files, or to all."""
     top = at_top(context)
@@ -43,7 +43,7 @@ def git_stage(context: Context, files: Selector = Selector()) -> Plan:
     return Plan(f"Stage {label(changes)}", [staging], notes, diff=preview(top, tracked))
 
 
-@capability("unstage everything", shell="git reset", changes=True)
+@capability("unstage everything", words="in to", shell="git reset", changes=True)
 def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     """Take changes out of the next commit, and keep them in the files."""
     top = at_top(context)
@@ -91,7 +91,7 @@ def git_commit(context: Context, message: Annotated[str, asking("With what messa
     return Plan(title, [commit], notes, diff=preview(top, names, side))
 
 
-@capability("take back my last commit", shell="git reset --soft HEAD~", changes=True)
+@capability("take back my last commit", words="without losing", shell="git reset --soft HEAD~", changes=True)
 def git_uncommit(context: Context) -> Plan:
     """Take back the last commit, and keep its changes staged."""
     top = at_top(context)

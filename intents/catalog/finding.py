@@ -3,38 +3,24 @@
 import glob
 from dataclasses import replace
 
-from dwim import Bars, Context, Selector, Table, Text, capability, select
+from dwim import Bars, Column, Context, Selector, Table, Text, capability, select
 from dwim.intents.catalog.listing import file_table, gaps, joined, tally, within
 from dwim.intents.slots.selection import name_patterns
+from dwim.services.files.search import anchored, follow
+from dwim.services.files.usage import by_extension
 from dwim.services.files.walk import Entry, Found
 from dwim.services.system import units
 
 RANKED = 10
-_SEARCHING = "search locate hunt dig grab get need anywhere somewhere everywhere kept stored saved live put went tree"
 
 
-@capability(
-    """find the PDF from last month | find my {tax} spreadsheet | find files named {todo} | find all the photos
-    where is config.yaml | where's my {resume} | where did i save the {budget} pdf | where are my videos
-    locate main.py | look for python files in src | search for files called {notes} | find {passport}
-    show me all the pdfs | show me the images in downloads | list all markdown files | list the videos over 1gb
-    any mp3s in here | are there any empty folders | do i have any zip files | is there a file called setup.py
-    which files are older than a year | what files are bigger than 100mb | files owned by root | pdfs from march
-    python files in lib | empty files | log files older than 30 days | files over 50mb in downloads
-    get me the spreadsheets from last week | i'm looking for a file named {draft} | i need the {lease} document
-    find files ending in .bak | find everything with {invoice} in the name | find the folders called {cache}
-    find symlinks | show hidden files | find executable files | what pdfs do i have | can you find the screenshots
-    dig up the presentation from friday | track down all the json files | hunt for *.tmp under /var
-    find files i haven't opened in a year | find folders in assets | print the paths of all csv files
-    search the current directory tree for *.c files | search my home folder for videos | display all .txt files
-    give me a list of every script in this repo | find all files except images | which folders are empty
-    show symbolic links in /etc | files not modified in 90 days | what did i download yesterday
-    everything matching *.log | do i have a {makefile} anywhere | anything named {tmp} under src""",
-    words=f"{_SEARCHING} lost misplaced",
-)
+@capability("find the PDF from last month", family="find", selects=True, shell="{files}")
 def find(context: Context, files: Selector = Selector()) -> Table:
     """Find files by place, kind, name, size, age, content or owner."""
     files = within(files) if files.type != "folder" else files
+    if files.listed:
+        found = select(context, files, file_table)
+        return file_table(found, tally(found, files) if found.total else "None of those")
     if bare := [path for path in files.paths if path.parent == context.cwd or path.parent in files.where]:
         names = tuple(pattern for path in bare for pattern in name_patterns(path.name))
         files = replace(files, paths=tuple(p for p in files.paths if p not in bare), names=files.names + names)
@@ -52,19 +38,8 @@ def find(context: Context, files: Selector = Selector()) -> Table:
     return file_table(found, joined(summary, *gaps(context, found, hidden=not found.total)))
 
 
-@capability(
-    """show the 10 biggest files | biggest files | what are the largest files here | largest files in downloads
-    top 5 largest videos | which file is the biggest | find the big files | list files by size | huge files in my home
-    what's the largest pdf | show me the heaviest files under /var | find large log files | the biggest photos
-    which are my largest documents | show files sorted by size | any really big files around | smallest files
-    find the 3 smallest images in assets | give me the largest file in src | rank the files by size
-    which files take up the most space | which videos use the most disk | what file takes the most room
-    sort the files by size | order everything by size | top 20 files by size
-    which pdf weighs the most | files by size, descending | the chunkiest things in lib""",
-    words=_SEARCHING,
-    family="find",
-)
-def biggest(context: Context, files: Selector = Selector()) -> Table:
+@capability("show the 10 biggest files", family="find", shell="{files}")
+def biggest(context: Context, files: Selector = Selector(order="largest", limit=RANKED)) -> Table:
     """Show the largest files."""
 
     def bars(found: Found[Entry], note: str = "") -> Table:
@@ -79,18 +54,8 @@ def biggest(context: Context, files: Selector = Selector()) -> Table:
     return bars(found, joined(tally(found, files) if found.total else "Nothing matches", *gaps(context, found)))
 
 
-@capability(
-    """show recently changed files | recent files | what did i work on today | newest files in downloads
-    what files changed in the last hour | the latest screenshot | which files did i edit yesterday | most recent pdf
-    show the 5 newest photos | what was modified this week | last modified files | what have i touched lately
-    list files by date | what's new in downloads | my latest downloads | recently edited python files
-    which file was changed last | what was i working on | anything new on my desktop | oldest files here
-    find the latest log file | files i edited recently | what got added to documents today | newest stuff in src
-    anything modified in the past hour | freshest log | files i was just working on | order src by last modified""",
-    words=f"{_SEARCHING} last modified updated saved created landed arrived",
-    family="find",
-)
-def recent(context: Context, files: Selector = Selector()) -> Table:
+@capability("show recently changed files", family="find", shell="{files}")
+def recent(context: Context, files: Selector = Selector(order="newest")) -> Table:
     """Show the files that changed most recently."""
     files = within(files)
     dated = files.after is not None or files.before is not None
@@ -100,41 +65,19 @@ def recent(context: Context, files: Selector = Selector()) -> Table:
     return file_table(found, joined(summary, *gaps(context, found, hidden=not found.total)))
 
 
-@capability(
-    """what's in here | list the files | what is in downloads | show me what's in this folder | list src
-    what files are here | show the contents of the lib folder | what's on my desktop | list everything in ~/work
-    show my downloads | what do i have in documents | folder contents | what's inside the assets directory
-    list this directory including hidden files | show me the files in src | list the subfolders | show folders here
-    give me a directory listing | let me see what's in dist | what does the vendor folder hold | files in lib
-    look inside the src folder | what have we got here | show everything here | list the contents of /etc
-    list files | show files | show me the files | list the files here | list folders
-    contents of lib | contents of my desktop | list this dir with sizes and dates""",
-    words="alphabetical level contain contains peek ls",
-    name="list",
-    family="find",
-)
-def list_folder(context: Context, files: Selector = Selector()) -> Table:
+@capability("what's in here", name="list", family="find", shell="ls -l {files}")
+def list_folder(context: Context, files: Selector = Selector(depth=1)) -> Table:
     """List what is in a folder."""
     files = within(files)
-    if files.depth is None and not replace(files, hidden=None).narrows:
-        files = replace(files, depth=1, type=files.type if files.type in ("folder", "link") else "any")
+    if files.depth in (None, 1) and not replace(files, hidden=None).narrows:
+        files = replace(files, depth=1, type=files.type if files.type not in (None, "file") else "any")
     found = select(context, files, file_table)
     hidden = f"{found.hidden:,} hidden" if found.hidden and files.depth == 1 else ""
     summary = tally(found, files) if found.total else "Nothing there"
     return file_table(found, joined(summary, hidden, *gaps(context, found, hidden=False)))
 
 
-@capability(
-    """how many python files are there | count the files | how many files are in downloads | number of pdfs here
-    count the photos in pictures | how many folders are in src | file count | how many logs are older than a week
-    count all the files over 10mb | total number of files in this repo | how many images do i have
-    tell me how many videos are on my desktop | count everything under /etc | how many files did i change today
-    tally the markdown files | give me a count of the scripts | how many items are in this folder
-    what's the number of empty files | total size of all the pdfs | how much space do the videos take
-    how big are all the log files together | add up the size of the images | how many files contain {TODO}
-    give me the number of mp4s | roughly how many songs are there""",
-    words="headcount tree sum combined altogether use using edit",
-)
+@capability("how many python files are there", shell="{files} | wc -l")
 def count(context: Context, files: Selector = Selector()) -> Text:
     """Count files, and add up their size."""
     files = within(files)
@@ -142,3 +85,14 @@ def count(context: Context, files: Selector = Selector()) -> Text:
     noun = "folder" if files.type == "folder" else "item" if files.takes_folders else "file"
     text = units.counted(found.total, noun) + (f", {units.size(found.size)}" if noun == "file" and found.total else "")
     return Text(text, {"count": found.total, "size": found.size}, joined(*gaps(context, found)))
+
+
+@capability("what kinds of files are in here", words="group")
+def file_types(context: Context, files: Selector = Selector()) -> Bars:
+    """Count files and their size by extension."""
+    found = follow(context, None, by_extension, anchored(context, within(files)))
+    rows = [{**row._asdict(), "share": row.size / (found.size or 1)} for row in found.rows]
+    columns = (Column("extension", label=""), Column("size", "size"), Column("files", "number"))
+    return Bars(
+        columns, rows, joined(f"{units.counted(found.total, 'file')}, {units.size(found.size)}", *gaps(context, found))
+    )

@@ -3,11 +3,14 @@
 import os
 import shutil
 from pathlib import Path
+from typing import Annotated
 
-from dwim import Bars, Column, Context, Count, Folder, Selector, Text, Tree, capability, select
+from dwim import Bars, Column, Context, Count, Failed, Folder, Selector, Table, Text, Tree, capability, select
 from dwim.intents.catalog.listing import gaps, joined
 from dwim.services.capability.results import Visit
-from dwim.services.capability.slots import Depth
+from dwim.services.capability.slots import Depth, Slot
+from dwim.services.config.folders import Folders
+from dwim.services.events.visits import Visited, Visits
 from dwim.services.files import search, usage
 from dwim.services.files.walk import Found
 from dwim.services.system import units
@@ -16,18 +19,7 @@ USAGE_ROWS = 12
 TREE_DEPTH = 3
 
 
-@capability(
-    """what's eating my disk | show me what's eating disk space | what is taking up space | disk usage
-    where did all my space go | how big is this folder | size of the src folder | how much space does downloads use
-    which folders are the biggest | biggest folders in my home | why is my disk full | what's hogging the storage
-    what takes up the most room in /var | disk usage of documents | break down the space used in lib
-    how large is the vendor directory | folder sizes | what's using all the disk | how heavy is assets
-    which directory uses the most space | what's filling up my drive | space usage by folder | total size of dist
-    top 5 largest directories | where is the bloat | how much does this repo weigh | what is consuming my storage
-    how much room does lib take up | which directory is the hog | where did my gigs go | footprint of ~/work""",
-    words="""weight makes bloated heaviest fattest huge subfolders subdirectories each per breakdown occupy hog hogs
-    gone everything du chew gigs gb mb megs""",
-)
+@capability("what's eating my disk", shell="du -xh -d 1[ {folder}] | sort -rh | head -n {top}")
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
     """Show what takes up the space in a folder."""
 
@@ -54,15 +46,7 @@ def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAG
     return bars(found, joined(total, others, f"{units.size(shutil.disk_usage(root).free)} free", *gaps(context, found)))
 
 
-@capability(
-    """show the folder structure | tree of src | directory tree | how is this project laid out | project structure
-    draw a tree of this folder | show me the layout of lib | tree view 2 levels deep | folder hierarchy
-    what does the directory structure look like | print the file tree of assets | show src as a tree
-    give me an outline of the repo | visualize the folders | how is vendor structured | map out this directory
-    a file tree 3 levels deep | diagram of the lib folder | sketch out the dirs and subdirs | project skeleton""",
-    words="""shape down ascii indented nested nesting organized organised directories subdirectories subfolders
-    everything files""",
-)
+@capability("show the folder structure", shell="tree -L {depth}[ {folder}]")
 def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEPTH) -> Tree:
     """Draw a folder and what is below it."""
     root = search.folder(context, folder)
@@ -77,26 +61,40 @@ def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEP
     return Tree(context.show(root), children[str(root)], note)
 
 
-@capability(
-    """go to downloads | take me to the src folder | switch to ~/work | change directory to lib | go home
-    cd into documents | jump to my desktop | navigate to /etc | go up one level | enter the assets folder
-    head over to pictures | let's go into dist | move into the vendor directory | bring me to my home folder
-    open the src folder | go back to the parent folder | hop into lib | go to the repo root | get me to /var/log
-    let's work in ~/work | i want to be in /tmp | up one level | let's work in the dist directory""",
-    words="back step pop dir",
-)
-def go(context: Context, to: Folder) -> Visit:
-    """Change the shell's directory."""
-    return Visit(search.folder(context, search.nearby(context, to)))
+@capability("go to {downloads}", shell="cd {to}")
+def go(context: Context, to: Annotated[Path, Slot("place")]) -> Visit:
+    """Change the shell's directory, by a path or by part of a name."""
+    path = search.nearby(context, to)
+    return Visit(search.folder(context, path.parent if path.is_file() else path))
 
 
-@capability(
-    """where am i | what folder am i in | current directory | which directory is this | print the working directory
-    what's the current path | show my location in the file system | what is the full path of this folder
-    tell me where i am | which folder are we in right now | what dir is this | path to here
-    i lost track of which folder i'm in | remind me where i'm working | where in the file system am i""",
-    words="land absolute pwd cwd lost shell present",
-)
+@capability("go back to where i was", shell="cd -")
+def go_back(context: Context) -> Visit:
+    """Return to the previous directory."""
+    earlier = sorted(_visits(context), key=lambda visited: -visited.last)
+    places = filter(None, (context.env.get("OLDPWD"), *(visited.path for visited in earlier)))
+    if previous := next((Path(place) for place in places if Path(place) != context.cwd), None):
+        return Visit(search.folder(context, previous))
+    raise Failed("nothing_matched", "This shell has not been anywhere else yet.")
+
+
+@capability("which folders do i visit most")
+def frequent_folders(context: Context) -> Table:
+    """List the folders that are visited most."""
+    rows = [{"path": str(v.path), "type": "folder", "visits": v.visits, "last": v.last} for v in _visits(context)[:20]]
+    columns = (Column("path", "path", ""), Column("visits", "number"), Column("last", "time", ""))
+    return Table(
+        columns,
+        rows,
+        '"go to NAME" takes any part of a name' if rows else "None yet: dwim notes each folder that you go to",
+    )
+
+
+def _visits(context: Context) -> list[Visited]:
+    return [visited for visited in Visits(Folders.of(context.env).state).ranked() if visited.path.is_dir()]
+
+
+@capability("where am i", shell="pwd")
 def where(context: Context) -> Text:
     """Show the current directory."""
     return Text(str(search.existing(context, Path(context.cwd))))

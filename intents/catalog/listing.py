@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from dwim import Column, Context, Selector, Table
+from dwim.services.files.search import nearby
 from dwim.services.files.walk import Entry, Found
 from dwim.services.system import units
 
@@ -39,5 +40,21 @@ def joined(*notes: str) -> str:
 
 def within(files: Selector) -> Selector:
     """For a verb that looks inside what is named: a folder named outright is a place."""
-    folders = tuple(path for path in files.paths if path.is_dir())
-    return replace(files, where=files.where + folders, paths=tuple(p for p in files.paths if p not in folders))
+    folders = tuple(path for path in files.paths if path.is_dir() and (not files.listed or len(files.paths) == 1))
+    return replace(
+        files,
+        where=files.where + folders,
+        paths=tuple(p for p in files.paths if p not in folders),
+        listed=files.listed and not folders,
+    )
+
+
+def named_or_below(context: Context, files: Selector, depth: int = 1) -> Selector:
+    """For a verb that is about particular files: a bare name may be further down, and a bare folder is one level."""
+    paths = tuple(nearby(context, path) for path in files.paths)
+    plain = files.depth is None and not paths and not replace(files, hidden=None).narrows
+    return (
+        replace(files, paths=paths, depth=depth, type=files.type or ("any" if depth else None))
+        if plain
+        else replace(files, paths=paths)
+    )

@@ -34,19 +34,7 @@ Scheme = Annotated[
 ]
 
 
-@capability(
-    """organize my downloads | tidy up this folder | sort my desktop into folders | organise downloads by type
-    clean up my downloads folder | sort the files in documents by date into subfolders | declutter the desktop
-    group the files here by extension | organize pictures by year | my downloads folder is a mess, sort it out
-    put the files in assets into folders by kind | arrange this directory by month | categorize the files in lib
-    tidy my desktop | can you organize this mess | sort out my downloads | sort downloads by file type
-    split the files into subfolders by type | organize everything in ~/inbox | neaten up the dist folder
-    file everything on my desktop into folders | get my documents in order | organize the files
-    put the mess in documents into sensible subfolders | bring some order to lib""",
-    words="""total some away whatever's stuff things reorganize reorganise categorise straighten bucket separate
-    messy clutter cluttered loose categories bit photos images pictures documents archives""",
-    changes=True,
-)
+@capability("organize my downloads", changes=True)
 def organize(context: Context, folder: Folder | None = None, by: Scheme = "kind") -> Plan | Text:
     """Sort a folder's loose files into subfolders, by kind or by date."""
     root = search.folder(context, folder)

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
 
-from dwim import Context, Destination, Failed, Link, Plan, Selector, Write, capability
+from dwim import Context, Destination, Failed, Link, Plan, Selector, Trash, Write, capability
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
 from dwim.services.capability.context import Progress
@@ -17,29 +18,25 @@ from dwim.services.files import archives
 _AS = r"(?:(?:as|into|in|to) )?(?:an? |one )?"
 _FILE = r"(?: file| archive)?"
 Format = Annotated[
-    Literal["zip", "tar.gz", "tar.xz", "tar.bz2"],
+    Literal["zip", "tar", "tar.gz", "tar.xz", "tar.bz2", "tar.zst", "7z"],
     choice(
         **{
-            "tar.xz": rf"{_AS}(?:\.?tar\.xz|xz){_FILE}",
-            "tar.bz2": rf"{_AS}(?:\.?tar\.bz2|bzip2){_FILE}",
+            "tar.xz": rf"{_AS}(?:\.?tar\.xz|t?xz){_FILE}",
+            "tar.bz2": rf"{_AS}(?:\.?tar\.bz2|bzip2|bz2){_FILE}",
+            "tar.zst": rf"{_AS}(?:\.?tar\.zst|zstd?|zstandard){_FILE}",
+            "7z": rf"{_AS}(?:\.?7z|7-?zip){_FILE}",
+            "tar": rf"{_AS}(?:(?:plain|uncompressed) tar(?:ball)?|\.tar){_FILE}",
             "tar.gz": rf"{_AS}(?:\.?tar\.gz|tgz|(?:gzipped )?(?:tarball|tar)){_FILE}",
             "zip": rf"{_AS}zip{_FILE}",
         }
     ),
 ]
+Codec = Annotated[
+    Literal["gz", "xz", "bz2", "zst"], choice(xz="xz|lzma", bz2="bzip2?|bz2", zst="zstd?|zstandard", gz="gzip|gz")
+]
 
 
-@capability(
-    """zip the src folder | compress the logs | make a tarball of lib | zip up the photos into trip.zip
-    archive the pdfs from last year | pack assets into assets.tar.gz | create a zip of this folder | tar up dist
-    bundle a.txt and b.txt into a zip | put all the csv files in a zip called {data} | compress report.docx
-    make an archive of my documents | zip everything in vendor except the images | compress lib as a tar.gz
-    can you zip notes.txt | archive the dist folder to ~/backups | package the scripts into one archive
-    turn src into a zip file | create backup.zip from the lib folder | squash the log files into a tarball
-    squash lib into a tgz | put my desktop in an archive called desk.zip | roll the photos into a zip""",
-    words="wrap compressed together single contents new",
-    changes=True,
-)
+@capability("zip the src folder", changes=True, shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}")
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
     """Pack files into a zip or a tarball."""
     if to is None and (named := [p for p in files.paths if archives.suffix_of(p.name) and not p.exists()]):
@@ -52,28 +49,38 @@ def archive(context: Context, files: Selector, to: Destination | None = None, fo
     if target.is_dir():
         target = forecast.free_name(target / f"{name}.{format}")
     elif not archives.suffix_of(target.name):
-        if target.suffix.lower() in (".rar", ".7z", ".zst", ".gz"):
-            raise Failed("bad_archive", f"dwim cannot write {target.suffix}. Ask for a zip or a tar.gz.")
+        if target.suffix.lower() in (".rar", *archives.STREAMS):
+            raise Failed("bad_archive", f"An archive cannot be a {target.suffix} here. Ask for a zip or a tar.gz.")
         target = target.with_name(f"{target.name}.{format}")
     if os.path.lexists(target):
         raise Failed("exists", f"{context.show(target)} already exists. Choose another name.", "conflict")
     context.report(Progress(f"Packing {chosen.label}"))
     suffix = archives.suffix_of(target.name) or ".zip"
-    content = context.store.add(lambda into: archives.pack(chosen.paths, base, suffix, into, context.pulse))
+    content = context.store.add(lambda into: archives.pack(context, chosen.paths, base, suffix, into))
     effects = [*forecast.missing_folders(target.parent), Write(target, *content)]
     return Plan(f"Pack {chosen.label} into {context.show(target)}", effects, chosen.notes)
 
 
 @capability(
-    """extract photos.zip | unzip site.zip into dist | unpack release.tar.gz | untar src.tgz to /tmp/out
-    decompress logs.tar.xz | extract the zip in downloads | unzip the latest zip | extract backup.tar here
-    open up data.zip into a folder called {data} | unpack all the archives | uncompress dump.sql.gz
-    get the files out of bundle.zip | expand fonts.zip to my desktop | can you unzip the archive
-    extract the contents of app.tar.bz2 into lib | pull everything out of stuff.zip | unarchive old.zip
-    unzip the latest download | explode the tarball | crack open site.zip | untar app.tgz into dist""",
-    words="new dump inflate put",
+    "compress app.log with gzip",
     changes=True,
+    shell="[gzip{format=gz}][xz{format=xz}][bzip2{format=bz2}][zstd --rm{format=zst}] {files}",
 )
+def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
+    """Compress each file by itself, in place of the original."""
+    chosen = choose(context, replace(within(files), type="file"), nearest=False)
+    effects: list[Effect] = []
+    for path in (path for path in chosen.paths if path.suffix not in archives.STREAMS and path.is_file()):
+        context.report(Progress(f"Compressing {context.show(path)}"))
+        content, status = context.store.add(partial(archives.compress, context, path, f".{format}")), path.stat()
+        packed = Write(path.with_name(f"{path.name}.{format}"), *content, status.st_mode & 0o777, status.st_mtime)
+        effects += [packed, Trash(path)]
+    if not effects:
+        raise Failed("nothing_matched", f"{chosen.label}: already compressed.")
+    return Plan(f"Compress {chosen.label}", effects, [*chosen.notes, "The space comes back once the trash is emptied."])
+
+
+@capability("extract backup.zip", words="in", changes=True, shell="bsdtar -xf {files}[ -C {to}]")
 def extract(context: Context, files: Selector, to: Destination | None = None) -> Plan:
     """Unpack a zip, a tarball or a compressed file."""
     files = within(files)
@@ -82,7 +89,7 @@ def extract(context: Context, files: Selector, to: Destination | None = None) ->
     effects: list[Effect] = []
     for path in chosen.paths:
         context.report(Progress(f"Reading {context.show(path)}"))
-        members = archives.unpack(path, context.store, context.pulse)
+        members = archives.unpack(context, path, context.store)
         folder = context.cwd / to if to else path.parent
         if not to and len({member.path.parts[0] for member in members}) != 1:
             folder = forecast.free_name(folder / split_suffix(path.name)[0])

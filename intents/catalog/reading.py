@@ -1,154 +1,100 @@
-"""What is inside a file, and what is known about it?"""
+"""What a file holds: all of it, or some of its lines."""
 
-import grp
-import pwd
-import stat
+import shlex
 from collections import deque
-from dataclasses import replace
-from datetime import datetime
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Literal
 
-from dwim import Column, Context, Failed, File, Selector, Table, Text, Words, capability
+from dwim import Column, Context, Count, Failed, File, Selector, Table, Text, capability, select
 from dwim.intents.catalog.finding import list_folder
-from dwim.intents.catalog.listing import gaps, joined, within
-from dwim.services.capability.slots import Edge
-from dwim.services.effects.stamp import take_stamp
-from dwim.services.files import archives, contents
+from dwim.intents.catalog.listing import gaps, joined, named_or_below, within
+from dwim.services.capability.results import Launch
+from dwim.services.capability.slots import Span, choice
+from dwim.services.files import archives, contents, text
 from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby
-from dwim.services.files.walk import Found
 from dwim.services.system import units
 
 MAX_SHOWN_BYTES = 2 << 20
+MOST_FILES_SHOWN = 50
+USUAL_LINES = 10
+
+Unit = Annotated[
+    Literal["lines", "words", "characters"], choice(words="words", characters="characters|chars", lines="lines")
+]
 
 
-@capability(
-    """search for {TODO} in the python files | which files mention {kubernetes} | grep for {timeout} in src
-    find "connection refused" in the logs | where is {parse_args} used | find files containing {password}
-    look for {FIXME} | search the code for {deprecated} | which files contain the word {invoice}
-    find every mention of {redis} | search notes.txt for {dentist} | does config.yaml mention {staging}
-    find the text "hello world" in lib | where do we call {get_user} | look inside the files for {localhost}
-    show lines containing {error} in app.log | find occurrences of {foo} in src | any references to {old_api}
-    search inside the markdown files for {install} | who uses {requests} in this repo | which file says {hello}
-    where does {API_KEY} appear | is {debug} mentioned anywhere in lib | find lines with {warning} in server.log
-    grep the logs for {panic} | find the string {abc123} | usages of {render} in the code | scan src for {secret}
-    find all {TODOs} | list the {FIXMEs} in this project
-    is {localhost} hardcoded anywhere | every occurrence of {foo} | which files talk about {setup}""",
-    words="hits rows defined occur instances matches matching shows through has talks imports",
-    family="find",
-)
-def search(context: Context, text: Words, files: Selector = Selector()) -> Table:
-    """Search for text inside files."""
-
-    def table(found: Found[contents.Hit], note: str = "") -> Table:
-        columns = (Column("path", "path", ""), Column("line", "number", ""), Column("text", "text", ""))
-        return Table(columns, [hit._asdict() for hit in found.rows], note)
-
-    files = within(files)
-    if files.order:
-        raise Failed("not_understood", "Search cannot rank files. Find the file first, then search in it.")
-    files = replace(files, paths=tuple(nearby(context, path).resolve() for path in files.paths))
-    found = follow(context, table, contents.matching_lines, anchored(context, files), text, MAX_ROWS)
-    where = units.counted(len({hit.path for hit in found.rows}), "file")
-    summary = f"{units.counted(found.total, 'line')} in {where}" if found.total else f'No file contains "{text}"'
-    if found.total > len(found.rows):
-        summary = f"the first {len(found.rows):,} of {found.total:,} lines"
-    return table(found, joined(summary, *gaps(context, found, hidden=not found.total)))
-
-
-@capability(
-    """find duplicate files | any duplicates in downloads | do i have duplicate photos | show me the dupes
-    which files are identical | look for copies of the same file | find duplicated pdfs | duplicates
-    are there files with the same content | check pictures for duplicates | list repeated files in src
-    what do i have twice | find identical images over 1mb | how much space do duplicates waste | dedupe check
-    which videos are exact copies of each other | are any of these files the same | spot redundant copies
-    is there another copy of cat.png | same content with different names | files with equal checksums""",
-    words="each dups dup doubles clones stored saved once more than byte other another contents scan detect",
-)
-def duplicates(context: Context, files: Selector = Selector()) -> Table:
-    """Find files with identical content."""
-
-    def table(found: Found[contents.Twins], note: str = "") -> Table:
-        rows = [
-            {"group": group, "path": path, "size": twins.size}
-            for group, twins in enumerate(found.rows, 1)
-            for path in twins.paths
-        ]
-        return Table(
-            (Column("group", "number", ""), Column("path", "path", ""), Column("size", "size", "")), rows, note
-        )
-
-    found = follow(context, table, contents.duplicates, anchored(context, within(files)))
-    spare = f"{units.counted(found.total, 'spare copy', 'spare copies')}, {units.size(found.size)}"
-    return table(found, joined(spare if found.total else "No duplicates", *gaps(context, found, hidden=False)))
-
-
-@capability(
-    """show me notes.txt | what's in config.yaml | print main.py | display the contents of todo.md | read notes.txt
-    open the {readme} | let me see setup.cfg | what does notes.txt say | view data.csv | cat the file app.log
-    show the first 20 lines of main.py | last 10 lines of server.log | dump settings.json | contents of .env
-    take a look at src/app.py | can i see what's inside Makefile.am | output the text of letter.txt
-    show the file called {LICENSE} | what is written in plan.md | pull up index.html | preview report.txt
-    what's in photos.zip | list the contents of site.tar.gz | what does data.zip hold | look inside logs.zip""",
-    words="screen terminal source code out",
-)
-def show(context: Context, file: File, lines: Edge | None = None) -> Text | Table:
-    """Show what a file holds."""
-    path = nearby(context, file)
-    if path.is_dir():
-        listing = list_folder.function(context, Selector(where=(path,)))
+@capability("show me notes.txt", shell="cat {files}")
+def show(context: Context, files: Selector) -> Text | Table:
+    """Show what files hold, or what is in an archive."""
+    found = select(context, named_or_below(context, files))
+    paths = [Path(row.path) for row in found.rows]
+    if len(paths) == 1 and paths[0].is_dir():
+        listing = list_folder.function(context, Selector(where=(paths[0],)))
         assert isinstance(listing, Table)
         return listing
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise Failed("special_file", f"{context.show(path)} is a device, a socket or a FIFO. Read it with cat.")
-    if archives.suffix_of(path.name):
-        rows = [{"name": name, "size": size} for name, size in islice(archives.listing(path), MAX_ROWS)]
+    if len(paths) == 1 and archives.suffix_of(paths[0].name):
+        rows = [{"name": name, "size": size} for name, size in islice(archives.listing(context, paths[0]), MAX_ROWS)]
         return Table((Column("name", label=""), Column("size", "size", "")), rows, units.counted(len(rows), "file"))
-    size = path.stat().st_size
-    with path.open("rb") as stream:
-        stream.seek(max(0, size - MAX_SHOWN_BYTES) if lines and lines < 0 else 0)
-        data = stream.read(MAX_SHOWN_BYTES)
-    if b"\0" in data[:8192] or data.startswith(b"%PDF"):
-        message = f"{context.show(path)} is not plain text ({units.size(size)}). Open it with a program for its kind."
-        raise Failed("binary_file", message)
-    text = data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
-    if lines:
-        text = list(islice(text, lines) if lines > 0 else deque(text, -lines))
-    cut = size > MAX_SHOWN_BYTES and len(text) != abs(lines or 0)
-    note = f"only {units.size(MAX_SHOWN_BYTES)} of {units.size(size)}; less shows it all" if cut else ""
-    return Text("\n".join(text), note=note if data else "The file is empty")
+    paths = [path for path in paths if not path.is_dir()]
+    if not paths or len(paths) > MOST_FILES_SHOWN:
+        many = f"That is {found.total:,} files, and at most {MOST_FILES_SHOWN} are shown at once. Name fewer."
+        raise Failed("too_large" if paths else "nothing_matched", many if paths else "No file matches.")
+    shown = [_some(context, path, slice(None), MAX_SHOWN_BYTES // len(paths)) for path in paths]
+    if len(shown) == 1:
+        return shown[0]
+    return Text(
+        "\n\n".join(f"── {context.show(path)}\n{one.text}" for path, one in zip(paths, shown, strict=True)),
+        note=joined(*(one.note for one in shown if one.text)),
+    )
+
+
+@capability("show the first 20 lines of notes.txt", shell="head -n {count} {file}")
+def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
+    """Show the first lines of a file."""
+    return _some(context, nearby(context, file), slice(count))
+
+
+@capability("show the last 20 lines of app.log", shell="tail -n {count} {file}")
+def tail(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
+    """Show the last lines of a file."""
+    last = deque(text.lines(nearby(context, file), context.pulse, last_bytes=MAX_SHOWN_BYTES), count)
+    return Text("\n".join(last), note="" if last else "The file is empty")
+
+
+@capability("show lines 10 to 20 of notes.txt", shell="sed -n {span.0},{span.1}p {file}")
+def lines(context: Context, file: File, span: Span) -> Text:
+    """Show a range of a file's lines."""
+    return _some(context, nearby(context, file), slice(max(0, span[0] - 1), span[1]))
+
+
+def _some(context: Context, path: Path, which: slice, room: int = MAX_SHOWN_BYTES) -> Text:
+    kept: list[str] = []
+    for line in islice(text.lines(path, context.pulse), which.start, which.stop):
+        kept.append(line[:room])
+        if (room := room - len(line) - 1) < 0:
+            return Text("\n".join(kept), note=f"only the start of {context.show(path)}; less shows it all")
+    return Text(
+        "\n".join(kept), note="" if kept else "The file is not that long" if which.start else "The file is empty"
+    )
+
+
+@capability("watch app.log as it grows", name="follow", shell="tail -F {file}")
+def follow_file(context: Context, file: File) -> Launch:
+    """Show a file's new lines as they come."""
+    return Launch(f"tail -F {shlex.quote(str(nearby(context, file)))}", "Ctrl+C stops it")
 
 
 @capability(
-    """details of report.pdf | how big is video.mp4 | who owns notes.txt | when was main.py last modified
-    what are the permissions on deploy.sh | file info for data.csv | tell me about photo.jpg | size of backup.zip
-    how old is todo.md | is run.sh executable | stats for app.log | metadata of scan.png | properties of lib
-    when did config.yaml change | what's the size of the file dump.sql | who is the owner of src | mode of id_rsa.pub
-    show the timestamp of build.log | can i write to hosts.txt | what type of file is blob.bin
-    exact size of data.csv in bytes | give me the size, owner and dates of report.pdf""",
-    words="""old last when perms large edited touched updated created date time group readable writable belong stat
-    mtime""",
+    "how many lines are in the python files", shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}"
 )
-def details(context: Context, file: File) -> Text:
-    """Show a file's size, dates, owner and permissions."""
-    path = nearby(context, file)
-    status, stamp = path.lstat(), take_stamp(path, context.pulse)
-    facts: dict[str, Any] = {"path": str(path), "type": stamp.type, "size": stamp.size, "modified": status.st_mtime}
-    facts |= {"owner": _name(pwd.getpwuid, status.st_uid), "group": _name(grp.getgrgid, status.st_gid)}
-    facts["mode"] = f"{stat.S_IMODE(status.st_mode):o}"
-    what = f"link to {path.readlink()}" if stamp.type == "link" else stamp.type
-    inside = f" in {units.counted(stamp.files, 'file')}" if stamp.type == "folder" else f" ({stamp.size:,} bytes)"
-    text = (
-        f"{what}, {units.size(stamp.size)}{inside}\n"
-        f"modified {datetime.fromtimestamp(status.st_mtime):%Y-%m-%d %H:%M}, "
-        f"{units.age(status.st_mtime, context.now)}\n"
-        f"{stat.filemode(status.st_mode)} ({facts['mode']}), owner {facts['owner']}, group {facts['group']}"
+def count_lines(context: Context, files: Selector = Selector(), unit: Unit = "lines") -> Table:
+    """Count the lines, words or characters in files."""
+    found = follow(
+        context, None, contents.count_text, anchored(context, named_or_below(context, within(files), 0)), unit, MAX_ROWS
     )
-    return Text(text, facts)
-
-
-def _name(lookup: Any, number: int) -> str:
-    try:
-        return str(lookup(number)[0])
-    except KeyError:
-        return str(number)
+    rows = [{unit: row.count_, "path": row.path} for row in found.rows]
+    total = f"{units.counted(found.size, unit[:-1])} in {units.counted(found.total, 'file')}"
+    return Table(
+        (Column(unit, "number", ""), Column("path", "path", "")), rows, joined(total, *gaps(context, found, False))
+    )

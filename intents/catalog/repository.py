@@ -58,7 +58,9 @@ def git_status(context: Context) -> Table:
     return Table((Column("state", label=""), Column("path", "path", "")), rows, note)
 
 
-@capability("show me my changes", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]")
+@capability(
+    "show me my changes", words="since", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]"
+)
 def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
     """Show uncommitted changes."""
     base = git.tree_of(context, git.resolve(context, "HEAD"))

@@ -80,7 +80,7 @@ def _stashed(top: Context, stash: str) -> list[str]:
     return sorted(names)
 
 
-@capability("throw away my changes to main.py", shell="git reset --hard", changes=True)
+@capability("throw away my changes to main.py", words="in to", shell="git reset --hard", changes=True)
 def git_discard(context: Context, files: Selector = Selector()) -> Plan:
     """Put files back as they were in the last commit. What they hold now goes to the trash."""
     top = at_top(context)

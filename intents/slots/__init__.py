@@ -1,19 +1,32 @@
 """Deterministic parsers that find the values in a line, before any model sees it.
 
-A `line` is cut into tokens. `sizes`, `periods`, `conditions`, `places` and `nouns` each claim the tokens that
-they understand, as mentions. Once an intent is chosen, `readers` and `selection` turn mentions into arguments.
+A `line` is cut into tokens. `literals`, `sizes`, `periods`, `conditions`, `places`, `nouns` and `references` each claim
+the tokens that they understand, as mentions. Once an intent is chosen, `readers`, `locations` and `selection` turn the
+mentions, and the words that the tagger marks as values, into arguments.
 """
 
 from collections.abc import Callable
 
-from dwim.intents.slots import commands, conditions, nouns, periods, places, sizes
+from dwim.intents.slots import (
+    commands,
+    conditions,
+    exceptions,
+    literals,
+    naming,
+    nouns,
+    periods,
+    permissions,
+    places,
+    references,
+    sizes,
+)
 from dwim.intents.slots.line import Line, tokenize
 from dwim.intents.surroundings import Surroundings
 
 # The most particular first: "in the last week" must be gone before "in X" is read as a place.
 _PARSERS = (
-    commands.find, sizes.find, periods.find, conditions.find, places.find_marked, nouns.find, places.find_bare,
-    conditions.find_numbers, conditions.find_exceptions,
+    commands.find, literals.find, sizes.find, periods.find, permissions.find, references.find, conditions.find,
+    naming.find, places.find_marked, nouns.find, places.find_bare, conditions.find_numbers, exceptions.find,
 )  # fmt: skip
 
 

@@ -1,23 +1,51 @@
 """One attempt to read a line as one capability: what its slots have taken so far, and what is left."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from functools import cache
+from pathlib import Path
 
 from dwim.intents.slots.line import CLAIMED, Line, Mention
+from dwim.services.capability.declaration import Capability
+
+
+class Role(IntEnum):
+    WORDING = 0
+    """Part of how the request is put, or of something that a parser reads."""
+    VALUE = 1
+    TARGET = 2
+    CONDITION = 3
+    """It asks for what no slot can express."""
+
+
+Tags = Sequence[Sequence[float]]
+"""For each token, the chance of each role."""
+
+VALUE_READERS = frozenset({"words", "word", "names", "person", "address", "command", "place"})
+TARGET_READERS = frozenset({"name", "destination", "mode"})
+_WORTH_A_TRY = 0.15
+
+
+@cache
+def roles_taken(capability: Capability) -> tuple[Role, ...]:
+    readers = capability.readers
+    return (Role.VALUE,) * bool(readers & VALUE_READERS) + (Role.TARGET,) * bool(readers & TARGET_READERS)
 
 
 class Claims:
-    def __init__(self, line: Line, is_wording: Callable[[str], bool], changes: bool, readers: Collection[str]) -> None:
-        self.line = line
-        self.around = line.around
-        self.changes = changes
-        self.readers = readers
-        """Those of all the capability's slots, so that one can leave to another what suits that better."""
-        self.is_wording = is_wording
-        """Whether a word is just the capability's own wording, and so is no value."""
-        self.optional: Collection[str] = ()
-        """The readers of the slots that may stay empty."""
-        self.mentions = list(line.mentions)
+    def __init__(self, line: Line, capability: Capability, tags: Tags) -> None:
+        self.line, self.around, self.capability, self.tags = line, line.around, capability, tags
+        self.changes, self.readers = capability.changes, capability.readers
+        self.mentions = [mention for mention in line.mentions if not self._is_own_wording(mention)]
         self.loose = [index for index, word in enumerate(line.free) if word != CLAIMED]
+        self.spoken: set[int] = set()
+        """The tokens that were taken as free text."""
+        self.required = False
+        """Whether the slot that is being read must be filled."""
+        self.doubts: dict[Path, Sequence[Path]] = {}
+        """Places that could be any of several."""
+        self.picked_line: int | None = None
+        """The line of the search result that is referred to."""
 
     def of(self, *kinds: str, markers: Collection[str] | None = None) -> list[Mention]:
         return [m for m in self.mentions if m.kind in kinds and (markers is None or m.marker in markers)]
@@ -27,19 +55,34 @@ class Claims:
         return mention
 
     def take_tokens(self, start: int, end: int) -> str:
-        """The text as typed. Mentions within it were a misreading, and go with it."""
-        self.loose = [index for index in self.loose if not start <= index < end]
-        self.mentions = [m for m in self.mentions if not (start <= m.start < end or start < m.end <= end)]
-        return " ".join(token.text for token in self.line.tokens[start:end])
+        """The text as typed. A mention that overlaps it was a misreading, so its other words come loose."""
+        overlapping = [m for m in self.mentions if m.start < end and start < m.end]
+        freed = {index for mention in overlapping for index in range(mention.start, mention.end)}
+        self.spoken.update(range(start, end))
+        self.mentions = [mention for mention in self.mentions if mention not in overlapping]
+        self.loose = sorted((freed | {*self.loose}) - self.spoken)
+        return self.line.typed(start, end)
 
-    def strange_runs(self) -> list[tuple[int, int]]:
-        """Stretches of loose words that are not the capability's wording."""
+    def spans(self, role: Role, least: float = 0.5) -> list[tuple[int, int]]:
+        """The stretches of tokens, not yet taken, that have a role. A slot that must be filled settles for less."""
+        open_ = {*self.loose, *(index for m in self.mentions for index in range(m.start, m.end))}
+        chances = {index: self.tags[index][role] for index in sorted(open_)}
+        if self.required and _WORTH_A_TRY < (best := max(chances.values(), default=0)) < least:
+            least = best * 0.8
         runs: list[tuple[int, int]] = []
-        for index in self.loose:
-            if not self.is_wording(self.line.word(index)):
-                joins = runs and runs[-1][1] == index
-                runs.append((runs.pop()[0] if joins else index, index + 1))
+        for index in (index for index, chance in chances.items() if chance >= least):
+            joins = runs and runs[-1][1] == index
+            runs.append((runs.pop()[0] if joins else index, index + 1))
         return runs
 
     def words(self, mention: Mention) -> list[str]:
         return [token.word for token in self.line.tokens[mention.start : mention.end]]
+
+    def _is_own_wording(self, mention: Mention) -> bool:
+        """ "Executable" chooses no files in "make it executable", as it does in "the executable files"."""
+        own, following = self.capability.words, self.line.mention_at(mention.end)
+        is_adjective = following is not None and following.kind in ("kind", "type") and mention.start > 0
+        return bool(own) and not is_adjective and all(word in own for word in self.words(mention))
+
+    def says(self, *words: str) -> bool:
+        return any(self.line.word(index) in words for index in self.loose)

@@ -33,7 +33,7 @@ def _panes(line: Line) -> None:
         for found in line.scan(pattern):
             side = next((name for name, words in _SIDES.items() if found["side"] in words.split("|")), found["side"])
             mask = "a new pane" if found["new"] else "that other pane"
-            found.claim("pane", side or "other", mask)
+            found.claim("pane", side or "other" * (not found["new"]), mask)
 
 
 def _hosts(line: Line) -> None:

@@ -19,6 +19,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
+_EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
+_A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
 _LONGEST_NAME = 8
 
 
@@ -77,6 +79,7 @@ class Line:
     def __post_init__(self) -> None:
         self.free = [token.word for token in self.tokens]
         self._shadow = " ".join(self.free)
+        self._owners: dict[int, Mention] = {}
 
     def scan(self, pattern: str) -> Iterator[Found]:
         """Matches of whole tokens, among those not yet claimed."""
@@ -85,6 +88,7 @@ class Line:
 
     def claim(self, mention: Mention) -> None:
         self.mentions.append(mention)
+        self._owners |= dict.fromkeys(range(mention.start, mention.end), mention)
         self.free[mention.start : mention.end] = [CLAIMED] * (mention.end - mention.start)
         self._shadow = " ".join(self.free)
 
@@ -95,17 +99,32 @@ class Line:
         return self.word(index) in ("and", "or", ",")
 
     def mention_at(self, index: int) -> Mention | None:
-        return next((mention for mention in self.mentions if mention.start <= index < mention.end), None)
+        return self._owners.get(index)
 
     def masked(self) -> str:
         """The line with each value replaced by a word for its kind, so that the classifier sees its shape."""
-        masks = {mention.start: mention.mask for mention in self.mentions}
+        return " ".join(self.masked_words()[0])
+
+    def masked_words(self) -> tuple[list[str], list[int]]:
+        """Its words; and for each token the number of the word that stands for it, or -1 if none does."""
         words: list[str] = []
+        places: list[int] = []
         for index, word in enumerate(self.free):
-            for part in (masks.get(index, "") if word == CLAIMED else word).split():
-                if part != "," and words[-1:] != [part]:
-                    words.append(part)
-        return " ".join(words)
+            mention = self.mention_at(index)
+            if mention is None:
+                words.append("name" if word == QUOTED else word)
+            elif index == mention.start:
+                words += mention.mask.split()
+            places.append(-1 if mention and not mention.mask.strip() else len(words) - 1)
+        return words, places
+
+    def typed(self, start: int, end: int) -> str:
+        """Those tokens as typed, less quotes around the whole and the sentence's own punctuation."""
+        first, last = self.tokens[start], self.tokens[end - 1]
+        if first is last:
+            return first.text
+        text = self.text[first.start : last.end]
+        return text if last.word == QUOTED else text[: text.rfind(last.text) + len(last.text)]
 
 
 @cache
@@ -119,14 +138,22 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
     for match in _TOKEN.finditer(text):
         bare = match["bare"]
         if bare is None:
-            tokens.append(Token(match[match.lastgroup or 0], QUOTED, *match.span()))
+            quoted = match[match.lastgroup or 0]
+            is_extension = _EXTENSION.fullmatch(quoted) and _A_NOUN.match(text, match.end())  # the ".c" files
+            tokens.append(Token(quoted, quoted.lower() if is_extension else QUOTED, *match.span()))
             continue
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
         if word:
             plain = "to" if word in ("->", "=>", "→") else word.lower().replace("’", "'")
             spaced = literal != bare or not plain.isprintable()
-            tokens.append(Token(word, QUOTED if spaced else plain if plain in names else correct(plain), *match.span()))
+            tokens.append(
+                Token(
+                    word,
+                    QUOTED if spaced else plain if plain in names or word.isupper() else correct(plain),
+                    *match.span(),
+                )
+            )
         if bare.endswith((",", ";")) and word != literal:
             tokens.append(Token(",", ",", match.end() - 1, match.end()))
     return _join_names(tokens, around)

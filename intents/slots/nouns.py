@@ -1,17 +1,18 @@
 """What sort of thing is meant: files, folders or links, and of which kind."""
 
+import re
+
 from dwim.intents.slots.line import ANY, Line
 from dwim.services.files.kinds import KINDS
 
 FOLDER = r"(?:folder|directory|dir)"
-_FILES = r"(?:files?|docs?|documents?|scripts?|images?|archives?|code|sources?)"
+_FILES = r"(?:(?:source |image |script )?files?|docs?|documents?|scripts?|images?|archives?|code|sources?|ones|modules)"
 
 # Words that name a kind all by themselves, in the singular or the plural.
 _KIND_NOUNS = {
     "image": "image|photo|picture|pic|photograph",
     "video": "video|movie|film|clip|vid",
     "audio": "music|song|audio|recording|podcast",
-    "document": "document",
     "spreadsheet": "spreadsheet",
     "presentation": "presentation|slide deck|slide|powerpoint",
     "installer": "installer",
@@ -23,13 +24,16 @@ _KIND_NOUNS = {
     "markdown": "markdown",
     "epub": "e-?book",
     "log": "log ?file|log",
+    "config": "config(?=s)",
+    "backup": "backup(?=s)",
+    "document": "document",
 }
 # Words that name a kind only before "files": "python" alone is a program, and "text" is anything.
 _KIND_ADJECTIVES = {
     "txt": "text|plain text", "python": "python", "javascript": "javascript", "typescript": "typescript",
     "shell": "shell|bash", "rs": "rust", "rb": "ruby", "pl": "perl", "go": "go|golang", "java": "java",
     "kt": "kotlin", "swift": "swift", "c++": r"c\+\+", "h": "header", "word": "(?:ms )?word", "excel": "excel",
-    "config": "config|configuration", "temporary": "temp|temporary", "backup": "backup", "o": "object",
+    "config": "config|configuration|conf", "temporary": "temp|temporary", "backup": "backup", "o": "object",
     "code": "source code|source|code", "audio": "sound", "archive": "archive|compressed", "ipynb": "notebook",
 }  # fmt: skip
 _LONE_EXTENSIONS = "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub"
@@ -41,7 +45,7 @@ _NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|
 """English words and verbs, which are extensions only after a dot or an article."""
 
 
-WORDS = frozenset(_LONE_EXTENSIONS.split())
+WORDS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
 """No typos, though they are in no dictionary."""
 
 
@@ -50,14 +54,20 @@ def _alternatives(table: dict[str, str]) -> str:
 
 
 _ADJECTIVE = rf"(?:{_alternatives(_KIND_ADJECTIVES)})(?: {_FILES}|(?= (?:and|or|,) {ANY} files))"
-_NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})s?(?: files?)?"
+_LANGUAGES = "python|javascript|typescript|rust|ruby|perl|golang|java|kotlin|swift|bash"
+_ADJECTIVE += rf"|(?<=lines of )(?P<language>{_LANGUAGES}|go|js|ts|c|css|html|php|sql)(?: code)?"
+_NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})(?:'?s)?(?: files?)?"
 
 
 def find(line: Line) -> None:
     _extensions(line)
     for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
         for found in line.scan(pattern):
-            kind = next(kind for index, kind in enumerate(table) if found[f"k{index}"])
+            kind = next((kind for index, kind in enumerate(table) if found[f"k{index}"]), "")
+            if not kind:
+                kind = next(
+                    (kind for kind, words in table.items() if re.fullmatch(words, found["language"])), found["language"]
+                )
             if found.span()[0] > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
                 mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])
                 found.claim("kind", kind, mask, soft=True)
@@ -78,8 +88,8 @@ def _extensions(line: Line) -> None:
     for pattern in (
         rf"(?:with|having|have|has|of) (?:(?:the|an?) )?(?:file )?(?:extension|suffix|type) \.?(?P<x>{extension})",
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
-        rf"\*\.(?P<x>{extension})(?: files?)?",
-        rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: files?)?",
+        rf"\*\.(?P<x>{extension})(?: {_FILES})?",
+        rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: {_FILES})?",
         r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}) files",
     ):
         for found in line.scan(pattern):
@@ -102,12 +112,17 @@ def _extensions(line: Line) -> None:
 
 def _types(line: Line) -> None:
     folders = r"(?:sub-?)?(?:folders?|director(?:y|ies)|dirs?)"
-    both = rf"files?(?: (?:and|or|and/or|&) |/){folders}|{folders}(?: (?:and|or|and/or|&) |/)files?"
+    both = rf"files?(?: (?:and|or|and/or|&) |/){folders}|files/dirs?|{folders}(?: (?:and|or|and/or|&) |/)files?"
     for kind, pattern, mask in (
         ("any", both, "files"),
         ("any", r"everything|anything|items|entries", "everything"),
-        ("link", r"sym-?links?|(?:symbolic|soft) links?|links", ""),
+        ("link", r"sym-? ?links?|(?:symbolic|soft) ?links?|(?<!hard )links", ""),
+        ("socket", r"socket files|sockets(?= (?:in|under))", "file"),
+        ("fifo", r"fifos?|named pipes?", "file"),
+        ("block", r"block (?:special|device) files|block devices(?= (?:in|under))", "file"),
+        ("character", r"char(?:acter)? (?:special|device) files|character devices", "file"),
         ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal|normal/regular) )?files?", "file"),
+        ("file", r"(?:regular|normal|regular/normal)(?= \x00)", "file"),
         ("folder", folders, "folder"),
     ):
         for found in line.scan(pattern):

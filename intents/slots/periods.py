@@ -9,68 +9,101 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from dwim.intents.lexicon import NUMBERS
-from dwim.intents.slots.line import Found, Line
+from dwim.intents.slots.line import ANY, QUOTED, Found, Line
 from dwim.intents.slots.sizes import amount_of
 
 
 class Period(NamedTuple):
     after: float | None
     before: float | None
-    accessed: bool
+    clock: str | None
+    """Where it is not the time of the last change to the content."""
 
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_MONTH = rf"(?:{'|'.join(_MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-_UNIT = r"(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|wks?|fortnights?|months?|years?|yrs?)"
-_AMOUNT = rf"(?:\d{{1,6}}(?:\.\d+)?|half(?: an?)?|(?:a )?couple(?: of)?|(?:a )?few|an?|{'|'.join(NUMBERS)})"
-_SPAN = rf"(?:{_AMOUNT} {_UNIT}|\d{{1,6}}(?:{_UNIT}|[hdwy]|mo))"
+MONTHS = "january february march april may june july august september october november december".split()
+DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_UNIT = r"(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|wks?|fortnights?|months?|years?|yrs?|decades?)"
+_AMOUNT = rf"(?:\d{{1,6}}(?:\.\d+|\*\d+)?|half(?: an?)?|(?:a )?couple(?: of)?|(?:a )?few|an?|{'|'.join(NUMBERS)})"
+SPAN = rf"(?:{_AMOUNT} {_UNIT}|\d{{1,6}}-?(?:{_UNIT}|[hdwy]|mo))"
 _YEAR, _ORDINAL = r"(?:19[7-9]\d|20\d\d)", r"\d\d?(?:st|nd|rd|th)?"
 _NAMED = (
-    r"(?:today|yesterday|tonight|this (?:morning|afternoon|evening)|last night|(?:this|last) (?:week|month|year)"
-    rf"|(?:last |this )?(?:{'|'.join(_DAYS)})|{_SPAN} (?:ago|back))"
+    r"(?:today|(?:the day before )?yesterday|tonight|this (?:morning|afternoon|evening)|last night|overnight"
+    rf"|(?:this|last) (?:week|month|year)|(?:last |this )?(?:{'|'.join(DAYS)})|{SPAN} (?:ago|back)"
+    r"|(?:the |last |this )weekend|midnight|noon|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
 )
-_DATED = (
+DATED = (
     rf"(?:{_YEAR}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
-    rf"|(?:the )?{_ORDINAL} (?:of )?{_MONTH}(?: {_YEAR})?"
-    rf"|(?:last |this )?{_MONTH}(?: {_ORDINAL})?(?:(?: ,| of)? {_YEAR})?|{_YEAR})"
+    rf"|(?:the )?{_ORDINAL} (?:of )?{MONTH}(?:(?: ,)? {_YEAR})?"
+    rf"|(?:last |this )?{MONTH}(?: (?:the )?{_ORDINAL})?(?:(?: ,| of)? {_YEAR})?|{_YEAR})"
 )
-_WHEN = rf"(?:{_NAMED}|{_DATED})"
-_READ = r"accessed|opened|used|read|viewed"
+_WHEN = rf"(?:{_NAMED}|{DATED})"
+_CLOCKS = {
+    "accessed": r"access(?:ed)?|open(?:ed)?|used|read|viewed|looked|atime|unused|unopened|unread",
+    "changed": r"status|ctime|metadata|inode",
+}
 _VERB = (
-    rf"(?:(?:last )?(?:(?P<read>{_READ})|modified|changed|edited|updated|touched|created|made|added|saved|written"
-    r"|downloaded|dated|taken|altered)(?: last)? )"
+    r"(?:(?:last )?(?:accessed|opened|used|read|viewed|looked at|modified|changed|edited|updated|touched|created|made"
+    r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on)(?: last)? )"
 )
 _NOT = r"(?:not|never|(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
-_HINT = re.compile(rf"\d|\b(?:{_UNIT}|{_MONTH}|\w+day|\w*night|morning|afternoon|evening)")
+_HINT = re.compile(rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend)")
 
 
 def find(line: Line) -> None:
-    if not _HINT.search(" ".join(line.free)):
-        return
-    now = line.around.now
-    recent = rf"(?:the )?(?:last|past|previous) (?P<span>{_SPAN}|{_UNIT})"
-    untouched = rf"(?:{_NOT}{_VERB}|untouched |unchanged |unmodified |(?P<unused>unused ))"
+    text = " ".join(line.free)
+    if _HINT.search(text):
+        _periods(line)
+    if re.search("than|after|before|since|predat", text):
+        _beside_a_file(line)
+
+
+def _periods(line: Line) -> None:
+    recent = rf"(?:the )?(?:last|past|previous|preceding) (?P<span>{SPAN}|{_UNIT})"
+    untouched = rf"(?:{_NOT}{_VERB}|un(?:touched|changed|modified|used|opened|read) )"
+    old = r"(?: old| ago| before| back)?"
     rules = (
-        ("before", rf"{untouched}(?:in|for|within|during) (?:the (?:last|past) |over |more than |at least )?"
-                   rf"(?P<span>{_SPAN}|{_UNIT})"),
-        ("before", rf"{untouched}(?:since )?(?P<when>{_WHEN})"),
-        ("between", rf"{_VERB}?(?:between|from) (?P<when>{_WHEN}) (?:and|to|until) (?P<until>{_WHEN})"),
-        ("before", rf"{_VERB}?(?:older th[ae]n|more th[ae]n|over|at least) (?P<span>{_SPAN})(?: old| ago)?"),
-        ("before", rf"{_VERB}?(?P<span>{_SPAN})(?: old| ago)? (?:or|and) (?:older|more|earlier)(?: ago| old)?"),
-        ("after", rf"{_VERB}?(?:(?:newer|younger|less) th[ae]n|under|at most|within) (?P<span>{_SPAN})(?: old| ago)?"),
-        ("before", rf"{_VERB}?(?:from )?(?:before|older th[ae]n|prior to|earlier than) (?P<when>{_WHEN})"),
-        ("after", rf"{_VERB}?since (?P<when>{_WHEN})"),
+        ("before", rf"{untouched}(?:in|for|within|during|since|from) (?:(?:the )?(?:last|past) |over "
+                   rf"|more than |at least )?"
+                   rf"(?P<span>{SPAN}|{_UNIT})(?: or more)?"),
+        ("before", rf"{untouched}(?:since |after )?(?:before )?(?P<when>{_WHEN})"),
+        ("ages", rf"{_VERB}?(?:between|from) (?P<least>{_AMOUNT})(?P<unit> {_UNIT})?(?: ago)? (?:and"
+                 rf"|to) (?P<span>{SPAN})(?: old| ago)"),
+        ("between", rf"{_VERB}?(?:between|from) (?P<when>{_WHEN}) (?:and|to|until|through) (?P<until>{_WHEN})"),
+        ("before", rf"{_VERB}?(?:from )?(?:older th[ae]n|(?:more|earlier"
+                   rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
+        ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
+        ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),
+        ("after", rf"{_VERB}?(?:(?:newer|younger|less|fewer) th[ae]n|under|at most|within"
+                  rf"|up to) (?P<span>{SPAN}){old}"),
+        ("after", rf"{_VERB}in (?P<span>{SPAN})"),
+        ("before", rf"{_VERB}?(?:from )?(?:before|older th[ae]n|prior to|earlier than|predating) (?P<when>{_WHEN})"),
+        ("after", rf"{_VERB}?(?:since|on or after) (?:the (?:start|beginning) of )?(?P<when>{_WHEN}|the "
+                  rf"(?:week|month|year))"),
         ("later", rf"{_VERB}?(?:from )?(?:after|newer th[ae]n|later than) (?P<when>{_WHEN})"),
-        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of) )?(?!last (?:week|month|year)\b)"
-                  rf"(?:this )?{recent}"),
-        ("during", rf"{_VERB}?(?:(?:from|on|in|during|of) )?(?:earlier )?(?P<when>{_NAMED})(?:'s|s)?"),
-        ("during", rf"{_VERB}?(?:from|on|in|during) (?P<when>{_DATED})"),
+        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month|year)\b)"
+                  rf"(?:this )?{recent}(?:'s)?"),
+        ("after", rf"{_VERB}?within the (?P<span>hour|day|week|month)"),
+        ("during", rf"{_VERB}?(?:(?:from|on|in|during|of|over) )?(?:earlier |exactly )?(?P<when>{_NAMED})(?:'s|s)?"),
+        ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) |dated )(?P<when>{DATED})"),
     )  # fmt: skip
     for relation, pattern in rules:
         for found in line.scan(pattern):
-            if not _names_a_folder(found):
-                _claim(found, relation, now)
+            if not (_names_a_folder(found) or _is_a_duration(found)):
+                _claim(found, relation, line.around.now)
+
+
+def _beside_a_file(line: Line) -> None:
+    for kind, words in (
+        ("older", rf"older th[ae]n|{_NOT}newer th[ae]n|{_VERB}(?:before|earlier than)|predating"),
+        ("newer", rf"(?:newer|younger) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n|{_VERB}(?:after|since)"),
+    ):
+        for found in line.scan(
+            rf"(?:{words}) (?:the )?(?:file )?(?P<x>{ANY})(?: file)?(?: was(?: last)?(?: modified| changed)?)?"
+        ):
+            token, around = found.typed("x")[0], line.around
+            if token.word == QUOTED or re.search(r"[./$]", token.text) or around.entry(around.cwd, token.text):
+                found.claim(kind, around.path(token.text), "newer than file")
 
 
 def _names_a_folder(found: Found) -> bool:
@@ -81,35 +114,48 @@ def _names_a_folder(found: Found) -> bool:
     return bare and line.around.entry(line.around.cwd, line.tokens[end - 1].text) is not None
 
 
+def _is_a_duration(found: Found) -> bool:
+    """ "Videos over ten minutes" is about how long they play."""
+    return bool(re.fullmatch(r"(?:over|under|at \w+|up to|(?:more|less) than) \S+ (?:sec|min|h)\w*", found.match[0]))
+
+
 def _claim(found: Found, relation: str, now: datetime) -> None:
     groups = found.match.groupdict()
+    span, unit = groups.get("span"), (groups.get("unit") or "").strip()
     try:
-        start, end = (_ago(groups["span"], now),) * 2 if groups.get("span") else _interval(groups["when"], now)
+        if span and relation == "ages":
+            start, end = sorted((shifted(span, now), shifted(f"{groups['least']} {unit or _split_span(span)[1]}", now)))
+        else:
+            start, end = (shifted(f"{span} {unit}".strip(), now),) * 2 if span else interval(groups["when"], now)
         if relation == "between":
-            end = _interval(groups["until"], now)[1]
+            end = interval(groups["until"], now)[1]
         edges = {"before": (None, start), "after": (start, None), "later": (end, None)}.get(relation, (start, end))
         after, before = (edge.timestamp() if edge else None for edge in edges)
     except (ValueError, OverflowError):  # 31 February, or 01/02/2024, which is two different days
         found.claim("unclear", None)
         return
-    accessed = bool(groups.get("read") or groups.get("unused"))
-    found.claim("period", Period(after, before, accessed), "recently" if after else "")
+    # The verb that says which time may stand apart: "whose status was changed an hour ago".
+    first, last = found.span()
+    near = found.line.free[max(1, first - 5) : last]
+    clock = next((name for name, words in _CLOCKS.items() if any(re.fullmatch(words, word) for word in near)), None)
+    found.claim("period", Period(after, before, clock), "recently" if after else "long ago")
 
 
 def _split_span(span: str) -> tuple[float, str]:
-    match = re.fullmatch(r"([\d.]+)\s?(\D+)|(?:(.*) )?(\S+)", span)
+    match = re.fullmatch(r"([\d.*]+)[ -]?(\D+)|(?:(.*) )?(\S+)", span)
     assert match
     amount, unit = match[1] or match[3] or "", match[2] or match[4]
     return (2 if "couple" in amount else 3 if "few" in amount else amount_of(amount)), unit
 
 
-def _ago(span: str, now: datetime) -> datetime:
+def shifted(span: str, now: datetime, forward: bool = False) -> datetime:
     amount, unit = _split_span(span)
-    if unit.startswith(("mo", "y")):
-        months = amount * (12 if unit[0] == "y" else 1)
+    amount *= -1 if forward else 1
+    if unit.startswith(("mo", "y", "de")):
+        months = amount * {"m": 1, "y": 12, "d": 120}[unit[0]]
         year, month = divmod(now.year * 12 + now.month - 1 - int(months), 12)
         day = min(now.day, calendar.monthrange(year, month + 1)[1])
-        return now.replace(year=year, month=month + 1, day=day) - timedelta(days=30 * (months % 1))
+        return now.replace(year=year, month=month + 1, day=day) - timedelta(days=30 * (months - int(months)))
     seconds = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "f": 14 * 86400}[unit[0]]
     return datetime.fromtimestamp(now.timestamp() - amount * seconds)
 
@@ -129,21 +175,37 @@ def _containing(moment: datetime, unit: str) -> tuple[datetime, datetime]:
     return moment - slack, moment + slack
 
 
-def _interval(when: str, now: datetime) -> tuple[datetime, datetime]:
+def interval(when: str, now: datetime) -> tuple[datetime, datetime]:
     words = when.split()
     today = _containing(now, "day")[0]
-    hours = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24), "tonight": (17, 24), "night": (-7, 6)}
+    if clock := re.fullmatch(
+        r"(\d+)(?::(\d+))? ?([ap])?m?|noon|midnight", when if re.search(r":|[\d ][ap]m|noon$|midn", when) else ""
+    ):
+        hour = int(clock[1] or 12 * (when == "noon"))
+        moment = today.replace(hour=hour % 12 + 12 * (clock[3] == "p") if clock[3] else hour, minute=int(clock[2] or 0))
+        return (moment - timedelta(days=moment > now),) * 2
+    if words[-1] == "weekend":
+        saturday = today - timedelta(days=(now.weekday() - 5) % 7)
+        return saturday, saturday + timedelta(days=2)
+    hours = {
+        "overnight": (-7, 6),
+        "morning": (0, 12),
+        "afternoon": (12, 18),
+        "evening": (17, 24),
+        "tonight": (17, 24),
+        "night": (-7, 6),
+    }
     if words[-1] in hours:
         return today + timedelta(hours=hours[words[-1]][0]), today + timedelta(hours=hours[words[-1]][1])
     if words[-1] in ("ago", "back"):
         span = " ".join(words[:-1])
-        return _containing(_ago(span, now), _split_span(span)[1])
-    if when in ("today", "yesterday"):
-        return _containing(now - timedelta(days=when == "yesterday"), "day")
+        return _containing(shifted(span, now), _split_span(span)[1])
+    if words[-1] in ("today", "yesterday"):
+        return _containing(now - timedelta(days=(words[-1] == "yesterday") + ("before" in words)), "day")
     if words[-1] in ("week", "month", "year"):
-        return _containing(_ago(words[-1], now) if words[0] == "last" else now, words[-1])
-    if words[-1] in _DAYS:
-        back = (now.weekday() - _DAYS.index(words[-1])) % 7 or (7 if words[0] == "last" else 0)
+        return _containing(shifted(words[-1], now) if words[0] == "last" else now, words[-1])
+    if words[-1] in DAYS:
+        back = (now.weekday() - DAYS.index(words[-1])) % 7 or (7 if words[0] == "last" else 0)
         return _containing(now - timedelta(days=back), "day")
     return _date(when, now)
 
@@ -152,8 +214,8 @@ def _date(when: str, now: datetime) -> tuple[datetime, datetime]:
     numbers = [int(digits) for digits in re.findall(r"\d+", when)]
     year = next((number for number in numbers if number > 1900), None)
     small = [number for number in numbers if number < 100]
-    if name := re.search(rf"\b{_MONTH}\b", when):
-        small.insert(0, [month[:3] for month in _MONTHS].index(name[0][:3]) + 1)
+    if name := re.search(rf"\b{MONTH}\b", when):
+        small.insert(0, [month[:3] for month in MONTHS].index(name[0][:3]) + 1)
     elif len(small) == 2 and numbers[0] != year:
         if max(small) <= 12 and small[0] != small[1]:
             raise ValueError("day and month could be either way round")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS, REQUEST_VERBS
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
 from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
 from dwim.intents.slots.nouns import FOLDER
 from dwim.intents.surroundings import WELL_KNOWN
@@ -19,11 +19,14 @@ class Place(NamedTuple):
     folder: bool
     """Whether it was called a folder, or is one."""
     pattern: bool = False
+    others: tuple[Path, ...] = ()
+    """Further folders of that name, any of which may be meant."""
 
 
 _IN = (
-    r"in (?:or|and) (?:below|under)|in|inside(?: of)?|under(?:neath)?|within|from|out of|below|beneath"
-    r"|across|throughout|at|on"
+    r"in (?:or|and) (?:below|under)|(?:starting|rooted) (?:from|at|in)|in|inside(?: of)?|under(?:neath)?"
+    r"|within|from|out of|(?<!kick )(?<!fire )off(?: of)?|through|below|beneath"
+    r"|across|throughout|at|on(?! earth)"
 )
 _TO = r"(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
@@ -34,16 +37,12 @@ _NEVER_NAMES = (
     | (CONDITIONS - {"old"})
     | {"new", "empty", "same", "separate", "own", "different", "given", "specified"}
 )
-_PRONOUNS = frozenset("me it them us you this that there those these what where do be go last first now".split())
-_NOT_DESTINATIONS = frozenset(
-    """trash bin folders subfolders directories categories groups order disk clipboard usb cloud drive server phone
-    mode owner group user permission permissions ascii utf-8 unix stdout
-    printer email github uppercase lowercase upper lower case caps something somewhere""".split()
+_QUALIFYING = frozenset(
+    "one previous working root home parent top main target destination source certain particular another "
+    "specific sub".split()
 )
-"""Unless there is such a folder, these mean something other than a new one."""
-_INFINITIVE = {"how", "want", "need", "like", "have", "able", "going", "safe", "try", "listening", "used", "me", "way"}
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
-_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*$|.*\.\w+\.\d+$")
+_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$")
 _NOT_PATHS = re.compile(
     r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+"
 )
@@ -53,15 +52,17 @@ def find_marked(line: Line) -> None:
     """What is a place by its wording, whatever else the word could mean: "in logs", "the photos folder"."""
     around = line.around
     named = (
-        (rf"(?:right |over )?here|(?:(?:the|this|my) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}"
+        (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}"
          rf"|this {FOLDER}{_TREE}|cwd",
          around.cwd),
-        (rf"(?:(?:my|the) )?(?:user's )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
+        (rf"(?:(?:my|the|your) )?(?:user's )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
         (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one|a) "
          rf"(?:level|{FOLDER})",
          around.cwd.parent),
-        (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the )?(?:whole|entire) (?:file ?)?system", Path("/")),
-        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase)(?: root"
+        (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the |my )?(?:whole|entire) (?:"
+         rf"(?:file ?)?system|machine|computer)", Path("/")),
+        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase|(?<=the )"
+         rf"(?:source )?code(?! (?:folder|dir|file)))(?: root"
          rf"| {FOLDER})?", None),
     )  # fmt: skip
     for pattern, path in named:
@@ -70,25 +71,30 @@ def find_marked(line: Line) -> None:
             _claim(found, place, soft=path in (None, around.cwd), default="in" if "here" in found["x"] else "")
     for found in line.scan(r"(?:(?P<in>in|on|across) (?:the |this |my )?|(?<=search )the )(?P<x>(?:file ?)?system)"):
         _claim(found, Place(Path("/"), found["x"], folder=True), soft=True, default="in")
-    article = r"(?:(?P<my>my) |the |an? )?(?:new )?"
+    article = r"(?:(?P<my>my) |the |(?P<new>an? ))?(?:new )?"
     for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
         known = around.place(token.text) is not None and found.span("x")[0] > 0
-        if token.word not in _NEVER_NAMES and (introduced or known or _is_literal(token)):
-            _claim(found, _place(line, token, bool(found["my"]))._replace(folder=True))
-    for found in line.scan(r"(?P<to>to|into) (?:the |my )?(?P<x>[^\s\x00\x01,/*]+(?: [^\s\x00\x01,/*]+){1,3})$"):
-        tokens, before = found.typed("x"), line.word(found.span()[0] - 1)  # "to tax papers"
-        words = {token.word for token in tokens}
-        plain = words.isdisjoint((_NEVER_NAMES - {"new"}) | _NOT_DESTINATIONS | ASKING | {"folder", "directory", "dir"})
-        first_is_whole = _is_literal(tokens[0]) or tokens[0].word in REQUEST_VERBS
-        if plain and not first_is_whole and before not in _INFINITIVE:
-            name = " ".join(token.text for token in tokens)
-            _claim(found, _place(line, replace(tokens[0], text=name, word=QUOTED), mine=False), soft=True)
-    for found in line.scan(rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:{FOLDER}{_TREE} )?(?P<x>{ANY})"):
+        if token.word not in _NEVER_NAMES | _QUALIFYING and (introduced or known or _is_literal(token)):
+            _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
+    for found in line.scan(
+        rf"(?:(?<=search )|(?<=search the )|(?P<of>of) the |(?P<in>in) the (?=\w+ tree)){FOLDER}{_TREE} "
+        rf"(?:of )?(?P<x>{ANY})(?P<my>)"
+    ):
+        if _is_literal(token := found.typed("x")[0]):
+            _claim(found, _place(line, token, mine=False)._replace(folder=True), default="in")
+    for found in line.scan(
+        rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:(?P<called>{FOLDER}{_TREE}|path) )?(?P<x>{ANY})"
+        rf"(?: tree| hierarchy)?"
+    ):
         token = found.typed("x")[0]
-        if _is_literal(token) or _is_place(line, token) or (found["to"] and _is_new_name(found, token)):
-            invented = not (_is_literal(token) or _is_place(line, token))  # or a verb: "anything to commit"
-            _claim(found, _place(line, token, bool(found["my"])), soft=invented)
+        named = found["called"] and found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS
+        if _is_literal(token) or _is_place(line, token) or (named and not token.word.endswith(("ing", "ed", "ly"))):
+            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
+        elif (
+            found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS and around.folders_called(token.text)
+        ):
+            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
 
 
 def find_bare(line: Line) -> None:
@@ -126,18 +132,11 @@ def _is_place(line: Line, token: Token) -> bool:
     return bool(around.entry(around.cwd, token.text) or around.place(token.text) or token.word in WELL_KNOWN)
 
 
-def _is_new_name(found: Found, token: Token) -> bool:
-    """The last word of "move it to archive" is a place even though there is none yet."""
-    start, end = found.span()
-    line = found.line
-    last = all(word in FILLER or word == CLAIMED for word in line.free[end:]) and not line.word(end).startswith("the")
-    never = _PRONOUNS if end == len(line.tokens) and not found["to"].endswith("as") else _NEVER_NAMES
-    plain = token.word not in never | _NOT_DESTINATIONS and not re.fullmatch(FOLDER, token.word)
-    return last and plain and start > 0 and line.word(start - 1) not in _INFINITIVE and line.word(start + 1) != "a"
-
-
-def _place(line: Line, token: Token, mine: bool) -> Place:
+def _place(line: Line, token: Token, mine: bool, further: bool = False) -> Place:
+    """With `further`, a name that is neither here nor at home may be that of a folder below either."""
     around = line.around
+    if token.text.endswith("'s") and not around.entry(around.cwd, token.text):
+        token = replace(token, text=token.text[:-2])
     spoken = (
         None
         if _is_literal(token) and " " not in token.text
@@ -145,6 +144,8 @@ def _place(line: Line, token: Token, mine: bool) -> Place:
     )
     exact = around.entry(around.cwd, token.text)
     path = spoken if spoken and (mine or not exact) else around.path(token.text)
+    if further and not around.exists(path) and (below := around.folders_called(token.text)):
+        return Place(below[0], token.text, folder=True, others=tuple(below[1:]))
     is_pattern = bool(re.search(r"[*?]|\[.+\]", token.text)) and not around.exists(path)
     return Place(path, token.text, bool(spoken) or token.text.endswith("/") or around.is_folder(path), is_pattern)
 

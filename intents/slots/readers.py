@@ -2,221 +2,155 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, REQUEST_VERBS
-from dwim.intents.slots.claims import Claims
-from dwim.intents.slots.line import QUOTED, Mention, compiled
-from dwim.intents.slots.selection import file_by_word, folder_named_by, read_selector
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, word_set
+from dwim.intents.slots import locations, references
+from dwim.intents.slots.claims import Claims, Role
+from dwim.intents.slots.line import QUOTED, compiled
+from dwim.intents.slots.modes import mode_change
+from dwim.intents.slots.selection import read_selector
 from dwim.services.capability.slots import Slot
 
-_PUTTING = {"put", "stick", "place", "drop", "store", "save", "stash", "dump", "throw", "chuck", "belongs", "goes"}
+_NOT_PEOPLE = (
+    FUNCTION_WORDS
+    | COMMON_WORDS
+    | ASKING
+    | word_set("cpu ram mem rss resident processor load pid actually really resource")
+)
+_ME = ("me", "my", "myself", "i", "mine", "i've")
 
 
-_AFTER_TEXT = set(", in inside under within across among on from anywhere everywhere somewhere please that but".split())
-_ABOUT_TEXT = tuple("mention search grep contain occur referenc usage used uses appear call say line import".split())
-
-
-def _destination(claims: Claims) -> Path | None:
-    paths = claims.of("path")
-    if "file" in claims.readers:  # "a link to X in Y": here "to" names the target
-        if inside := [m for m in claims.of("path", markers=("in",)) if claims.words(m)[0] != "at" and len(paths) > 1]:
-            name = claims.take(claims.of("named")[0]).value[0] if claims.of("named") else ""
-            return Path(claims.take(inside[-1]).value.path / name)
-        if claims.of("named"):
-            return claims.around.path(claims.take(claims.of("named")[0]).value[0])
-        if len(paths) == 1:
-            return None
-    if marked := claims.of("path", markers=("to",)):
-        chosen = marked[-1]
-        outer = next((m for m in paths if m.start == chosen.end and claims.words(m)[0] in ("in", "inside", "on")), None)
-        if outer and "/" not in chosen.value.text:  # "to the Work folder in Documents"
-            folder, name = claims.take(outer).value.path, claims.take(chosen).value.text
-            return Path(claims.around.entry(folder, name) or folder / name)
-        if chosen.soft and "send" in map(claims.line.word, claims.loose):  # "send it to bob" makes no folder
-            return None
-        return Path(claims.take(chosen).value.path)
-    for named in claims.of("named"):  # "into a folder called old", "a zip called site"
-        noun = claims.line.mention_at(named.start - 1)
-        if any(word in ("to", "into", "a", "an", "it") for word in _before(claims, named, 4) + claims.words(named)):
-            if noun and noun.soft and noun in claims.mentions:
-                claims.take(noun)
-            return claims.around.path(claims.take(named).value[0])
-    if not paths:
+def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
+    """Of several stretches the likeliest, so that the others are left over."""
+    line, spans = claims.line, claims.spans(role)
+    if not spans:
         return None
-    last, earlier = paths[-1], paths[:-1]
-    putting = any(token.word in _PUTTING for token in claims.line.tokens)
-    said_in = claims.words(last)[0] in ("in", "inside", "under", "on", "at", "here", "right", "over")
-    if last.marker == "in" and said_in and (putting or (earlier and not claims.line.is_joiner(last.start - 1))):
-        return Path(claims.take(last).value.path)
-    others = [m for m in claims.mentions if m is not last and m.kind in ("path", "kind", "names")]
-    moved_up = claims.words(last)[-1] in ("up", "above", "level") and last.value.path == claims.around.cwd.parent
-    if not last.marker and others and others[-1].end == last.start and last.end == len(claims.line.tokens):
-        if moved_up and others[-1].kind == "path":  # up from where the file is
-            claims.take(last)
-            return Path(others[-1].value.path.parent.parent)
-        return Path(claims.take(last).value.path) if moved_up or "choice" not in claims.readers else None
-    return None
-
-
-def _before(claims: Claims, mention: Mention, count: int) -> list[str]:
-    return [claims.line.word(index) for index in range(mention.start - count, mention.start)]
-
-
-def _folder(claims: Claims) -> Path | None:
-    naming = "names" in claims.readers
-    paths = [m for m in claims.of("path") if not m.value.pattern and (m.marker == "in" or not naming)]
-    if folders := [m for m in paths if m.value.folder or "." not in m.value.text]:
-        inner, outer = folders[0], folders[-1]
-        claims.take(outer)
-        if inner is not outer and outer.marker == "in" and "/" not in inner.value.text:  # "api in ~/code"
-            return Path(outer.value.path / claims.take(inner).value.text)
-        return Path(outer.value.path)
-    for kind in () if naming else claims.of("kind"):
-        if kind.end - kind.start == 1 and (place := folder_named_by(claims, kind, anywhere=True)):
-            claims.take(kind)
-            return place.path
-    for start, end in () if naming else claims.strange_runs():
-        if path := claims.around.place(" ".join(token.text for token in claims.line.tokens[start:end])):
-            claims.take_tokens(start, end)
-            return path
-    return None
-
-
-def _file(claims: Claims) -> Path | None:
-    around = claims.around
-    within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
-    named = [m for m in claims.of("path") if m.marker != "to" and m not in within and not m.value.pattern]
-    if not named and "destination" in claims.readers:
-        named = claims.of("path", markers=("to", "in"))
-        within = []
-    if named:
-        place = claims.take(named[0]).value
-        path, text = place.path, place.text
-    elif called := claims.of("named"):
-        text = claims.take(called[0]).value[0]
-        path = around.path(text)
-    else:
-        return file_by_word(claims)
-    if within and "/" not in text:
-        folder = claims.take(within[0]).value.path
-        return Path(around.entry(folder, text) or folder / text)
-    return Path(path)
-
-
-def _name(claims: Claims) -> str | None:
-    for mention in reversed(claims.of("path", markers=("to",))):
-        return str(claims.take(mention).value.text)
-    for mention in claims.of("named"):
-        return str(claims.take(mention).value[0])
-    tokens = claims.line.tokens
-    markers = [index for index in claims.loose if index > 1 and tokens[index].word in ("to", "as")]
-    rest = tokens[markers[-1] + 1 :] if markers else []
-    is_value = any(not m.soft and m.kind != "path" and m.start > markers[-1] for m in claims.mentions if markers)
-    if (
-        len(rest) > 1
-        and not is_value
-        and not any(token.word in FUNCTION_WORDS | CONDITIONS | {"case"} for token in rest)
-    ):  # "to final report.pdf"
-        return claims.take_tokens(markers[-1] + 1, len(tokens))
-    paths = claims.of("path", markers=("",))
-    if len(paths) == 2 and paths[0].end == paths[1].start:
-        return str(claims.take(paths[1]).value.text)
-    return None
-
-
-def _names(claims: Claims) -> tuple[str, ...] | None:
-    if named := claims.of("named"):
-        return tuple(claims.take(named[0]).value)
-    spoken = [m for m in claims.of("path", markers=("", "for")) if not m.value.pattern]
-    if spoken:
-        return tuple(claims.take(mention).value.text for mention in spoken)
-    noun = next(iter(claims.of("type")), None)
-    tokens = claims.line.tokens
-    end = next((m.start for m in claims.line.mentions if m.marker == "in"), len(tokens))
-    rest = tokens[noun.end + (claims.line.word(noun.end) == "for") : end] if noun else []  # "new folders a, b and c"
-    names = tuple(token.text for token in rest if token.word not in ("and", ","))
-    plain = not any(name.lower() in (FUNCTION_WORDS | CONDITIONS) - {"a", "old"} for name in names)
-    if noun and names and plain and (len(names) == 1 or len(names) < len(rest)):
-        claims.take_tokens(noun.end, end)
-        return names
-    return None
+    start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
+    for later_start, later_end in (span for span in spans if span[0] == end + 1):  # one word between was misjudged
+        if QUOTED not in (line.word(end - 1), line.word(later_start)) and not line.is_joiner(end):
+            end = later_end
+    quoted = [index for index in range(start, end) if line.word(index) == QUOTED]
+    while (
+        end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95
+    ):
+        end -= 1
+    if len(quoted) == 1 and line.text[line.tokens[quoted[0]].start] in "\"'“‘`" and "command" not in claims.readers:
+        start, end = quoted[0], quoted[0] + 1
+    return claims.take_tokens(start, end)
 
 
 def _words(claims: Claims) -> str | None:
-    """Lower case matches any case."""
     text = _text(claims)
-    if text and any(claims.line.word(index) == "or" for index in claims.loose) and not claims.of("kind")[1:]:
-        return None  # "A or B" is two searches
-    text = text and re.sub(r"^([A-Z]{3,})s$", r"\1", text)  # TODOs
-    return text.lower() if text and _first("caseless")(claims) else text
-
-
-def _text(claims: Claims) -> str | None:
-    if content := claims.of("content"):
-        return str(claims.take(content[0]).value)
-    line = claims.line
-    for mention in claims.of("path"):
-        if line.word(mention.end - 1) == QUOTED and mention.marker != "in" and line.word(mention.start - 1) != "file":
-            return str(claims.take(mention).value.text)
-    for index, token in enumerate(line.tokens[:-1]):
-        if token.word in ("for", "grep") and line.word(index + 1) != "for":
-            start = end = index + 1 + (line.word(index + 1) == "the" and line.word(index + 3) in ("", "in"))
-            while end < len(line.tokens) and not _ends_text(claims, end, start):
-                end += 1
-            words = [line.word(inner) for inner in range(start, end)]
-            if not FUNCTION_WORDS.issuperset(words) and not {"and", "or", "of", "regex", "regexp", "expression"} & {
-                *words
-            }:
-                return claims.take_tokens(start, end)
-    runs = claims.strange_runs()
+    if text is None and claims.required:
+        for mention in claims.of("content") or claims.of("path", markers=("", "for")):
+            if mention.kind == "content" or claims.line.word(mention.end - 1) == QUOTED:
+                return str(getattr(claims.take(mention).value, "text", mention.value))
     if (
-        len(runs) == 1
-        and line.word(runs[0][0]) not in REQUEST_VERBS
-        and not any(line.word(index) in CONDITIONS for index in range(*runs[0]))
+        text
+        and "files" in claims.readers
+        and text.lower() in ("pattern", "word", "string", "text", "old string", "old")
+        and not re.search(rf"[\"'“‘`]{text}|(?:word|text|string|term) {text}", claims.line.text)
     ):
-        cued = any(t.word.startswith(_ABOUT_TEXT) for t in line.tokens) and all(t.word != "for" for t in line.tokens)
-        like_code = runs[0][1] - runs[0][0] == 1 and re.search(r"[_(]|.[A-Z]", line.tokens[runs[0][0]].text)
-        return claims.take_tokens(*runs[0]) if cued or like_code else None
-    return None
+        return None  # "search for a pattern" does not say which
+    if text and "files" in claims.readers and not claims.changes:
+        if re.search(
+            rf"\bfor (?:(?:the|an?|all) )*(?:regular )?(?:files?|folders?|director\w+) \W?{re.escape(text)}",
+            claims.line.text,
+        ):
+            return None
+        text = re.sub(r"^([A-Z]{3,})s$", r"\1", text)  # TODOs
+        return text.lower() if _first("caseless")(claims) else text  # lower case matches any case
+    return text
 
 
-def _ends_text(claims: Claims, index: int, start: int) -> bool:
-    mention = claims.line.mention_at(index)
-    if mention:
-        if index == start:
-            return mention.kind not in ("path", "number") or mention.marker == "in"
-        return mention.kind != "number" or mention.marker == "on"
-    return claims.line.word(index) in _AFTER_TEXT
+def _word(claims: Claims) -> str | None:
+    text = _text(claims)
+    return text and text.removesuffix("'s")
 
 
-def _program(claims: Claims) -> str | None:
-    if named := claims.of("named"):
-        return str(claims.take(named[0]).value[0])
-    runs = [run for run in claims.strange_runs() if run[1] - run[0] == 1]
-    if len(runs) == 1 and claims.line.word(runs[0][0]) not in CONDITIONS | FUNCTION_WORDS:
-        if runs[0][0] > 0 or not claims.changes or claims.line.word(1) == "is":
-            return claims.take_tokens(*runs[0])
+def _name(claims: Claims) -> str | None:
+    return _text(claims, Role.TARGET)
+
+
+def _names(claims: Claims) -> tuple[str, ...] | None:
+    names = []
+    for start, end in claims.spans(Role.VALUE):
+        cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
+        for first, last in zip(cuts, cuts[1:], strict=False):
+            names += [claims.take_tokens(first + 1, last)] if last > first + 1 else []
+    if not names and (named := claims.of("named")):
+        return tuple(claims.take(named[0]).value)
+    return tuple(names) or None
+
+
+def _mode(claims: Claims) -> str | None:
+    """The marked words say what it becomes. The loose ones may add for whom, or that it is taken away."""
+    spans, line = claims.spans(Role.TARGET), claims.line
+    digits = [
+        index
+        for index, token in enumerate(line.tokens)
+        if re.fullmatch("0?[0-7]{3}", token.text) and line.word(index - 1) == "to"
+    ]
+    spans = [(digits[0], digits[0] + 1)] if len(digits) == 1 else spans
+    said = [line.typed(*span) for span in spans]
+    if not said or not (mode := mode_change(" ".join(said))):
         return None
-    for mention in claims.of("path", markers=("", "for", "of")):
-        if not mention.soft or not mention.value.folder or claims.changes:
-            return str(claims.take(mention).value.text)
-    return None
+    for span in spans:
+        claims.take_tokens(*span)
+    if mode[0].isdigit() or mode in said:
+        return mode
+    around = [
+        index
+        for index in claims.loose
+        if line.word(index) not in ("all", "my", "me", "i", "to", "for", "by", "just", "every", "any")
+    ]
+    wider = mode_change(" ".join(line.word(index) for index in sorted({*around, *claims.spoken})))
+    return mode if wider == mode else None
 
 
 def _person(claims: Claims) -> str | None:
     if owners := claims.of("owner"):
         return str(claims.take(owners[0]).value or "")
-    for index in claims.loose:
-        word = claims.line.word(index)
-        named = not claims.is_wording(word) and word not in CONDITIONS
-        if claims.line.word(index - 1) in ("by", "user", "author") and (named or word in ("me", "root")):
-            text = claims.take_tokens(index, index + 1)
-            return "" if word == "me" else text
-        if named and word.endswith("'s"):
-            return claims.take_tokens(index, index + 1)[:-2]
-    return None
+    words = " ".join(token.word for token in claims.line.tokens)
+    if "word" not in claims.readers and (text := _word(claims)):
+        return "" if text.lower() in _ME else text
+    named = (
+        r"\b(?:(?:user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
+        r"|(?!is )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
+        r"|does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
+    )
+    for match in re.finditer(named, words) if "word" in claims.readers else ():
+        index = words.count(" ", 0, match.start(match.lastgroup or 0))
+        is_new = (claims.tags[index][Role.VALUE] < 0.5 or match[0].startswith("user ")) and match[
+            match.lastgroup or 0
+        ] not in _NOT_PEOPLE
+        if is_new and index in claims.loose:
+            return claims.take_tokens(index, index + 1).removesuffix("'s")
+    mine = (
+        r"\b(?:my (?:own |recent |last |latest |\w+ )?(?:commits?|processes|procs)|(?:by|as) me\b|(?:did"
+        r"|have) i commit|i (?:committed|own|started))"
+    )
+    return "" if re.search(mine, words) else None
+
+
+def _address(claims: Claims) -> str | None:
+    if address := _first("address")(claims):
+        return str(address)
+    if (hosts := claims.of("hosts")) and len(hosts[0].value) == 1:
+        return str(claims.take(hosts[0]).value[0])
+    return _word(claims)
+
+
+def _command(claims: Claims) -> str | None:
+    command: str | None = _first("command")(claims)
+    return command or _text(claims)
+
+
+def _hosts(claims: Claims) -> tuple[str, ...] | None:
+    hosts: tuple[str, ...] | None = _first("hosts")(claims)
+    known = [index for index in claims.loose if claims.line.tokens[index].text in claims.around.hosts()]
+    return (*(hosts or ()), *(claims.take_tokens(index, index + 1) for index in known)) or hosts
 
 
 def _first(*kinds: str, markers: tuple[str, ...] | None = None) -> Callable[[Claims], Any]:
@@ -227,15 +161,54 @@ def _first(*kinds: str, markers: tuple[str, ...] | None = None) -> Callable[[Cla
 
 
 def _port(claims: Claims) -> int | None:
-    markers = ("on",) if "number" in claims.readers else None
+    markers = ("on",) if "number" in claims.readers and not claims.says("port", "listening", "bound") else None
+    for mention in claims.of("address") if "address" not in claims.readers else ():
+        if local := re.fullmatch(r"(?:http://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?/?", mention.value):
+            claims.take(mention)
+            if local[1]:
+                return int(local[1])
     port: int | None = _first("port")(claims) or _first("number", markers=markers)(claims)
     return port
 
 
-def _edge(claims: Claims) -> int | None:
-    for mention in claims.of("count"):
-        return int(claims.take(mention).value) * (-1 if mention.marker == "last" else 1)
-    return None
+def _number(claims: Claims) -> int | None:
+    """Beside a count, a small number that is not called an id is the count."""
+    for mention in claims.of("number", markers=("", "id")):
+        if mention.marker or "count" not in claims.readers or mention.value > 50:
+            return int(claims.take(mention).value)
+    return references.picked_process(claims) if "word" in claims.readers else None
+
+
+def _count(claims: Claims) -> int | None:
+    for mention in claims.of("position"):  # "the last 5" of a file's lines, or of commits
+        if abs(mention.value[0]) == 1 or mention.value[-1] == -1:
+            if "file" not in claims.readers or claims.of("path"):
+                return len(claims.take(mention).value)
+    count: int | None = _first("count", "number")(claims)
+    words = " ".join(token.word for token in claims.line.tokens)
+    if count is None and re.search(
+        r"\b(?:first|last|final|latest|top|opening|bottom) (?:line|row|commit)\b(?! of code)", words
+    ):
+        return 1
+    return count
+
+
+def _span(claims: Claims) -> tuple[int, int] | None:
+    span: tuple[int, int] | None = _first("span")(claims)
+    if span is None and (
+        first := compiled(r"(?:first|top) (?:(\d+) lines|line|row)|header (?:line|row)").search(
+            " ".join(t.word for t in claims.line.tokens)
+        )
+    ):
+        start = first.string.count(" ", 0, first.start())
+        claims.take_tokens(start, start + first[0].count(" ") + 1)
+        return 1, int(first[1] or 1)
+    return span
+
+
+def _line(claims: Claims) -> int | None:
+    span = _first("span")(claims)
+    return (span[0] + span[1]) // 2 if span else _first("number")(claims) or claims.picked_line
 
 
 def _period(claims: Claims) -> tuple[float | None, float | None] | None:
@@ -243,10 +216,24 @@ def _period(claims: Claims) -> tuple[float | None, float | None] | None:
     return period and (period.after, period.before)
 
 
+def _written(claims: Claims, slot: Slot) -> Any:
+    assert slot.find
+    line = claims.line
+    typed = (re.sub(r"(?<=.)[?.,;:]+$|(?<=\D)!+$", "", line.text[token.start : token.end]) for token in line.tokens)
+    text = " ".join(
+        "\0" if index in claims.spoken else re.sub(r"\s", "_", word.lower()) for index, word in enumerate(typed)
+    )
+    if (found := slot.find(text, claims.around.now)) is None:
+        return None
+    value, start, end = found
+    claims.take_tokens(text.count(" ", 0, start), text.count(" ", 0, end - 1) + 1)
+    return value
+
+
 def _choice(claims: Claims, slot: Slot) -> str | None:
-    words = " ".join(token.word for token in claims.line.tokens)
+    words = " ".join("\0" if index in claims.spoken else token.word for index, token in enumerate(claims.line.tokens))
     for value, pattern in slot.options:
-        if match := compiled(pattern).search(words):
+        for match in compiled(pattern).finditer(words):
             start = words.count(" ", 0, match.start())
             end = start + match[0].count(" ") + 1
             overlapping = [m for m in claims.mentions if m.start < end and start < m.end]
@@ -256,32 +243,38 @@ def _choice(claims: Claims, slot: Slot) -> str | None:
     return None
 
 
-# In the order in which they read: a destination must be taken before the selector takes every path.
-_READERS: dict[str, Callable[[Claims], Any]] = {
-    "command": _first("command"),
-    "pane": _first("pane"),
-    "hosts": _first("hosts"),
+# In the order in which they read: free text first, and the selector after all that could want one of its paths.
+_READERS: dict[str, Callable[[Claims], Any] | None] = {
+    "command": _command,
+    "written": None,
+    "pane": lambda claims: _first("pane")(claims) or None,
+    "hosts": _hosts,
+    "address": _address,
+    "mode": _mode,
+    "name": _name,
+    "person": _person,
+    "words": _words,
+    "word": _word,
+    "names": _names,
+    "place": locations.read_place,
+    "destination": locations.read_destination,
+    "flag": None,
+    "choice": None,
     "port": _port,
     "period": _period,
     "depth": _first("depth"),
-    "person": _person,
-    "name": _name,
-    "destination": _destination,
-    "words": _words,
-    "names": _names,
-    "file": _file,
-    "folder": _folder,
+    "span": _span,
+    "number": _number,
+    "count": _count,
+    "file": locations.read_file,
+    "folder": locations.read_folder,
     "files": read_selector,
-    "number": _first("number", markers=("",)),
-    "edge": _edge,
-    "count": _first("count", "number"),
-    "program": _program,
+    "line": _line,
+    "answer": lambda claims: claims.around.focus.text or None,
 }
-ORDER = ("flag", "choice", *_READERS)
+ORDER = tuple(_READERS)
 
 
 def read(slot: Slot, claims: Claims) -> Any:
-    if slot.reader in ("flag", "choice"):
-        value = _choice(claims, slot)
-        return True if value and slot.reader == "flag" else value
-    return _READERS[slot.reader](claims) if slot.reader in _READERS else None
+    reader = _READERS[slot.reader]
+    return reader(claims) if reader else _written(claims, slot) if slot.find else _choice(claims, slot)

@@ -3,50 +3,76 @@
 import glob
 import os
 import pwd
+from dataclasses import fields as fields_of
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES, REQUEST_VERBS
-from dwim.intents.slots.claims import Claims
+from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES
+from dwim.intents.slots import references
+from dwim.intents.slots.claims import Claims, Role
+from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import QUOTED, Mention
+from dwim.intents.slots.locations import file_by_word, folder_named_by
 from dwim.intents.slots.places import Place
 from dwim.intents.slots.scope import out_of_scope
 from dwim.intents.surroundings import WELL_KNOWN
-from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
-_KINDS = (
-    "path type kind names named size period content owner mode executable empty hidden depth order "
-    "count except caseless"
-)
 _PLURAL = {"all", "every", "everything", "each", "any", "ones"}
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
 _SEEKING = ("find", "locate", "where", "look", "search")
 _SUPERLATIVE = ("est", "most", "last", "least")
+_BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_size": "min_size"}
 
 
 def read_selector(claims: Claims) -> Selector | None:
-    as_folder(claims)
-    unnamed = claims.changes and all(m.soft or m.marker == "to" for m in claims.mentions) and claims.strange_runs()
-    if unnamed and not claims.of("path", markers=("", "in")) and (path := file_by_word(claims)):
-        return Selector(paths=(path,))
-    mentions = [m for m in claims.of(*_KINDS.split()) if m.marker != "to"]
+    _as_folder(claims)
+    vague = all(m.soft and m.kind in ("kind", "type") for m in claims.mentions) and not _says_all(claims)
+    if vague and (claims.required or not any(t.word.startswith(_SEEKING) for t in claims.line.tokens)):
+        if path := file_by_word(claims):
+            return Selector(paths=(path,))
+    mentions = [m for m in claims.of(*CONDITION_KINDS, "except") if m.marker != "to" or "to" in claims.capability.words]
     says_all, second = _says_all(claims), out_of_scope(claims.line, mentions)
     selector = _build(claims, [mention for mention in mentions if mention not in second])
     claims.mentions = [replace(m, soft=False) if m in mentions else m for m in claims.mentions]  # it did not fit
     selector = _with_implied(claims, selector)
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content")]
-    named = _with_name_fragment(claims, selector, mentions)
+    named = _with_name(claims, selector, mentions)
+    if references.refers(claims, named):
+        return _among_those(claims, named, mentions)
     if not claims.changes or named != selector:
-        return named
-    if not (selector.paths or selector.narrows or (says_all and selector.type) or "files" in claims.optional):
-        return None  # "delete files", "delete them all": which?
+        return None if claims.required and replace(named, type=None) == Selector() and not says_all else named
+    if not (selector.paths or selector.narrows or (says_all and selector.type) or not claims.required):
+        return None  # "delete files": which?
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _among_those(claims: Claims, stated: Selector, mentions: list[Mention]) -> Selector | None:
+    those = references.referred(claims)
+    if those is None:
+        claims.required = True  # "count them" must not count everything
+        return None
+    said = {f.name: value for f in fields_of(stated) if (value := getattr(stated, f.name)) != f.default}
+    vague = next((m for m in mentions if m.kind == "order" and m.marker != "sorted" and not stated.limit), None)
+    if vague and not any(word.endswith(_SUPERLATIVE) for word in claims.words(vague)):
+        said |= references.by_comparison(vague.value, claims.around.focus.rows)
+    if those.listed and (where := said.pop("where", None)):
+        inside = tuple(path for path in those.paths if any(map(path.is_relative_to, where)))
+        return replace(those, paths=inside, **said) if inside else None
+    if said.get("type") == "file" and not claims.line.word(0).startswith(("only", "just")):
+        del said["type"]  # "those files" may well hold a folder
+    said["exclude"] = those.exclude + stated.exclude
+    clashes = any(
+        getattr(those, name) not in (None, False, (), value)
+        for name, value in said.items()
+        if name not in ("exclude", "order", "depth", "clock")
+    )
+    return None if clashes else replace(those, **said)
 
 
 def _contradicts_itself(selector: Selector) -> bool:
@@ -68,42 +94,23 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     return selector
 
 
-def as_folder(claims: Claims) -> None:
+def _as_folder(claims: Claims) -> None:
     """ "Zip photos" and "my documents" mean the folder, where there is one and nothing else is said."""
     kinds, words = claims.of("kind"), [token.word for token in claims.line.tokens]
-    others = [m for m in claims.mentions if m.kind not in ("kind", "except") and m.marker != "to"]
+    others = [m for m in claims.mentions if m.kind not in ("kind", "except")]
     if len(kinds) != 1 or kinds[0].end - kinds[0].start > 1:
         return
     said = words[kinds[0].start - 1 : kinds[0].end]
     own_folder = said == ["my", "documents"] or (claims.changes and said[:1] == ["my"] and said[1] in WELL_KNOWN)
-    alone = not (others or _PLURAL & {*words} or any(word.startswith(_SEEKING) for word in words))
+    alone = not (
+        others
+        or claims.says("only", "just", "those", "many")
+        or _PLURAL & {*words}
+        or any(word.startswith(_SEEKING) for word in words)
+    )
     placed = any(m.kind == "path" for m in others)
     if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], False)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
-
-
-def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place | None:
-    around, token = claims.around, claims.line.tokens[mention.start]
-    mine = claims.line.word(mention.start - 1) == "my"
-    spoken = around.place(token.text, mine) if anywhere or (mine and token.word in WELL_KNOWN) else None
-    path = spoken or around.entry(around.cwd, token.text)
-    return Place(path, token.text, folder=True) if path and (around.is_folder(path) or (anywhere and spoken)) else None
-
-
-def file_by_word(claims: Claims) -> Path | None:
-    """ "The readme" is README.md and "the deploy script" is deploy.sh, if no other file here has that name."""
-    names, line = claims.around.names(claims.around.cwd), claims.line
-    kinds = claims.of("kind")
-    for index in [start for start, end in claims.strange_runs() if end - start == 1] + [m.start for m in kinds]:
-        word = line.tokens[index].text.lower()
-        noun = next((m for m in claims.of("kind", "type") if m.start == index + 1), None)
-        matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
-        matches = [name for name in matches if not noun or noun.kind == "type" or is_kind(name, noun.value)]
-        singular = not line.word(noun.end - 1 if noun else index + 1).endswith("s")
-        if index and len(matches) == 1 and singular and word not in CONDITIONS:
-            claims.take_tokens(index, noun.end if noun else index + 1)
-            return claims.around.cwd / matches[0]
-    return None
 
 
 def _says_all(claims: Claims) -> bool:
@@ -121,6 +128,8 @@ def _means_contents(claims: Claims) -> bool:
 def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> Selector:
     fields: dict[str, Any] = {"paths": (), "where": (), "kinds": (), "names": (), "exclude": ()}
     taken = [mention for mention in mentions if _add(claims, fields, mention, mentions, excepted)]
+    if fields.get("clock") == "modified":
+        del fields["clock"]
     selector = _tidy(claims, Selector(**fields), excepted)
     order = next((m for m in taken if m.kind == "order" and m.marker != "sorted"), None)
     if order and not selector.limit:
@@ -159,15 +168,20 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
         case "named":
             fields["names"] += tuple(pattern for name in value for pattern in name_patterns(name))
         case "except":
-            fields["exclude"] += tuple(_build(claims, group, excepted=True) for group in value)
-            folders = (
-                folder_named_by(claims, group[0], False) for group in value if [m.kind for m in group] == ["kind"]
-            )
-            fields["exclude"] += tuple(Selector(paths=(place.path,)) for place in folders if place)  # "logs" is both
+            exceptions = [_build(claims, group, excepted=True) for group in value]
+            if len(exceptions) == 1 and (opposite := _opposite(exceptions[0])):
+                single = opposite
+            else:
+                named = (folder_named_by(claims, g[0], False) for g in value if [m.kind for m in g] == ["kind"])
+                folders = (Selector(paths=(place.path,)) for place in named if place)  # "logs" is both
+                fields["exclude"] += (*exceptions, *folders)
         case "size":
             single = {"min_size": value[0], "max_size": value[1]}
         case "period":
-            single = {"after": value.after, "before": value.before, "clock": "accessed" if value.accessed else None}
+            single = {"after": value.after, "before": value.before, "clock": value.clock}
+        case "permits":
+            fields["permits"] = (*fields.get("permits", ()), value)
+            return claims.line.word(mention.start - 1) != "or"
         case "owner":
             single = {"owner": value or pwd.getpwuid(os.getuid()).pw_name}
         case "count":
@@ -175,7 +189,9 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             if not ordered and claims.changes and mention.marker != "last":
                 return False
             single = {"limit": value, "order": "newest" if mention.marker == "last" and not ordered else None}
-        case "type" if fields.get("type") in ("any", "file") or value == "any":
+        case "type" if value not in ("any", "file", "folder") and fields.get("type") in ("any", "file"):
+            fields["type"] = value  # "files that are links"
+        case "type" if fields.get("type") not in (None, "folder") or value == "any":
             fields["type"] = fields.get("type") or value
             return bool(value != "folder")
         case name:
@@ -183,12 +199,29 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
     single = {name: value for name, value in single.items() if value is not None}
     if any(fields.get(name, value) != value for name, value in single.items()):
         return False
-    if claims.line.word(mention.start - 1) == "to" and mention.kind in ("mode", "owner", "size"):
+    if claims.line.word(mention.start - 1) in ("to", "get", "be") and mention.kind in ("mode", "owner", "size"):
         return False  # "to mode 644" is what they should become
     if mention.kind != "type" and claims.line.word(mention.start - 1) == "or":
         return mention.kind in ("kind", "names", "named")  # the fields of a selector are joined by "and"
     fields.update(single)
     return True
+
+
+def _opposite(exception: Selector) -> dict[str, Any] | None:
+    """ "Not modified since May" is "modified before May"."""
+    if exception == Selector(hidden="only") or exception == Selector(hidden="only", type="file"):
+        return {"hidden": "skip"}
+    if exception == Selector(type="folder"):
+        return {"type": "file"}
+    for name, other in _BOUNDS.items():
+        if (edge := getattr(exception, name)) is not None and replace(
+            exception, **{name: None}, clock="modified"
+        ) == Selector():
+            return {
+                other: edge + {"min_size": -1, "max_size": 1}.get(name, 0),
+                "clock": exception.clock if other in ("after", "before") else None,
+            }
+    return None
 
 
 def _is_alternative(claims: Claims, mention: Mention) -> bool:
@@ -204,6 +237,8 @@ def name_patterns(name: str) -> tuple[str, ...]:
 
 def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted: bool) -> bool:
     place: Place = mention.value
+    if place.others:
+        claims.doubts[place.path] = (place.path, *place.others)
     bare = "/" not in place.text and place.text not in ("~", ".", "..") and not place.text.startswith("$")
     after_a_place = fields["where"] and claims.line.is_joiner(mention.start - 1)
     every = claims.line.word(mention.start - 1) in ("every", "all", "each") or claims.line.word(mention.end) in (
@@ -216,16 +251,42 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
         and (fields["kinds"] or fields.get("type"))
     ):
         return False  # in "the PDFs for 'x'" it is text
+    is_file = not place.folder and bool(place.path.suffix.strip(".0123456789d") or claims.around.exists(place.path))
+    before_a_place = (
+        place.folder
+        and claims.line.is_joiner(mention.end)
+        and any(claims.line.word(mention.end + n) == "for" for n in (2, 3))
+    )
     if place.pattern:
         if any(character in str(place.path.parent) for character in "*?"):
             return False
         fields["names"] += (place.path.name,)
         fields["where"] += () if bare else (place.path.parent,)
-    elif mention.marker == "in" and claims.changes and not place.folder and place.path.suffix:
-        return False  # "remove x from notes.txt" is about what is inside a file
-    elif (mention.marker == "in" or after_a_place or searched) and (place.folder or not place.path.suffix):
+    elif (
+        mention.marker == "in"
+        and is_file
+        and claims.changes
+        and claims.words(mention)[0] != "on"
+        and "in" not in claims.capability.words
+    ):
+        return False  # "remove x from notes.txt" is about what is inside a file, unless "in" is the verb's own word
+    elif (mention.marker == "in" or after_a_place or before_a_place or searched) and not is_file:
         if excepted and bare and not claims.around.exists(place.path):
             fields["names"] += name_patterns(place.text)
+        elif (
+            fields["where"]
+            and not (after_a_place or excepted)
+            and claims.around.cwd not in (*fields["where"], place.path)
+        ):
+            inner = fields["where"][-1]  # "in junk in my home"
+            if inner.parent != claims.around.cwd:
+                return False
+            fields["where"] = (
+                *fields["where"][:-1],
+                claims.around.entry(place.path, inner.name) or place.path / inner.name,
+            )
+        elif fields["where"] and not (after_a_place or excepted):
+            fields["where"] = fields["where"] if place.path == claims.around.cwd else (place.path,)
         else:
             fields["where"] += (place.path,)
     elif bare and (every or excepted) and place.text in (token.text for token in claims.line.tokens):
@@ -245,9 +306,29 @@ def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
     if listed and (selector.kinds or selector.names):  # "notes.txt and the PDFs"
         return replace(selector, where=selector.where or (around.cwd,))
     paths = selector.paths
+    if (
+        selector.where
+        and not claims.changes
+        and all(map(around.is_folder, paths))
+        and selector.where != (around.cwd,)
+        and not any(around.entry(place, path.name) for place in selector.where for path in paths)
+    ):
+        return replace(selector, paths=(), where=(*paths, *selector.where))
     if selector.where:  # "notes.txt in docs"
         inside = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
-        paths = tuple(around.entry(place, name) or Path(os.path.normpath(place / name)) for place, name in inside)
+        bare = all(path.is_relative_to(around.cwd) for path in paths)
+        paths = (
+            tuple(around.entry(place, name) or Path(os.path.normpath(place / name)) for place, name in inside)
+            if bare
+            else paths
+        )
+    if (
+        selector.type == "folder"
+        and not claims.changes
+        and all(map(around.is_folder, paths))
+        and any(claims.line.word(m.end - 1).endswith("s") for m in claims.line.mentions if m.kind == "type")
+    ):
+        return replace(selector, paths=(), where=paths)  # "the subfolders of src"
     contents, narrows = _means_contents(claims), replace(selector, exclude=()).narrows
     ranked = any(exception.limit for exception in selector.exclude)
     if all(map(around.is_folder, paths)) and (narrows or ranked or contents or selector.type in ("any", "file")):
@@ -258,67 +339,37 @@ def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
 def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> bool:
     if not any(word.endswith(_SUPERLATIVE) for word in claims.words(order)):
         return False
-    noun = next((m for m in mentions if m.kind in ("kind", "type", "names") and m.start >= order.end), None)
+    nouns = [m for m in mentions if m.kind in ("kind", "type", "names")]
+    noun = next((m for m in nouns if m.start >= order.end), None)
+    noun = noun or next((m for m in nouns if claims.line.word(m.start - 1) in ("which", "what")), None)
     last = claims.line.word(noun.end - 1 if noun else order.end)
     alone = noun is None and not last and mentions == [order]  # "all but the newest"
     return (noun is not None and not last.endswith("s") and last not in _PLURAL) or last in ("one", "download") or alone
 
 
-def _with_name_fragment(claims: Claims, selector: Selector, mentions: list[Mention]) -> Selector:
-    """In "the invoice PDF" and "where is my resume", the odd word is part of the name."""
-    runs = claims.strange_runs()
-    if len(runs) != 1 or selector.names or selector.paths or "words" in claims.readers:
-        return selector
-    start, end = runs[0]
-    words = [claims.line.word(index) for index in range(start, end)]
-    before_noun = any(m.start == end and m.kind in ("kind", "type") for m in mentions)
-    is_object = claims.line.word(start - 1) in ("my", "the", "find", "locate", "for", "that", "is", "where's")
-    is_object &= (len(words) == 1 or claims.line.word(start - 1) == "my") and any(
-        token.word.startswith(_SEEKING) for token in claims.line.tokens
-    )
-    if claims.changes:
-        return _with_certain_name(claims, selector, mentions, start, end)
-    if start == 0 or len(words) > 2 or not (before_noun or (is_object and not (selector.kinds or selector.type))):
-        return selector
-    if any(_is_quality(word) for word in words):
-        return selector
-    parts = claims.take_tokens(start, end).split()
-    if len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
-        parts[-1] = parts[-1].removesuffix("s")
-    return replace(selector, names=(_holding(parts),))
-
-
-def _with_certain_name(claims: Claims, selector: Selector, mentions: list[Mention], start: int, end: int) -> Selector:
-    """A change takes an odd word for a name only if one file alone may match, or if it is a folder's whole name."""
+def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> Selector:
+    """In "the invoice PDF" and "where is my resume", a word is part of the name."""
     line = claims.line
-    noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
-    plural = line.word(noun.end - 1 if noun else end - 1).endswith("s")
-    unqualified = not (selector.narrows or selector.type or line.word(start) in _NOT_FILES)
-    if not start or end - start > 2 or any(_is_quality(line.word(index)) for index in range(start, end)):
+    sure = 0.7 if claims.changes else 0.4
+    spans = [span for span in claims.spans(Role.VALUE, sure) if set(range(*span)) <= set(claims.loose)]
+    if len(spans) != 1 or selector.names or selector.paths:
         return selector
-    if noun and noun.value == "folder" and plural and end - start == 1:  # "all __pycache__ folders"
-        name = glob.escape(claims.take_tokens(start, end))
-        return replace(selector, names=tuple(dict.fromkeys((name, f"__{name.strip('_')}__"))))
-    if (
-        line.word(start - 1) in ("the", "my")
-        and not plural
-        and (noun or (line.word(start - 1) == "my" and unqualified))
-    ):
-        parts = claims.take_tokens(start, end).split()
-        return replace(selector, names=(_holding(parts),), one=True)
-    return selector
-
-
-def _holding(parts: list[str]) -> str:
-    """The pattern of names that hold these, in order."""
-    return f"*{'*'.join(map(glob.escape, parts))}*"
+    ((start, end),) = spans
+    words = [line.word(index) for index in range(start, end)]
+    if end - start > 3 or any(_is_quality(word) for word in words) or (claims.changes and words[-1] in _NOT_FILES):
+        return selector
+    noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
+    plural = line.word(noun.end - 1 if noun else end - 1).endswith("s") or _says_all(claims)
+    parts = claims.take_tokens(start, end).split()
+    if len(parts) == 1 and ((noun and noun.value == "folder") or "_" in parts[0]):  # "all __pycache__ folders"
+        name = glob.escape(parts[0])
+        return replace(
+            selector, names=(name, "__pycache__") if name == "pycache" else (name,), one=claims.changes and not plural
+        )
+    if not noun and len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
+        parts[-1] = parts[-1].removesuffix("s")
+    return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",), one=claims.changes and not plural)
 
 
 def _is_quality(word: str) -> bool:
-    known = word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
-    known = known or (word[0].isdigit() and word[-1].isalpha())
-    return (
-        known
-        or (word in REQUEST_VERBS and word not in ("report", "return", "scan", "review", "backup", "download"))
-        or (len(word) > 4 and word.endswith(("ed", "able", "ible", "ly", "est")))
-    )
+    return word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED

@@ -1,13 +1,19 @@
 """Conditions on size: "over 10 MB", "between 1 and 5 gigs"."""
 
+import math
+import re
+
 from dwim.intents.lexicon import NUMBERS
 from dwim.intents.slots.line import Line
 
 _AMOUNT = rf"(?:\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\.\d+|half an?|an?|{'|'.join(NUMBERS)})"
-_UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera)? ?bytes?|b|megs?|gigs?)"
+_UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera|[kmg])? ?bytes?|b|megs?|gigs?)"
 _LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is )?)?"
 _TAIL = r"(?: in size| big| large)?"
-_MORE = r"(?:bigger|larger|greater|more|heavier) th[ae]n|over|above|exceeding|exceeds?|>"
+_MORE = (
+    r"(?:big+er|larger|greater|more(?: big| large)?|heavier) th[ae]n|over|past|above|beyond|north of"
+    r"|upwards of|exceeding|exceeds?|>"
+)
 _LESS = r"(?:smaller|less|lighter|lesser) th[ae]n|under|below|<"
 _AT_LEAST = r"at ?least|min|minimum|no (?:smaller|less) than|>="
 _AT_MOST = r"at most|up to|max|maximum|no (?:bigger|larger|more) than|<="
@@ -22,7 +28,7 @@ def find(line: Line) -> None:
         low = _bytes(found["low"], found["low_unit"] or found["unit"])
         found.claim("size", (low, _bytes(found["amount"], found["unit"])))
     comparison = rf"(?:(?P<least>{_AT_LEAST})|(?P<most>{_AT_MOST})|(?P<more>{_MORE})|{_LESS})"
-    for found in line.scan(rf"{_LEAD}{comparison} ?{_SIZE}{_TAIL}"):
+    for found in line.scan(rf"{_LEAD}{comparison} ?(?:size )?{_SIZE}{_TAIL}"):
         size = _bytes(found["amount"], found["unit"])
         if found["least"] or found["more"]:
             found.claim("size", (size + bool(found["more"]), None))
@@ -32,15 +38,29 @@ def find(line: Line) -> None:
     for found in line.scan(rf"{_LEAD}(?:of )?{_SIZE}{open_ended}{_TAIL}"):
         size = _bytes(found["amount"], found["unit"])
         found.claim("size", (size, None) if found["up"] else (None, size))
-    for found in line.scan(rf"{_LEAD}exactly {_SIZE}{_TAIL}"):
-        found.claim("size", (_bytes(found["amount"], found["unit"]),) * 2)
+    for found in line.scan(
+        rf"(?:{_LEAD}(?:exactly|equal to(?: exactly)?)|(?:with|of) (?:the |a )?size(?: of)?"
+        rf"|whose size is) {_SIZE}{_TAIL}"
+    ):
+        size = _bytes(found["amount"], found["unit"])  # to the unit that it was said in, as find -size counts
+        found.claim("size", (max(0, size - _bytes("1", found["unit"]) + 1), size))
 
 
 def amount_of(text: str) -> float:
     if text.startswith("half"):
         return 0.5
+    if "*" in text:  # "24*3 hours"
+        return math.prod(map(float, text.split("*")))
     return 1 if text in ("a", "an", "") else NUMBERS[text] if text in NUMBERS else float(text.replace(",", ""))
 
 
 def _bytes(amount: str, unit: str) -> int:
     return int(amount_of(amount) * 1024 ** "bkmgt".index(unit.strip()[0]))
+
+
+def bytes_in(size: str | int) -> int:
+    """Of "10MB" and the like."""
+    match = re.fullmatch(r"([\d.]+) ?([a-z]*)", str(size).lower())
+    if not match:
+        raise ValueError(f"{size} is not a size")
+    return _bytes(match[1], match[2] or "b")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dwim.services.capability.registry import Registry
     from dwim.services.effects.journal import Journal
     from dwim.services.effects.store import Store
+    from dwim.services.models.encoder import Vector
 
 USER = "user"
 
@@ -61,6 +62,8 @@ class Context(Caller):
     registry: "Registry"
     journal: "Journal"
     store: "Store"
+    embed: "Callable[[str], Vector]"
+    """The kernel's encoder. It raises Failed where there is no model."""
 
 
 def short_path(path: str, cwd: str, home: str) -> str:

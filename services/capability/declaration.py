@@ -42,6 +42,7 @@ class Capability:
     shell: str
     opens: str
     guides: bool
+    selects: bool
 
     @property
     def title(self) -> str:
@@ -102,6 +103,7 @@ def capability(
     shell: str = "",
     opens: str = "",
     guides: bool = False,
+    selects: bool = False,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -115,6 +117,7 @@ def capability(
     brackets stands only if its slots are filled, or have the value given.
     A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
     The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
+    One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.
     """
 
     def declare(function: Function) -> Capability:
@@ -122,7 +125,18 @@ def capability(
         lines = tuple(filter(None, (phrase.strip() for phrase in phrases.replace("|", "\n").splitlines())))
         own = name or function.__name__
         return Capability(
-            own, description, function, changes, lines, tuple(words.split()), family or own, live, shell, opens, guides
+            own,
+            description,
+            function,
+            changes,
+            lines,
+            tuple(words.split()),
+            family or own,
+            live,
+            shell,
+            opens,
+            guides,
+            selects,
         )
 
     return declare

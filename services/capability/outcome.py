@@ -39,6 +39,7 @@ class Outcome:
         notes = [self.result.note] if self.result and self.result.note else []
         if self.plan:
             result = {"title": self.plan.title, "change": self.change, "reversible": self.plan.reversible}
+            result |= {"diff": self.plan.diff} if self.plan.diff else {}
             notes += self.plan.notes
         effects = [effect_data(effect) for effect in self.plan.effects] if self.plan else []
         return {

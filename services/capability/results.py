@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-Format = Literal["text", "path", "size", "time", "number", "percent"]
+Format = Literal["text", "path", "size", "time", "number", "percent", "whole", "prose"]
+"""Where room is short, `whole` text is never cut, and `prose`, in the last column, wraps."""
 
 
 @dataclass(frozen=True)

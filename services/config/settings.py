@@ -5,7 +5,7 @@ from typing import Literal
 
 Action = Literal[
     "newline", "complete", "search_history", "edit_in_editor", "palette", "pick_block", "find", "expand", "clear",
-    "terminal", "shell_widget", "help", "page_up", "page_down",
+    "as_command", "terminal", "shell_widget", "help", "page_up", "page_down",
 ]  # fmt: skip
 _KEY = re.compile(r"(?:(?:ctrl|alt|shift)\+)+\S+|f\d\d?|tab|page(?:up|down)|insert")
 
@@ -16,7 +16,7 @@ class Settings:
     shell: str | None = None
     """The shell to host, by name or path. The default comes from $SHELL."""
     encoder: str | None = None
-    """A folder that holds the embedding model, in place of the download."""
+    """In place of the download: a folder with an ONNX model, or any sentence-transformers model."""
     spool_mb: int = 256
     """How much output each running dwim keeps on disk. Past it, the oldest goes."""
     commands_only: bool = False

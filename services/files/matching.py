@@ -1,6 +1,7 @@
 """A selector compiled into tests of one directory entry, the cheapest first."""
 
 import fnmatch
+import grp
 import mmap
 import os
 import pwd
@@ -8,10 +9,11 @@ import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Any, Protocol
 
 from dwim.services.failure import Failed
 from dwim.services.files.kinds import extensions_of
+from dwim.services.files.modes import clause_bits
 from dwim.services.files.selector import Selector
 
 
@@ -42,6 +44,8 @@ class Named:
         return self._status
 
 
+_SPECIAL = {"socket": stat.S_IFSOCK, "fifo": stat.S_IFIFO, "block": stat.S_IFBLK, "character": stat.S_IFCHR}
+
 Test = Callable[[Item], object]
 
 
@@ -55,6 +59,29 @@ def compile_selector(selector: Selector) -> Test:
         return True
 
     return matches
+
+
+def compile_sieve(selector: Selector) -> Callable[[list[os.DirEntry[str]]], list[os.DirEntry[str]]]:
+    """Keeps the folders, and what passes one telling test. Most entries then cost no call at all."""
+    endings = tuple(f".{extension}" for kind in selector.kinds for extension in extensions_of(kind))
+    if endings:
+        return lambda items: [e for e in items if e.name.lower().endswith(endings) or e.is_dir(follow_symlinks=False)]
+    if selector.names:
+        match = _name_pattern(selector).match
+        return lambda items: [e for e in items if match(e.name) or e.is_dir(follow_symlinks=False)]
+    test = next(_status_tests(selector), None)
+
+    def sift(items: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
+        try:
+            return [e for e in items if e.is_dir(follow_symlinks=False) or test(e)] if test else items
+        except OSError:  # the walk will meet it again, and count it
+            return items
+
+    return sift
+
+
+def _name_pattern(selector: Selector) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, selector.names)), re.IGNORECASE)
 
 
 def compile_exclusion(selector: Selector) -> Test:
@@ -72,11 +99,15 @@ def _tests(selector: Selector) -> Iterator[Test]:
         endings = tuple(f".{extension}" for kind in selector.kinds for extension in extensions_of(kind))
         yield lambda item: item.name.lower().endswith(endings)
     if selector.names:
-        pattern = re.compile("|".join(map(fnmatch.translate, selector.names)), re.IGNORECASE)
+        pattern = _name_pattern(selector)
         yield lambda item: pattern.match(item.name)
     if selector.hidden == "only":
         yield lambda item: item.name.startswith(".")
-    if selector.type == "link":
+    if selector.broken:
+        yield lambda item: item.is_symlink() and not os.path.exists(item.path)
+    if special := _SPECIAL.get(selector.type or ""):
+        yield lambda item: stat.S_IFMT(item.stat(follow_symlinks=False).st_mode) == special
+    elif selector.type == "link":
         yield lambda item: item.is_symlink()
     elif selector.type == "folder":
         yield lambda item: item.is_dir(follow_symlinks=False)
@@ -90,31 +121,45 @@ def _tests(selector: Selector) -> Iterator[Test]:
 
 def _status_tests(selector: Selector) -> Iterator[Test]:
     after, before, least, most = selector.after, selector.before, selector.min_size, selector.max_size
-    clock = "st_atime" if selector.clock == "accessed" else "st_mtime"
+    clock = {"modified": "st_mtime", "accessed": "st_atime", "changed": "st_ctime"}[selector.clock]
+    if selector.newer:
+        since = selector.newer.stat().st_mtime_ns
+        yield lambda item: item.stat(follow_symlinks=False).st_mtime_ns > since
+    if selector.older:
+        until = selector.older.stat().st_mtime_ns
+        yield lambda item: item.stat(follow_symlinks=False).st_mtime_ns < until
     if after is not None:
         yield lambda item: getattr(item.stat(follow_symlinks=False), clock) >= after
     if before is not None:
         yield lambda item: getattr(item.stat(follow_symlinks=False), clock) < before
     if selector.owner:
-        uid = _uid(selector.owner)
+        uid = _id_of(selector.owner, pwd.getpwnam, "user")
         yield lambda item: item.stat(follow_symlinks=False).st_uid == uid
+    if selector.group:
+        gid = _id_of(selector.group, grp.getgrnam, "group")
+        yield lambda item: item.stat(follow_symlinks=False).st_gid == gid
+    if clauses := [clause_bits(clause) for clause in selector.permits]:
+        wanted, asked = (sum({bits for sign, bits, _ in clauses if sign in signs}) for signs in ("+", "+-"))
+        yield lambda item: not item.is_symlink() and item.stat(follow_symlinks=False).st_mode & asked == wanted
     if selector.mode is not None:
         yield lambda item: stat.S_IMODE(item.stat(follow_symlinks=False).st_mode) == selector.mode
     if selector.executable:
         yield lambda item: not item.is_symlink() and item.stat(follow_symlinks=False).st_mode & 0o111
     if selector.empty:
         yield _is_empty
-    if least is not None:
+    if least is not None and not selector.takes_folders:
+        yield lambda item: item.stat(follow_symlinks=False).st_size >= least
+    elif least is not None:
         yield lambda item: size_of(item) >= least
     if most is not None:
         yield lambda item: size_of(item) <= most
 
 
-def _uid(owner: str) -> int:
+def _id_of(name: str, look_up: Callable[[str], Any], what: str) -> int:
     try:
-        return int(owner) if owner.isdigit() else pwd.getpwnam(owner).pw_uid
+        return int(name if name.isdigit() else look_up(name)[2])
     except KeyError:
-        raise Failed("unknown_user", f"There is no user called {owner} here. Check the name.") from None
+        raise Failed(f"unknown_{what}", f"There is no {what} called {name} here. Check the name.") from None
 
 
 def _is_empty(item: Item) -> bool:

@@ -46,6 +46,8 @@ def anchored(caller: Caller, selector: Selector) -> Selector:
     """With a place to look in, and with every place and path known to exist."""
     paths = tuple(existing(caller, path) for path in selector.paths)
     places = selector.where or (() if paths else (caller.cwd,))
+    for other in filter(None, (selector.newer, selector.older)):
+        existing(caller, other)
     return replace(selector, paths=paths, where=tuple(dict.fromkeys(folder(caller, place) for place in places)))
 
 
@@ -62,7 +64,7 @@ def existing(caller: Caller, path: Path) -> Path:
         siblings = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
         close = [caller.show(path.parent / name) for name in difflib.get_close_matches(path.name, siblings, 2, 0.7)]
         advice = f"Did you mean {' or '.join(close)}?" if close else "Check the name."
-        raise Failed("not_found", f"There is no {caller.show(path)}. {advice}") from None
+        raise Failed("not_found", f"There is no {caller.show(path)}. {advice}", alternatives=tuple(close)) from None
     return path
 
 
@@ -80,10 +82,10 @@ def nearby(caller: Caller, path: Path, exact: bool = False) -> Path:
     """A bare name that is not here may be the only one of that name further down."""
     if not os.path.lexists(path) and path.parent == caller.cwd and caller.cwd.is_dir():
         name = glob.escape(path.name)
-        rows = select(caller, Selector(names=(name,) if exact else (name, f"{name}.*")), keep=5).rows
+        rows = select(caller, Selector(names=(name,) if exact else (name, f"{name}.*")), keep=9).rows
         if len(rows) == 1:
             return Path(rows[0].path)
         if rows:
             choices = tuple(caller.show(row.path) for row in rows)
-            raise Failed("needs_answer", f"Which one? {', '.join(choices)}", retryable=True, alternatives=choices)
+            raise Failed("needs_answer", "Which one?", retryable=True, alternatives=choices)
     return existing(caller, path)

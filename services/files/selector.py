@@ -19,7 +19,7 @@ class Selector:
     """Files and folders named outright. Alone they must meet the conditions; beside `where` they are added."""
     where: tuple[Path, ...] = ()
     """Folders to look in. With neither this nor `paths`, the current one."""
-    type: Literal["file", "folder", "link", "any"] | None = None
+    type: Literal["file", "folder", "link", "any", "socket", "fifo", "block", "character"] | None = None
     kinds: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     """Shell patterns, in any letter case."""
@@ -27,10 +27,17 @@ class Selector:
     max_size: int | None = None
     after: float | None = None
     before: float | None = None
-    clock: Literal["modified", "accessed"] = "modified"
+    clock: Literal["modified", "accessed", "changed"] = "modified"
+    """ "Changed" is the last change of any kind, to the mode or the owner too."""
+    newer: Path | None = None
+    older: Path | None = None
     content: str | None = None
     owner: str | None = None
+    group: str | None = None
     mode: int | None = None
+    permits: tuple[str, ...] = ()
+    """Bits that must all be set, or clear, as chmod spells them: o+w, u-w."""
+    broken: bool = False
     executable: bool = False
     empty: bool = False
     hidden: Literal["include", "only", "skip"] | None = None
@@ -42,18 +49,22 @@ class Selector:
     limit: int | None = None
     one: bool = False
     """It was said in the singular, so a change must ask if several match."""
+    listed: bool = False
+    """`paths` are an earlier answer's: each stands for itself, and none is a name to look for or a place to look in."""
 
     @property
     def narrows(self) -> bool:
         """Whether it has any condition, beyond a place and a type."""
-        return replace(self, paths=(), where=(), type=None, depth=None, order=None, one=False) != Selector()
+        return (
+            replace(self, paths=(), where=(), type=None, depth=None, order=None, one=False, listed=False) != Selector()
+        )
 
     @property
     def takes_folders(self) -> bool:
         """Size, age and kind are asked of files unless folders are asked for: an old folder has new files."""
         ranked = self.order not in (None, "name") or any(exception.limit for exception in self.exclude)
         about_files = self.kinds or self.content or self.executable or ranked
-        limits = (self.min_size, self.max_size, self.after, self.before)
-        if self.type == "any" or (self.type is None and self.names):
+        limits = (self.min_size, self.max_size, self.after, self.before, self.newer, self.older)
+        if self.type == "any" or (self.type is None and (self.names or self.listed)):
             return not about_files and all(limit is None for limit in limits)
         return self.type == "folder"

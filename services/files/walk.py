@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from dwim.services.files.matching import Item, Named, Test, compile_exclusion, compile_selector, size_of
+from dwim.services.files.matching import Item, Named, Test, compile_exclusion, compile_selector, compile_sieve, size_of
 from dwim.services.files.selector import Selector
 
 REPORT_SECONDS = 0.15
@@ -65,8 +65,15 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
 
     With `whole`, a folder that matches is not entered, since a verb will take it with all that it holds.
     """
-    matches = compile_selector(selector)
-    exclusions = [compile_exclusion(exception) for exception in selector.exclude if not exception.limit]
+    matches, sift = compile_selector(selector), compile_sieve(selector)
+    # "Folders not owned by root" is about each folder. "Not in build" or "not named x" is about all below it too.
+    exceptions = [
+        replace(e, type=e.type or ("folder" if selector.type == "folder" and not e.names else None))
+        for e in selector.exclude
+        if not e.limit
+    ]
+    exclusions = [compile_exclusion(exception) for exception in exceptions]
+    pruning = [test for test, e in zip(exclusions, exceptions, strict=True) if e.paths or e.where or e.names]
     hidden = selector.hidden or ("include" if any(name.startswith(".") for name in selector.names) else "skip")
     unconditional = selector.where or not replace(selector, exclude=(), hidden=None, limit=None).narrows
     for named in (Named(str(path)) for path in selector.paths):
@@ -78,17 +85,21 @@ def walk(selector: Selector, found: Found[Any], whole: bool = False) -> Iterator
     pending = [(root, 1) for root in reversed(roots)]
     while pending:
         folder, level = pending.pop()
-        items = found.listing(folder)
+        items = sift(found.listing(folder))
         deeper = not selector.depth or level < selector.depth
         for item in items:
             try:
-                if exclusions and any(excluded(item) for excluded in exclusions):
+                if pruning and any(excluded(item) for excluded in pruning):
                     continue
                 enter = deeper and item.is_dir(follow_symlinks=False) and item.name != ".git"
                 if hidden == "skip" and item.name.startswith("."):
                     found.hidden += bool(enter or (item.name != ".git" and matches(item)))
                     continue
-                if matches(item) and not (whole and item.name == ".git"):
+                if (
+                    matches(item)
+                    and not (whole and item.name == ".git")
+                    and not (exclusions and any(excluded(item) for excluded in exclusions))
+                ):
                     yield from _without(item, exclusions) if whole else (item,)
                     enter = enter and not whole
                 if enter and item.path not in _NEVER_ENTERED and item.path not in roots:

@@ -24,7 +24,8 @@ from dwim.services.gate.approvals import Approvals
 
 
 class Gate:
-    def __init__(self, registry: Registry, state: Path, log: EventLog) -> None:
+    def __init__(self, registry: Registry, state: Path, log: EventLog, embed: Callable[[str], Any]) -> None:
+        self._embed = embed
         self._registry = registry
         self._log = log
         self._state = state
@@ -81,8 +82,10 @@ class Gate:
             used = {parent for effect in kept if effect.makes for parent in effect.makes.parents}
             emptied = {p for i in left_out if (made := plan.effects[i].makes) for p in made.parents} - used
             kept = [effect for effect in kept if not (isinstance(effect, Create) and effect.path in emptied)]
+            unneeded = {plan.effects[index].makes for index in left_out}  # what only made way for them stays
+            kept = [effect for effect in kept if not (isinstance(effect, Trash) and effect.path in unneeded)]
             title = f"{plan.title}, with {len(left_out):,} left out"
-            smaller = replace(plan, title=title, effects=verify(kept, approver.pulse))
+            smaller = replace(plan, title=title, diff="", effects=verify(kept, approver.pulse))
             return self._propose(outcome, smaller, asker, dry_run=False)
 
         return self._guarded(replace(waiting, approval=None), approver, work)
@@ -98,7 +101,9 @@ class Gate:
         return reports
 
     def _run(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Any:
-        context = Context(**vars(caller), registry=self._registry, journal=self._journal, store=self._store)
+        context = Context(
+            **vars(caller), registry=self._registry, journal=self._journal, store=self._store, embed=self._embed
+        )
         return capability.function(context, **capability.validate(arguments))
 
     def _judge(self, caller: Caller, name: str | None, plan: Plan | None, detail: str) -> policy.Decision:

@@ -31,3 +31,10 @@ def age(when: float, now: datetime) -> str:
         return "in the future"
     spans = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
     return next((f"{counted(int(seconds // n), unit)} ago" for unit, n in spans if seconds >= n), "just now")
+
+
+def number(value: float) -> str:
+    """Without the noise of binary fractions."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:,.0f}" if 1e11 < abs(value) < 1e15 else f"{value:,.12g}"

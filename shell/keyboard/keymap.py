@@ -5,7 +5,8 @@ from dwim.services.config.settings import Action
 # Each has a first key that reaches a program under tmux, over SSH, in any terminal.
 DEFAULTS: dict[Action, tuple[list[str], str]] = {
     "newline": (["ctrl+j", "alt+enter", "shift+enter"], "a new line in the prompt"),
-    "complete": (["tab"], "complete; or take the fix for a failed command"),
+    "complete": (["tab"], "complete; or take the command that is offered"),
+    "as_command": (["f3"], "the shell command for this request, or the last one"),
     "search_history": (["ctrl+r"], "search earlier lines"),
     "edit_in_editor": (["alt+e"], "edit the line in $EDITOR (also Ctrl+X Ctrl+E)"),
     "find": (["ctrl+s"], "find text in the output"),

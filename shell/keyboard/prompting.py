@@ -4,8 +4,10 @@ import re
 
 from dwim.intents.exchange import Exchange
 from dwim.intents.expansion import expand_history
+from dwim.services.capability.results import Offer
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell import detours
+from dwim.shell.background import in_thread
 from dwim.shell.keyboard.browsing import Finding, PickingBlock
 from dwim.shell.keyboard.completing import Completing
 from dwim.shell.keyboard.editing import EDITS
@@ -121,6 +123,33 @@ class Prompting:
             self.completing.tab()
         elif isinstance(last, CommandBlock) and last.lesson and last.lesson.fix:
             self.editor.set(last.lesson.fix)
+        elif isinstance(last, Exchange) and last.turn and isinstance(last.turn.outcome.result, Offer):
+            self.editor.set(last.turn.outcome.result.command)
+
+    def _as_command(self) -> None:
+        session, text = self._session, self.editor.text
+        last = next((block for block in reversed(session.blocks) if isinstance(block, Exchange) and block.text), None)
+
+        def of_the_line() -> str:
+            from dwim.intents.equivalents import shell_equivalent
+
+            route = session.runtime.kernel.route(text, around)
+            capability = session.runtime.registry.get(route.intent or "")
+            is_whole = capability and not (route.problem or route.then)
+            return (capability and is_whole and shell_equivalent(capability, route.arguments, around)) or ""
+
+        async def show() -> None:
+            command = (
+                await in_thread(of_the_line) if text.strip() else last.turn.equivalent if last and last.turn else ""
+            )
+            if not command:
+                session.tell("No one plain command does exactly that.")
+            elif self.editor.text == text:
+                self.editor.set(command)
+                session.changed()
+
+        around = session.surroundings()
+        session.tasks.spawn(show())
 
     def _complete_back(self) -> None:
         self.completing.step(-1)

@@ -1,0 +1,84 @@
+"""Deleting, and the trash."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dwim import Column, Context, Failed, Folder, Plan, Selector, Table, Trash, Words, capability
+from dwim.intents.catalog.choosing import choose
+from dwim.intents.catalog.listing import within
+from dwim.services.effects import trash as system_trash
+from dwim.services.effects.effect import Erase, Restore
+from dwim.services.effects.forecast import Forecast
+from dwim.services.files import contents, search
+from dwim.services.system import units
+
+_CACHES = """__pycache__ .pytest_cache .mypy_cache .ruff_cache .pyre .pytype .ipynb_checkpoints .sass-cache .eslintcache
+.parcel-cache .turbo .DS_Store Thumbs.db *.pyc *.pyo""".split()
+_NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*")
+
+
+@capability("trash logs older than 30 days", words="force forcibly", changes=True, shell="rm -r {files}")
+def trash(context: Context, files: Selector) -> Plan:
+    """Move files and folders to the trash."""
+    chosen = choose(context, files, nearest=False)
+    return Plan(f"Trash {chosen.label}", [Trash(path) for path in chosen.paths], chosen.notes)
+
+
+@capability("delete the duplicates in downloads", changes=True)
+def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
+    """Trash all but one of each set of identical files."""
+    found = search.follow(context, None, contents.duplicates, search.anchored(context, within(files)))
+    if not found.rows:
+        raise Failed("nothing_matched", "There are no duplicates.")
+    effects = [Trash(Path(spare)) for twins in found.rows for spare in twins.paths[1:]]
+    return Plan(f"Trash {units.counted(len(effects), 'duplicate')}", effects, ["Of each set, the shortest name stays."])
+
+
+@capability("clean the caches in this project", changes=True)
+def clean_caches(context: Context, folder: Folder | None = None) -> Plan:
+    """Trash the caches that tools make again by themselves, such as __pycache__."""
+    root = search.folder(context, folder)
+    caches = Selector(where=(root,), names=tuple(_CACHES), hidden="include", exclude=(Selector(names=_NOT_OURS),))
+    try:
+        chosen = choose(context, replace(caches, depth=0), nearest=False)
+    except Failed as error:
+        if error.failure.code != "nothing_matched":
+            raise
+        raise Failed("nothing_matched", f"There are no caches in {context.show(root)}.") from error
+    return Plan(f"Trash {units.counted(len(chosen.paths), 'cache')}", [Trash(path) for path in chosen.paths])
+
+
+@capability("what's in the trash", shell="gio trash --list")
+def show_trash(context: Context) -> Table:
+    """List what is in the trash, the latest first."""
+    items = system_trash.contents(context.env, context.cwd)
+    rows = [{"was": str(item.original or item.slot), "deleted": item.deleted} for item in items[: search.MAX_ROWS]]
+    note = f'{units.counted(len(items), "item")} · "restore NAME" brings one back' if items else "The trash is empty"
+    return Table((Column("was", "path", ""), Column("deleted", "time", "")), rows, note)
+
+
+@capability("restore {draft.md} from the trash", changes=True)
+def restore(context: Context, name: Words) -> Plan:
+    """Bring a file back out of the trash."""
+    wanted, items = name.lower().rstrip("/"), system_trash.contents(context.env, context.cwd)
+    known = [(item, str(item.original or item.slot).lower()) for item in items]
+    matches = [item for item, path in known if path.endswith(f"/{wanted.removeprefix('~/').lstrip('/')}")]
+    matches = matches or [item for item, path in known if all(word in Path(path).name for word in wanted.split())]
+    if not matches:
+        raise Failed("not_found", f'Nothing in the trash is called {name}. "what\'s in the trash" lists it.')
+    latest, forecast = matches[0], Forecast()
+    path = forecast.free_name(latest.original or context.cwd / latest.slot.name, "restored")
+    notes = [f"It is the latest of {len(matches):,} in the trash that fit."] * (len(matches) > 1)
+    return Plan(
+        f"Restore {context.show(path)}", [*forecast.missing_folders(path.parent), Restore(path, latest.slot)], notes
+    )
+
+
+@capability("empty the trash", changes=True, shell="gio trash --empty")
+def empty_trash(context: Context) -> Plan:
+    """Erase everything in the trash for good."""
+    items = system_trash.contents(context.env, context.cwd)
+    if not items:
+        raise Failed("nothing_matched", "The trash is empty.")
+    note = "Earlier changes that trashed or replaced these can then no longer be undone."
+    return Plan(f"Erase {units.counted(len(items), 'item')} for good", [Erase(item.slot) for item in items], [note])

@@ -1,0 +1,82 @@
+"""Looking for text inside files."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from dwim import Column, Context, Failed, Selector, Table, Text, Words, capability
+from dwim.intents.catalog.listing import gaps, joined, within
+from dwim.services.capability.slots import choice, flag
+from dwim.services.files import contents
+from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby, select
+from dwim.services.files.walk import Found
+from dwim.services.system import units
+
+_LINES = r"(?:lines?|rows?) (?:that |which )?"
+At = Annotated[
+    Literal["anywhere", "start", "end"],
+    choice(
+        start=rf"{_LINES}(?:start|begin)(?:s|n?ing)? with|(?:start|begin)(?:s|n?ing)? with(?= \x00)",
+        end=rf"{_LINES}end(?:s|ing)? (?:with|in)|end(?:s|ing)? (?:with|in)(?= \x00)",
+    ),
+]
+Invert = Annotated[
+    bool,
+    flag(
+        r"(?:(?:do(?:es)?(?:n'?t| not)|not) (?:contain|mention|have|match|includ|say)\w*|without|lack(?:s"
+        r"|ing)?)(?=(?: \S+){0,4} \x00)"
+    ),
+]
+
+
+@capability(
+    "search for {TODO} in the python files",
+    words="match matches matching",
+    family="find",
+    shell="grep -nHF[v{invert=yes}] -e {text} {files}",
+)
+def search(
+    context: Context, text: Words, files: Selector = Selector(), invert: Invert = False, at: At = "anywhere"
+) -> Table:
+    """Search for text inside files."""
+
+    def table(found: Found[contents.Hit], note: str = "") -> Table:
+        columns = (Column("path", "path", ""), Column("line", "number", ""), Column("text", "text", ""))
+        return Table(columns, [hit._asdict() for hit in found.rows], note)
+
+    wanted = contents.Wanted(text, at, invert)
+    found = follow(context, table, contents.matching_lines, _searched(context, files), wanted, MAX_ROWS)
+    where = units.counted(len({hit.path for hit in found.rows}), "file")
+    summary = (
+        f"{units.counted(found.total, 'line')} in {where}"
+        if found.total
+        else f'No line {"lacks" if invert else "has"} "{text}"'
+    )
+    if found.total > len(found.rows):
+        summary = f"the first {len(found.rows):,} of {found.total:,} lines"
+    return table(found, joined(summary, *gaps(context, found, hidden=not found.total)))
+
+
+@capability(
+    "how many times does {error} appear in app.log", words="match matches matching", shell="grep -cF -e {text} {files}"
+)
+def count_matches(context: Context, text: Words, files: Selector = Selector(), at: At = "anywhere") -> Text:
+    """Count how often some text occurs in files."""
+    found = follow(context, None, contents.occurrences, _searched(context, files), contents.Wanted(text, at))
+    counts = {"times": found.size, "lines": sum(row.count_ for row in found.rows), "files": found.total}
+    said = (
+        f"{units.counted(found.size, 'time')}, on {units.counted(counts['lines'], 'line')} in "
+        f"{units.counted(found.total, 'file')}"
+    )
+    return Text(
+        said if found.size else f'No line has "{text}"', counts, joined(*gaps(context, found, hidden=not found.total))
+    )
+
+
+def _searched(context: Context, files: Selector) -> Selector:
+    files = within(files)
+    if files.limit:  # "in the newest log"
+        ranked = select(context, files).rows
+        if not ranked:
+            raise Failed("nothing_matched", "No file matches, so there is nothing to search.")
+        files = Selector(paths=tuple(context.cwd / row.path for row in ranked))
+    return anchored(context, replace(files, paths=tuple(nearby(context, path).resolve() for path in files.paths)))

@@ -1,0 +1,56 @@
+"""Lines that name an action without asking for it. These rules hold whatever the models say."""
+
+import re
+
+from dwim.intents.lexicon import NEGATIONS, REQUEST_VERBS
+from dwim.intents.slots.claims import Claims
+
+_OPENING = r"(?:(?:so|ok|okay|hey|hmm|um|wait|and|but|dwim|please|,) )*"
+_QUESTION = re.compile(
+    _OPENING + r"(?:(?:is|are|was|were|did|does|has|have|had|am|shall|should|must|may|will|would|do) "
+    r"(?!you (?:please |mind |kindly )?(?!ever|already|just|have|really|think|know)\w+(?<!ed) |a |an |the \w+ \w+ of )"
+    r"(?:i|you|we|it|there|that|this|they|he|she|someone|anyone)\b"
+    r"|(?:would|will|could|can|might) (?!(?:you|u|we|i|ya|someone)\b)|(?:is|are|was|were|did|does|should)\b"
+    r"|how (?!about)|why (?!not|don't)|what(?:'s| if)?\b|whats\b|which\b|who\b|when\b|where\b"
+    r"|can i (?!get|have)|(?:i )?wonder)"
+)
+_PAST = re.compile(
+    _OPENING
+    + r"(?:i|we|you|he|she|they|someone|somebody|i've|we've)(?: (?:have|had|just|already|accidentally|once|never))*"
+    r" (?:\w+(?<!e)ed|made|put|ran|took|threw|got rid|sent|did|wrote|set|was|were|might|may|will|won't|used to)\b"
+)
+_HOLDING_BACK = re.compile(
+    _OPENING
+    + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b(?! \0)"
+    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|a|an|\0)\b)(?!.* (?:but|and|,|as|from|called"
+    r"|file) )|no need|remind me|rather than|instead of)"
+)
+_HARMLESS_NEGATION = re.compile(
+    r"(?:i |we )?(?:do(?:n'?t| not)|no longer|never) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
+    r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
+    r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
+    r"(?:my|the|any|yet|it))"
+    r"|(?:won't|can't|cannot|doesn't) (?:die|respond|run|start|close|quit|exit|work|execute)"
+)
+
+
+def objection(claims: Claims) -> str | None:
+    """The words that keep this line from being an order, if there are any."""
+    line = claims.line
+    words = ["\0" if index in claims.spoken else token.word for index, token in enumerate(line.tokens)]
+    clauses = [clause.strip() for clause in re.split(r" (?:,|-|—|so(?! i| that| it)) ", " ".join(words))]
+    # In "I made a mess, undo that", the order is the last clause, and the rest is an aside.
+    orders = len(clauses) > 1 and not (
+        _QUESTION.match(clauses[-1])
+        or _PAST.match(clauses[-1])
+        or (len(clauses[-1].split()) < 2 and clauses[-1] not in REQUEST_VERBS)
+    )
+    if not orders and (
+        match := _QUESTION.match(clauses[0]) or _PAST.match(clauses[0]) or _HOLDING_BACK.match(" ".join(words))
+    ):
+        # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
+        if claims.changes or not re.match(r"(?:do|does|is|are|will|any)\b", match[0]) or claims.spoken:
+            return match[0].strip()
+    loose = " ".join(word if index in claims.loose else "\0" for index, word in enumerate(words))
+    left = _HARMLESS_NEGATION.sub("", loose).split()
+    return next((word for word in left if word in NEGATIONS or word.endswith("n't")), None)

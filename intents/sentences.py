@@ -1,0 +1,221 @@
+"""Lines that are more than one plain request: "X and then Y", "how do I X", and "no, I meant X"."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dwim.intents import questions
+from dwim.intents.arguments import paths_in, stated
+from dwim.intents.binding import Reading
+from dwim.intents.describe import describe_call
+from dwim.intents.dialogue import Dialogue, Focus, Question
+from dwim.intents.equivalents import shell_equivalent
+from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.plain import read_answer
+from dwim.intents.route import Route
+from dwim.intents.surroundings import Surroundings
+from dwim.services.capability.declaration import Capability
+from dwim.services.failure import Failure
+from dwim.services.files.selector import Selector
+
+if TYPE_CHECKING:
+    from dwim.intents.kernel import Kernel
+
+MOST_STEPS = 5
+_HOW = re.compile(
+    r"(?:(?:so|ok|hey|please|remind me|tell me|show me|teach me|i forgot|i forget|do you know|explain),? )*"
+    r"(?:how (?:do|can|could|would|should|might) (?:i|you|we|one)|how to|how does one"
+    r"|what(?:'s|s| is) the (?:best |right |easiest )?(?:(?:shell |git )?command|way|syntax|flag) (?:to|for)"
+    r"|(?:what|which) command (?:do i use to|can|will|would|to)|is there a (?:way|command) to) (?P<job>.+?)\??",
+    re.IGNORECASE,
+)
+_MEANT = re.compile(
+    r"(?:(?:no+|nope|sorry|oops|wait|actually)[,.!]* )*(?:what )?i (?:really )?mean[t]?(?: was)?"
+    r"(?: to)?[,:]? (?P<meant>.+)",
+    re.IGNORECASE,
+)
+_QUOTES = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`)(?!\w)""")
+_JOINT = re.compile(
+    r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
+)
+_STAND_IN = Focus(
+    [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
+    [Path("/earlier/answer/0")],
+    text="…",
+)
+"""What Y is read against before X has a result."""
+
+
+def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Kernel") -> Route | None:
+    """A `command` in a fixed opening must be one: "explain why this fails" is for the agent."""
+    command = reading.arguments.get("command")
+    if command and len(reading.arguments) == 1:
+        inner = kernel.route_quickly(command, replace(around, dialogue=Dialogue()))
+        if not (
+            inner
+            and inner.kind == "shell"
+            and (
+                around.can_run(command.split()[0])
+                or (re.search(r" -|\||^[a-z0-9-]+$", command) and text.lower().startswith("explain"))
+            )
+        ):
+            return None
+    return questions.act_or_ask_which(text, reading, around, 1)
+
+
+def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
+    if meant := kernel.english.corrections.meant_by(text):
+        return replace(_steps(meant, around, kernel), text=text)
+    if (how := _HOW.fullmatch(text)) and (route := _guide(text, how["job"], around, kernel)):
+        return route
+    if correction := _MEANT.fullmatch(text):
+        return _mend(correction["meant"], around, kernel)
+    return _steps(text, around, kernel)
+
+
+def _guide(text: str, job: str, around: Surroundings, kernel: "Kernel") -> Route | None:
+    english = kernel.english
+    guide = next((capability for capability in english.registry if capability.guides), None)
+    inner = english.understand(job, replace(around, dialogue=Dialogue()))
+    if not guide or not inner.intent:
+        # The manuals may still know. It is not claimed, as most such questions are not about computers at all.
+        return questions.for_the_agent(text, None, (), around, 0) if guide else None
+    capability = english.registry[inner.intent]
+    arguments = {"question": job, "request": job if inner.kind == "intent" else questions.example(capability)}
+    if command := shell_equivalent(capability, inner.arguments, around):
+        arguments["command"] = command
+    return Route("intent", text, guide.name, arguments, f"{guide.title} · {capability.title}", inner.confidence)
+
+
+def _mend(meant: str, around: Surroundings, kernel: "Kernel") -> Route:
+    english, previous = kernel.english, around.dialogue.previous
+    route = _steps(meant, around, kernel)
+    if not previous:
+        return route
+    earlier = english.registry.get(previous.intent or "")
+    if earlier and meant.split()[0].lower() not in REQUEST_VERBS:  # "no, I meant the PDFs": another value for one slot
+        named = [
+            p
+            for p in earlier.parameters
+            if p.name in previous.arguments or p.required or p.slot.reader in ("files", "folder")
+        ]
+        is_a_folder = around.place(meant.split()[-1]) is not None or meant.lower().startswith(("to ", "into "))
+        for parameter in sorted(named, key=lambda p: (p.slot.reader == "destination") != is_a_folder):
+            reading = read_answer(earlier, Question(earlier.name, parameter.name, previous.arguments), meant, around)
+            is_free = parameter.slot.reader in ("words", "word", "name", "names") or (
+                route.kind == "intent" and len(meant.split()) > 3
+            )
+            if (
+                not (reading.unexplained or reading.missing)
+                and reading.arguments != previous.arguments
+                and not (is_free and route.kind == "intent")
+            ):
+                return questions.act_or_ask_which(meant, _with_earlier(reading, previous, parameter.name), around, 1)
+    named_outright = english.registry.get(meant.strip("/.! ").lower().replace(" ", "_"))
+    capability = named_outright or english.registry.get(route.intent or "")
+    if not capability or capability is earlier:
+        return route
+    reading, lesson = english.read_as(capability, previous.text, around)
+    fits = not (reading.conditions or reading.missing or reading.objection)
+    if fits and (route.kind != "intent" or not any(value != Selector() for value in route.arguments.values())):
+        return replace(questions.act_or_ask_which(meant, reading, around, 1), teaches=lesson)
+    if route.kind == "intent":
+        return replace(
+            route, teaches=lesson if fits and reading.arguments == route.arguments else replace(lesson, meant=meant)
+        )
+    return route
+
+
+def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
+    """Of a selector, only what is said anew changes."""
+    old, new = previous.arguments.get(name), reading.arguments[name]
+    if (
+        not (isinstance(old, Selector) and isinstance(new, Selector))
+        or old.paths
+        or (new.paths and not new.paths[0].is_dir())
+    ):
+        return reading
+    said = {"where": new.paths} if new.paths else stated(new)
+    return replace(reading, arguments=reading.arguments | {name: replace(old, **said)})
+
+
+def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
+    english, refused = kernel.english, None
+    unquoted = _QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
+    joints = [
+        joint
+        for joint in _JOINT.finditer(unquoted)
+        if joint["then"] or _starts_a_request(text[joint.end() :], joint[0])
+    ]
+    for joint in joints[:2] if left > 1 else ():
+        head, tail = re.sub(r"(?i)^first,? ", "", text[: joint.start()]), text[joint.end() :]
+        first = english.understand(head, around)
+        if first.kind != "intent" and not (joint["then"] and first.question):
+            refused = refused or (first if joint["then"] else None)
+            continue
+        if joined := _as_one(text, first, tail, around, kernel, left):
+            return joined
+        later = replace(around, dialogue=Dialogue(_STAND_IN))
+        second = (kernel.route_quickly(tail, later) if joint["then"] else None) or _steps(tail, later, kernel, left - 1)
+        is_apart = not (
+            joint["then"]
+            or any(path.is_relative_to("/earlier") for path in paths_in(second.arguments))
+            or "answer" in second.arguments
+        )
+        if (is_apart and not _acts(english.registry[first.intent or ""])) or joint[0] == ", ":
+            continue  # "find the pages and replace x with y" is not two requests, nor is "I made a mess, undo it"
+        if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
+            if first.question:
+                return replace(first, text=text, question=replace(first.question, then=tail))
+            if second.intent != first.intent or second.arguments != first.arguments:
+                return replace(first, text=text, then=tail, understood=f"{first.understood} · then {tail}")
+        elif joint["then"]:
+            message = f'I did nothing, since I could not follow the next step, "{tail}".'
+            refused = refused or Route("agent", text, confidence=0, problem=Failure("not_understood", "input", message))
+    return (
+        replace(refused, text=text, options=())
+        if refused and refused.kind == "agent"
+        else english.understand(text, around)
+    )
+
+
+def _acts(capability: Capability) -> bool:
+    return capability.careful or "place" in capability.readers
+
+
+def _starts_a_request(text: str, joint: str) -> bool:
+    words = text.lower().split()
+    is_about_them = bool({"them", "those", "it", "their"} & {*words})
+    verb = words and (words[0] in REQUEST_VERBS | {"forcibly"} or (words[0][:-1] in REQUEST_VERBS and is_about_them))
+    return bool(verb) and (joint != ", " or is_about_them)
+
+
+def _as_one(text: str, first: Route, tail: str, around: Surroundings, kernel: "Kernel", left: int) -> Route | None:
+    """ "Find the logs and delete them" is one request to delete the logs, with one plan."""
+    registry = kernel.english.registry
+    finder = registry[first.intent or ""]
+    files = next(iter(first.arguments.values()), None)
+    if not (finder.selects and isinstance(files, Selector)) or files.listed or first.question:
+        return None
+    if files.paths:  # to find, a bare name is a name at any depth, and a folder is a place
+        names = tuple(
+            path.name
+            for path in files.paths
+            if path.parent in (around.cwd, *files.where) and not around.is_folder(path)
+        )
+        if len(names) < len(files.paths):
+            return None
+        files = replace(files, paths=(), names=files.names + names)
+    files = replace(files, depth=files.depth or 0)
+    second = _steps(tail, replace(around, dialogue=Dialogue(Focus(selector=files))), kernel, left - 1)
+    uses_them = any(
+        isinstance(value, Selector) and value.depth == files.depth and value.where == files.where
+        for value in second.arguments.values()
+    )
+    if second.kind != "intent" or not uses_them:
+        return None
+    understood = describe_call(
+        registry[second.intent or ""], second.arguments, around
+    ) + f" · then {second.then}" * bool(second.then)
+    return replace(second, text=text, understood=understood, confidence=first.confidence * second.confidence)

@@ -1,0 +1,50 @@
+"""Values that are known by their shape: addresses, and the numbers of lines."""
+
+import re
+
+from dwim.intents.slots.conditions import NUMBER, number_of
+from dwim.intents.slots.line import QUOTED, Line, Mention
+from dwim.intents.slots.references import ORDINAL, ordinal_of
+
+_DOMAINS = "com org net io dev edu gov co uk de fr nl eu info app ai me local lan internal home test cloud xyz tv us ca"
+_ADDRESS = re.compile(
+    r"(?P<url>[a-z][a-z+]*://\S+)|(?P<ip>\d{1,3}(?:\.\d{1,3}){3}|[0-9a-f]*:[0-9a-f]*:[0-9a-f:]+(?<!\d\d:\d\d:\d\d))(?::\d+)?"
+    rf"|(?:localhost|(?:[a-z0-9-]+\.)+(?:{'|'.join(_DOMAINS.split())}))(?::\d+)?(?P<path>/\S*)?"
+)
+_LINE = r"(?:lines?|rows?)(?: numbers?| no)?"
+_THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|and|-|–) (?:(?:line|row) )?)"
+_AROUND = 5
+
+
+def find(line: Line) -> None:
+    for index, token in enumerate(line.tokens):
+        match = _ADDRESS.fullmatch(token.text.lower())
+        literal = token.word == QUOTED and not (match and match["url"])
+        if match and not literal and not line.around.entry(line.around.cwd, token.text):
+            mask = "url" if match["url"] or match["path"] else "ip address" if match["ip"] else "website"
+            line.claim(Mention("address", token.text, index, index + 1, mask))
+    if {"line", "lines", "row", "rows"} & {*line.free}:
+        _spans(line)
+
+
+def _spans(line: Line) -> None:
+    for found in line.scan(
+        rf"(?P<between>between )?{_LINE} (?:from "
+        rf"|(?P<and>between ))?#?(?P<a>{NUMBER})(?P<through>{_THROUGH})(?P<b>{NUMBER})"
+        rf"|the (?P<c>{ORDINAL}) (?:to|through) (?:the )?(?P<d>{ORDINAL}) {_LINE}"
+    ):
+        first, last = (ordinal_of(found[x]) for x in "cd") if found["c"] else (number_of(found[x]) for x in "ab")
+        two_lines = "and" in found["through"] and not (found["between"] or found["and"]) and last != first + 1
+        found.claim("unclear" if two_lines or not 0 < first <= last else "span", (first, last), "lines 3 to 9")
+    for found in line.scan(rf"(?P<n>{NUMBER}) {_LINE} (?:starting |beginning )?(?:from|at) (?:line )?(?P<a>\d+)"):
+        first = int(found["a"])
+        found.claim("span", (first, first + number_of(found["n"]) - 1), "lines 3 to 9")
+    for found in line.scan(
+        rf"(?P<near>(?:around|near) )?(?:line|row)(?: number| no)? #?(?P<n>{NUMBER})|"
+        rf"(?:the )?(?!first)(?P<nth>{ORDINAL}) (?:line|row)"
+    ):
+        number, slack = (
+            ordinal_of(found["nth"]) if found["nth"] else number_of(found["n"]),
+            _AROUND * bool(found["near"]),
+        )
+        found.claim("span", (max(1, number - slack), number + slack), "line 3")

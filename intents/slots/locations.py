@@ -1,0 +1,169 @@
+"""The readers of slots that hold one path: a file, a folder, or where something goes."""
+
+from pathlib import Path
+
+from dwim.intents.lexicon import CONDITIONS, FILLER
+from dwim.intents.slots import references
+from dwim.intents.slots.claims import Claims, Role
+from dwim.intents.slots.line import Mention
+from dwim.intents.slots.places import Place
+from dwim.intents.surroundings import WELL_KNOWN
+from dwim.services.files.kinds import is_kind
+from dwim.services.files.selector import Selector
+
+_NOT_PLACES = frozenset("trash bin clipboard usb cloud drive server phone printer email github somewhere".split())
+"""Unless there is such a folder, these mean something other than a new one."""
+
+
+def path_of(claims: Claims, mention: Mention) -> Path:
+    """Takes a place, and notes if it could be any of several."""
+    place: Place = claims.take(mention).value
+    if place.others:
+        claims.doubts[place.path] = (place.path, *place.others)
+    return place.path
+
+
+def read_destination(claims: Claims) -> Path | None:
+    spans = claims.spans(Role.TARGET)
+    if (
+        "file" in claims.readers
+        and (called := claims.of("named"))
+        and claims.of("path", markers=("to", "at", "for", "in"))
+    ):
+        # "A link called x to y": whatever the order, the name is the new thing's.
+        inside = [m for m in claims.of("path", markers=("in",)) if m.value.folder and len(claims.of("path")) > 1]
+        name = claims.take(called[0]).value[0]
+        return path_of(claims, inside[0]) / name if inside else claims.around.path(name)
+    if not spans:
+        return None
+    (start, end), around, line = spans[-1], claims.around, claims.line
+    if len(spans) == 2 and line.word(spans[0][1] + (line.word(spans[0][1]) == "folder")) in ("in", "inside", "under"):
+        start, end = spans[0]  # "to the Work folder in Documents"
+    mention = next((m for m in claims.of("path") if m.start <= start and end <= m.end), None)
+    if mention:
+        text, after = mention.value.text, mention.end
+        if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
+            return None  # "send it to bob" makes no folder
+        if claims.words(mention)[-1] in ("up", "above", "level") and (moved := claims.of("path", markers=("",)))[1:]:
+            claims.take(mention)
+            return Path(moved[0].value.path.parent.parent)  # up from where the file is
+        path = path_of(claims, mention)
+    else:
+        if (named := line.mention_at(start)) and named.kind == "named":  # "into a folder called old"
+            claims.mentions = [m for m in claims.mentions if not (m.soft and m.end == named.start)]
+        text, after = claims.take_tokens(start, end), end
+        path = around.path(text) if named and named.kind == "named" else around.place(text) or around.path(text)
+    if (
+        text.lower() in _NOT_PLACES or text.lower().split(" ")[0] in ("another", "other", "different")
+    ) and not around.exists(path):
+        return None
+    outer = next(
+        (m for m in claims.of("path") if m.start == after and claims.words(m)[0] in ("in", "inside", "on", "under")),
+        None,
+    )
+    if outer and "/" not in text and outer.value.folder:
+        claims.doubts.pop(path, None)
+        folder = path_of(claims, outer)
+        return around.entry(folder, text) or folder / text
+    return path
+
+
+def read_folder(claims: Claims) -> Path | None:
+    paths = [m for m in claims.of("path") if not m.value.pattern]
+    if folders := [m for m in paths if m.value.folder or "." not in m.value.text.rpartition("/")[2].lstrip(".")]:
+        inner, outer = folders[0], folders[-1]
+        path = path_of(claims, outer)
+        if inner is not outer and outer.marker == "in" and "/" not in inner.value.text:  # "api in ~/code"
+            name = claims.take(inner).value.text
+            return path if inner.value.path == claims.around.cwd else claims.around.entry(path, name) or path / name
+        return path
+    for kind in claims.of("kind"):
+        if kind.end - kind.start == 1 and (place := folder_named_by(claims, kind, anywhere=True)):
+            claims.take(kind)
+            return place.path
+    for index in claims.loose:
+        if claims.tags[index][Role.WORDING] < 0.9 and (found := claims.around.place(claims.line.tokens[index].text)):
+            claims.take_tokens(index, index + 1)
+            return found
+    rows = references.picked_rows(claims, "path")
+    return Path(rows[0]["path"]) if rows and len(rows) == 1 else None
+
+
+def read_place(claims: Claims) -> Path | None:
+    """A folder to go to, by any part of its name. Of several, the one that is visited most."""
+    around, spans = claims.around, claims.spans(Role.VALUE)
+    known = [m for m in claims.of("path") if around.exists(m.value.path) or "/" in m.value.text]
+    if (known and not known[0].value.others) or not spans:
+        return read_folder(claims)
+    name = claims.take_tokens(*spans[0])
+    outer = next(iter(claims.of("path", markers=("in",))), None)
+    if outer:
+        return around.entry(folder := path_of(claims, outer), name) or folder / name
+    first, *others = (
+        filter(None, [around.place(name)]) if around.place(name) else around.folders_like(name) or [around.path(name)]
+    )
+    if others:
+        claims.doubts[first] = (first, *others)
+    return first
+
+
+def read_file(claims: Claims) -> Path | None:
+    around = claims.around
+    within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
+    named = [m for m in claims.of("path") if m not in within and not m.value.pattern]
+    named.sort(key=lambda m: m.soft)
+    if named:
+        text, path = named[0].value.text, path_of(claims, named[0])
+    elif called := claims.of("named"):
+        text = claims.take(called[0]).value[0]
+        path = around.path(text)
+    elif by_word := file_by_word(claims):
+        return by_word
+    elif "words" not in claims.readers and (spans := claims.spans(Role.VALUE)):
+        text = claims.take_tokens(*spans[0])
+        path = around.path(text)
+    elif references.refers(claims, Selector()) and (files := references.referred(claims)) and files.paths:
+        if len(files.paths) > 1:
+            claims.doubts[files.paths[0]] = files.paths
+        return files.paths[0]
+    else:
+        return path_of(claims, within[0]) if within and not within[0].soft else None
+    if within and "/" not in text:
+        folder = path_of(claims, within[0])
+        return around.entry(folder, text) or folder / text
+    return path
+
+
+def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place | None:
+    around, token = claims.around, claims.line.tokens[mention.start]
+    mine = claims.line.word(mention.start - 1) == "my"
+    spoken = around.place(token.text, mine) if anywhere or (mine and token.word in WELL_KNOWN) else None
+    path = spoken or around.entry(around.cwd, token.text)
+    return Place(path, token.text, folder=True) if path and (around.is_folder(path) or (anywhere and spoken)) else None
+
+
+def file_by_word(claims: Claims) -> Path | None:
+    """ "The readme" is README.md and "the deploy script" is deploy.sh, if no other file here has that name."""
+    names, line = claims.around.names(claims.around.cwd), claims.line
+    values = [
+        start for start, end in claims.spans(Role.VALUE, 0.3) if end - start == 1 and "words" not in claims.readers
+    ]
+    after_the = [index for index in claims.loose if line.word(index - 1) in ("the", "my") and claims.required]
+    for index in dict.fromkeys([*values, *after_the, *(m.start for m in claims.of("kind") if claims.required)]):
+        word = line.word(index)
+        noun = next((m for m in claims.of("kind", "type") if m.start == index + 1), None)
+        matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
+        matches = [name for name in matches if not noun or noun.kind == "type" or is_kind(name, noun.value)]
+        own = line.mention_at(index)
+        end = noun.end if noun else own.end if own and own.kind == "kind" else index + 1
+        singular = end == index + 1 or not line.word(end - 1).endswith("s")
+        if (
+            index
+            and len(matches) == 1
+            and singular
+            and word not in CONDITIONS | FILLER
+            and not claims.around.is_folder(claims.around.cwd / matches[0])
+        ):
+            claims.take_tokens(index, end)
+            return claims.around.cwd / matches[0]
+    return None

@@ -1,0 +1,146 @@
+"""Conditions on what a file is called, and on the text that it holds."""
+
+import glob
+import itertools
+import re
+
+from dwim.intents.lexicon import CHARACTERS, CONDITIONS, FUNCTION_WORDS
+from dwim.intents.slots.line import ANY, CLAIMED, Found, Line, Token
+
+_STOP = "|".join(
+    sorted(
+        FUNCTION_WORDS
+        | CONDITIONS
+        | {
+            "now",
+            "thanks",
+            "anywhere",
+            "somewhere",
+            "sorted",
+            "located",
+            "residing",
+            "pointing",
+            "ignoring",
+            "recursively",
+            "starting",
+            "instead",
+            "regardless",
+            "case",
+            "everywhere",
+            "recursive",
+        }
+    )
+)
+_MORE_WORDS = rf"(?: (?!(?:{_STOP})(?!\S))[^\s\x00\x01,]+)*"
+_PHRASE = rf"(?:\x01|{ANY}{_MORE_WORDS})"
+_ITEM = rf"(?!(?:{_STOP}|\w+(?:ed|ing))(?!\S)){ANY}"
+_LIST = (
+    rf"(?:(?:either|an?|the) )?(?:white (?=space))?(?:(?:word|string|text|pattern|letters?|characters?"
+    rf"|prefix|suffix|extensions?|substring) )?(?P<x>{ANY}(?: (?:, )?(?:or|,) (?:(?:with"
+    rf"|in) )?{_ITEM})*)(?: (?:characters?|extensions?|suffix|prefix))?"
+)
+_THEIR_NAME = r"(?:the |their |its )?(?:file ?|base ?)?(?:names?|titles?)"
+_WHOSE_NAME = (
+    rf"(?:(?:(?:whose|with|having|where|have|has) (?:an? )?{_THEIR_NAME}|file ?names?|names) (?:that |which )?)"
+)
+_IN_THEIR_NAME = rf"(?:(?:any|some)where )?(?:\(?case[- ]insensitive\)? )?in {_THEIR_NAME}"
+_THE_TEXT = r"(?:(?:the|a) )?(?:word|text|string|phrase|term|keyword) "
+_CLASSES = {"digit": "[0-9]", "number": "[0-9]"}
+_UNCLEAR = {
+    "uppercase",
+    "lowercase",
+    "capital",
+    "upper",
+    "lower",
+    "special",
+    "any",
+    "same",
+    "specific",
+    "given",
+    "regex",
+    "regular",
+    "one",
+    "two",
+    "three",
+    "only",
+    "newline",
+    "non",
+    "certain",
+    "letter",
+    "vowel",
+}
+
+
+def find(line: Line) -> None:
+    _names(line)
+    _content(line)
+
+
+def _values(found: Found) -> list[Token]:
+    return [token for token in found.typed("x") if token.word not in ("or", "and", ",", "with", "in")]
+
+
+def _literal(token: Token) -> str:
+    noun = token.word.removesuffix("s")
+    return _CLASSES.get(noun) or glob.escape(CHARACTERS.get(noun, token.text))
+
+
+def _names(line: Line) -> None:
+    holding = r"(?:with|having|have|has|containing|contains?|includ(?:es?|ing))"
+    start, end = r"(?:start|begin)(?:s|n?ing)? with", r"end(?:s|ing)? (?:with|in|on)"
+    for found in line.scan(rf"{_WHOSE_NAME}?{start} (?P<a>{ANY})(?: ,)? and {end} (?P<b>{ANY})"):
+        found.claim("names", ("*".join(_literal(found.typed(group)[0]) for group in "ab"),))
+    shapes = (
+        ("{}*", rf"{_WHOSE_NAME}?{start} {_LIST}(?: {_IN_THEIR_NAME})?"),
+        ("{}*", rf"(?:with (?:the |a )?prefix|prefixed(?: with| by)?) {_LIST}"),
+        ("*{}", rf"(?:{_WHOSE_NAME}?{end}|with (?:the )?ending) {_LIST}(?: {_IN_THEIR_NAME})?"),
+        ("*{}*", rf"{holding} {_LIST} {_IN_THEIR_NAME}"),
+        ("*{}*", rf"{_WHOSE_NAME}(?:contain(?:s|ing)?|includ(?:es?|ing)|has|have|like) {_LIST}"),
+        ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?) {_LIST}"),
+    )
+    for shape, pattern in shapes:
+        for found in line.scan(pattern):
+            values = _values(found)
+            names = [
+                token.text if "*" in token.text or "?" in token.text else shape.format(_literal(token))
+                for token in values
+            ]
+            stems = [f"{name}.*" for name in names if shape == "*{}" and "." not in name and name[1:2] in "_-"]
+            unclear = any(
+                token.word in _UNCLEAR | FUNCTION_WORDS or re.search(r"[\\^|]|\.\*.|\$$", token.text)
+                for token in values
+            )
+            found.claim("unclear" if unclear else "names", (*names, *stems), "matching name")
+    named = (
+        rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|are|of)|(?:with|by|under|have|has|having)(?: the| a)? "
+        rf"(?:file ?)?names?(?: of| pattern)?|"
+        rf"(?:and )?(?:call|name) it)"
+    )
+    item = rf"(?!(?:{_STOP}) ){_PHRASE}"
+    for found in line.scan(rf"{named} (?:either |exactly )?(?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
+        groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
+        names = [" ".join(token.text for token in group) for separator, group in groups if not separator]
+        if names and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
+            found.claim("named", tuple(names), "called name", "named")
+
+
+def _content(line: Line) -> None:
+    holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing))"
+    start = (
+        r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|all|in|only|no|any|more|less|at|from|to|inside"
+        r"|under|and|or|file|files)(?!\S))"
+    )
+    for pattern in (
+        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!(?:files?|documents?"
+        rf"|docs?)\b){start}(?P<x>{_PHRASE})"
+        rf"(?: in (?:it|them))?",
+        rf"{holds} {start}(?P<x>{_PHRASE})(?: in (?:it|them))?",
+        rf"(?:with|having|have|has) (?!(?:my|an?|the|nothing) )(?P<x>{_PHRASE}) (?:in (?:it|them)|inside"
+        rf"(?: (?:it|them))?$)",
+    ):  # fmt: skip
+        for found in line.scan(pattern):
+            if line.word(found.span()[0] - 1) not in ("my", "a") or found.match[0].startswith(("contain", "mention")):
+                end = found.span()[1]
+                another = line.word(end) in ("and", "or") and line.free[end + 1 : end + 2] not in ([], [CLAIMED])
+                kind = "unclear" if another and line.word(end + 1) not in FUNCTION_WORDS else "content"
+                found.claim(kind, " ".join(token.text for token in found.typed("x")), "containing text")

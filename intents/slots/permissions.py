@@ -1,0 +1,102 @@
+"""Conditions on who owns a file, and on who may do what with it."""
+
+import re
+
+from dwim.intents.lexicon import FUNCTION_WORDS
+from dwim.intents.slots.line import ANY, Found, Line
+
+_HINT = re.compile(r"own|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can ")
+_OWNED = r"(?:owned by|belong(?:s|ing)? to)"
+_WHO = (
+    rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS - {'me'}))}|group|user|users|groups|name|id|owner|specific"
+    rf"|particular|given|ownership|permissions?|read|write|execute|writable|readable|bit)(?!\S))(?P<who>{ANY})"
+)
+_CALLED = r"(?:(?:named|called|name|(?:with )?(?:the )?[ug]?id|is|of) )?"
+_CLASSES = {
+    "o": "world|others?|other users",
+    "a": "every(?:one|body)|any(?:one|body)|all(?: users)?",
+    "g": "(?:the |their |its )?group",
+    "u": "(?:the |their |its )?(?:owner|user)|me",
+}
+_CLASS = "|".join(_CLASSES.values())
+_ABLE = r"(?P<what>readable|write?able|executable)"
+
+
+def find(line: Line) -> None:
+    if _HINT.search(" ".join(line.free)):
+        _bits(line)
+        _owners(line)
+
+
+def _bits(line: Line) -> None:
+    bits = r"(?P<mode>0?[0-7]{3}|[0-7]{4})"
+    noun = r"(?:permissions?(?: bits)?|perms|mode)"
+    for pattern in (
+        rf"{noun} (?:(?:of|is|are|set to|exactly|equal to) )*{bits}",
+        rf"{bits} {noun}",
+        r"(?:(?<=all )|(?<=find )|(?<=are )|(?<=the )|(?<=any ))(?P<mode>0?[4-7][04-7][04-7])(?= (?:files"
+        r"|folders|dir\w+)|$)",
+    ):
+        for found in line.scan(rf"(?:(?:with|having|have|has) (?:the )?)?{pattern}"):
+            found.claim("mode", int(found["mode"], 8), "with mode number")
+    for found in line.scan(r"(?<=from )0?[0-7]{3}(?= to 0?[0-7]{3})"):
+        found.claim("mode", int(found.match[0], 8), "number")
+    for pattern in (rf"(?P<who>{_CLASS})[- ]{_ABLE}", rf"{_ABLE} (?:by|to|for) (?P<who>{_CLASS})(?! (?:and|or) )"):
+        for found in line.scan(pattern):
+            who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"]))
+            if found["who"] not in ("all", "me") or not found.match[0].startswith(found["who"]):
+                found.claim(
+                    "permits", f"{who.replace('a', 'o')}+{found['what'][0].replace('e', 'x')}", f"world {found['what']}"
+                )
+    for found in line.scan(
+        rf"(?:that )?(?P<who>{_CLASS}) can (?P<what>read|write|execute)(?: to)?|can be (?P<done>read"
+        rf"|written|executed)(?: to)? by (?P<by>{_CLASS})"
+    ):
+        who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"] or found["by"]))
+        found.claim(
+            "permits",
+            f"{who.replace('a', 'o')}+{(found['what'] or found['done'])[0].replace('e', 'x')}",
+            "world writable",
+        )
+    for clause, words in (("u+s", "set-?uid|suid"), ("g+s", "set-?gid|sgid"), ("o+t", "sticky")):
+        for found in line.scan(rf"(?:{words})(?: bits?)?(?: set)?"):
+            found.claim("permits", clause, "setuid")
+    for clause, words in (
+        ("u-w", "read[- ]?only|(?:un|non-?)write?able"),
+        ("u+w", "write?able"),
+        ("u-r", "unreadable"),
+        ("u-x", "non-?executable"),
+        ("u+r", "(?<!human )readable"),
+    ):
+        for found in line.scan(rf"(?P<x>{words})(?! by)"):
+            found.claim("permits", clause, found["x"], soft=True)
+    for found in line.scan(r"executables?"):
+        found.claim("executable", True, "executable", soft=True)
+
+
+def _owners(line: Line) -> None:
+    for pattern in (
+        rf"(?:{_OWNED}|in|of|with|whose|have|has|for) (?:the )?group(?: owner(?:ship)?)? {_CALLED}{_WHO}",
+        rf"(?:{_OWNED}|in) (?:the )?{_WHO} group",
+        rf"(?:(?<=files )|(?<=\x00 and ))group {_WHO}|group[- ]owned by (?P<other>{ANY})",
+    ):
+        for found in line.scan(pattern):
+            found.claim("group", found.typed("who" if found["who"] else "other")[0].text, "in group name")
+    for pattern in (
+        rf"(?:{_OWNED} (?:the )?(?:user |owner )?|(?:of|for|by) (?:the )?user |(?:whose|with) (?:the )?"
+        rf"(?:owner|user) ){_CALLED}{_WHO}(?: user)?",
+        rf"(?:(?:with|has|have) )?(?:uid|user id) (?=\d){_WHO}",
+        r"(?P<who>[a-z_][\w.]*(?:-data)?)-owned",
+        rf"(?:that|which|does|do) {_WHO} owns?",
+    ):
+        for found in line.scan(pattern):
+            _claim_owner(line, found)
+    for found in line.scan(r"(?:that )?i own"):
+        found.claim("owner", None, "owned by user")
+
+
+def _claim_owner(line: Line, found: Found) -> None:
+    # "It belongs to Documents" is about a place.
+    name = found.typed("who")[0].text.removesuffix("-owned")
+    if not ("belong" in found.match[0] and name.lower() != "root" and line.around.place(name)):
+        found.claim("owner", None if found["who"] in ("me", "myself") else name, "owned by user")

@@ -1,0 +1,129 @@
+"""References to the previous answer: "those", "it", "the second one", "the first three"."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import mean, median
+from typing import Any
+
+from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.conditions import NUMBER, number_of
+from dwim.intents.slots.line import Line
+from dwim.services.files.selector import Selector
+
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
+_THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
+_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
+_ENDS = r"(?=$| (?:,|to|into|onto|in|as|at|with|and|please|for|over|up|here|point|points|is|executable|from|as)(?!\S))"
+_PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
+_SINGULAR = ("it", "that", "its", "it's", "this")
+_NARROWING = re.compile(
+    r"(?:(?:now|ok|and|but|show|me) )*(?:only|just|filter|narrow|keep|limit|restrict|leave out|exclude|hide"
+    r"|without|minus)\b"
+)
+
+
+def ordinal_of(word: str) -> int:
+    return ORDINALS.index(word) + 1 if word in ORDINALS else int(word[:-2])
+
+
+def find(line: Line) -> None:
+    for found in line.scan(
+        rf"(?:the )?(?P<side>first|top|last|bottom) (?P<n>{NUMBER})(?: (?:ones|results|matches|hits))?"
+        rf"(?:{_OF_THEM}|{_ENDS})"
+    ):
+        count = number_of(found["n"])
+        places = range(1, count + 1) if found["side"] in ("first", "top") else range(-count, 0)
+        if 0 < count <= 1000 and ("the " in found.match[0] or line.around.focus.rows):
+            found.claim("position", tuple(places), f"{found['side']} one" + "s" * (count > 1), soft=True)
+    one = rf"(?:{ORDINAL}|last)"
+    for found in line.scan(
+        rf"the (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?|{_OF_THEM}"
+        rf"|{_ENDS})|(?P<y>{ORDINAL}) one"
+    ):
+        words = re.findall(one, found["x"] or found["y"])
+        if words != ["last"] or found["thing"] in (" one", " result", "") or line.around.focus.rows:
+            found.claim(
+                "position",
+                tuple(-1 if word == "last" else ordinal_of(word) for word in words),
+                "the second one",
+                soft=True,
+            )
+    for found in line.scan(
+        rf"(?<!port )(?<!line )(?<!process )(?<!column )(?<!pane )(?<!change )(?:(?:(?:file|result|item"
+        rf"|match) )?number |(?:result|item|match|hit) |#)(?P<n>{NUMBER}(?: (?:,|and) \d+)*)"
+    ):
+        numbers = re.findall(NUMBER, found["n"])
+        if line.around.focus.rows:
+            found.claim("position", tuple(map(number_of, numbers)), "the second one", soft=True)
+
+
+def picked_rows(claims: Claims, key: str) -> list[Mapping[str, Any]] | None:
+    """The rows named by position. If there are none such, the mention stays, and so the line is not understood."""
+    rows, picked = claims.around.focus.rows, []
+    for mention in claims.of("position"):
+        if not all(0 < abs(place) <= len(rows) and rows[place - (place > 0)].get(key) for place in mention.value):
+            return None
+        picked += [rows[place - (place > 0)] for place in claims.take(mention).value]
+    return picked or None
+
+
+def picked_process(claims: Claims) -> int | None:
+    rows = picked_rows(claims, "pid") or (claims.around.focus.rows if claims.says("it", "that") else ())
+    pids = {row.get("pid") for row in rows}
+    return pids.pop() if len(pids) == 1 else None
+
+
+def refers(claims: Claims, stated: Selector) -> bool:
+    """Whether the line's files are some of the previous answer's. `stated` is what else it says of them."""
+    if claims.of("position"):
+        return True
+    if stated.paths:
+        return False
+    focus, words = claims.around.focus, " ".join(token.word for token in claims.line.tokens)
+    has_files = bool(focus.selector or any("path" in row for row in focus.rows))
+    if replace(stated, type=None, one=False) == Selector():
+        # In "delete all folders that are here", "that" is no pronoun.
+        singular = has_files and (not stated.type or re.search(r"\b(?:that|this) (?:file|folder|link)\b", words))
+        if claims.says(*_PLURAL) or (singular and claims.says(*_SINGULAR)):
+            return True
+    among = re.search(r"\b(?:of|among|from|in) (?:those|these|them|the (?:results|list)|that list)\b|\bones\b", words)
+    return has_files and bool(
+        among or claims.says("those", "these") or (_NARROWING.match(words) and not claims.changes)
+    )
+
+
+def referred(claims: Claims) -> Selector | None:
+    """The files that the line refers to, or None if there are none."""
+    focus = claims.around.focus
+    if claims.of("position"):
+        rows = picked_rows(claims, "path") or []
+        claims.picked_line = rows[0].get("line") if rows else None
+        return _listed([row["path"] for row in rows])
+    plural = claims.says(*_PLURAL) or not claims.says(*_SINGULAR)
+    if focus.selector and (plural or not focus.it):
+        return focus.selector
+    rows = [row for row in focus.rows if "path" in row and not row.get("original")]
+    if len(rows) == 1:
+        claims.picked_line = rows[0].get("line")
+    chosen = _listed(focus.it if focus.it and (not plural or len(focus.it) > 1) else [row["path"] for row in rows])
+    return chosen and replace(chosen, one=not plural)
+
+
+def by_comparison(order: str, rows: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """ "The big ones" are those above the average size, and "the recent ones" the newer half."""
+    values = [row[key] for row in rows if row.get(key := "size" if order in ("largest", "smallest") else "modified")]
+    if not values:
+        return {}
+    return {
+        "largest": {"min_size": int(mean(values))},
+        "smallest": {"max_size": int(mean(values))},
+        "newest": {"after": median(values)},
+        "oldest": {"before": median(values)},
+    }.get(order, {})
+
+
+def _listed(paths: Sequence[str | Path]) -> Selector | None:
+    return Selector(paths=tuple(dict.fromkeys(map(Path, paths))), listed=True) if paths else None

@@ -1,0 +1,108 @@
+"""Text in columns: CSV and its dialects, or fields between blanks."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from dwim.services.failure import Failed
+from dwim.services.files import text
+
+SUFFIXES = (".csv", ".tsv")
+_PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_COUNTS = "one two three four five six seven eight nine ten".split()
+_NUMBER = re.compile(
+    r"([-+−]?)[$€£¥]? ?(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+(?:e[-+]?\d{1,2})?) ?[%$€£]?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    names: list[str]
+    rows: list[list[str]]
+    """Each as long as `names`."""
+    has_header: bool
+
+    def index_of(self, said: str) -> int:
+        """By name in any case, by a part of just one name, by number, or by a spreadsheet's letter."""
+        wanted, names = _plain(said), [_plain(name) for name in self.names]
+        exact = [index for index, name in enumerate(names) if wanted in (name, f"{name}s")]
+        number = re.fullmatch(r"(\d+)(?:st|nd|rd|th)?", wanted)
+        place = (
+            int(number[1])
+            if number
+            else next(
+                (
+                    words.index(wanted) + 1
+                    for words in (_PLACES, _COUNTS, "abcdefghijklmnopqrstuvwxyz")
+                    if wanted in list(words)
+                ),
+                0,
+            )
+        )
+        place = len(names) if wanted == "last" else place
+        partly = [index for index, name in enumerate(names) if wanted and wanted in name]
+        if exact or 0 < place <= len(names) or len(partly) == 1:
+            return exact[0] if exact else place - 1 if 0 < place <= len(names) else partly[0]
+        raise Failed("not_found", f"There is no one column with {said}. The columns are {', '.join(self.names)}.")
+
+    def indices_of(self, said: str) -> range:
+        first, _, last = said.partition("-") if re.fullmatch(r"\d+-\d+", said) else said.partition(" to ")
+        return range(self.index_of(first), self.index_of(last or first) + 1)
+
+
+def read(path: Path) -> Sheet:
+    source = text.read(path).text.lstrip("\r\n")
+    declared = re.match(r'"?sep=(.)"?\r?\n', source)  # Excel's
+    source = source[declared.end() :] if declared else source
+    first = re.sub(r'"[^"]*"', "", source.partition("\n")[0])
+    delimiter = (
+        declared[1] if declared else max("\t;,|:" if path.suffix.lower() not in SUFFIXES else "\t;,|", key=first.count)
+    )
+    try:
+        is_delimited = delimiter in first or path.suffix.lower() in SUFFIXES
+        cells = (
+            csv.reader(
+                io.StringIO(source, newline=None),
+                delimiter=delimiter if delimiter in first else "\t",
+                skipinitialspace=True,
+            )
+            if is_delimited
+            else map(str.split, source.splitlines())
+        )
+        rows = [[cell.strip() for cell in row] for row in cells if any(map(str.strip, row))]
+    except csv.Error as error:
+        raise Failed("bad_file", f"{path.name} is not valid CSV ({error}). Check its quotes.") from error
+    if delimiter == ";":  # which is used where the comma is the decimal mark
+        rows = [
+            [
+                cell.replace(".", "").replace(",", ".")
+                if re.fullmatch(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+", cell)
+                else cell
+                for cell in row
+            ]
+            for row in rows
+        ]
+    width = max((max(index + 1 for index, cell in enumerate(row) if cell) for row in rows), default=0)
+    rows = [(row + [""] * width)[:width] for row in rows]
+    has_header = (
+        bool(rows)
+        and all(number_in(cell) is None for cell in rows[0])
+        and (is_delimited or any(map(number_in, rows[-1])))
+    )
+    names, seen = [], Counter[str]()
+    for number, name in enumerate(rows[0] if has_header else [""] * width, 1):
+        seen[name] += 1
+        names.append(str(number) if not name else name if seen[name] == 1 else f"{name} {seen[name]}")
+    return Sheet(names, rows[has_header:], has_header)
+
+
+def number_in(cell: str) -> float | None:
+    match = _NUMBER.fullmatch(cell.strip())
+    return match and float(match[2].replace(",", "")) * (1 if match[1] in ("", "+") else -1)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.lower())

@@ -7,9 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents import restraint
-from dwim.intents.lexicon import GLUE, HYPOTHETICAL, NEGATIONS, REQUEST_VERBS, SELECTING, stem
+from dwim.intents.lexicon import (
+    CHANGING_VERBS,
+    EXPLETIVES,
+    GLUE,
+    HYPOTHETICAL,
+    NEGATIONS,
+    QUALITIES,
+    REQUEST_VERBS,
+    SELECTING,
+    SOME,
+    stem,
+)
 from dwim.intents.slots import readers
-from dwim.intents.slots.claims import Claims, Role, Tags, roles_taken
+from dwim.intents.slots.claims import Claims, Role, Tags
 from dwim.intents.slots.line import QUOTED, Line, Mention
 from dwim.services.capability.declaration import Capability, Parameter
 
@@ -24,11 +35,8 @@ _USUAL = 3
 _BRIEF = 9
 """In a line of up to so many words, there is little room for a clause that goes unnoticed."""
 
-_WANTED_BY = {
-    "period": {"period", "files"}, "size": {"files"}, "path": {"files", "file", "folder", "destination", "place"},
-    "number": {"number", "count", "port", "line", "written", "files", "span"}, "count": {"count", "files", "span"},
-}  # fmt: skip
-"""A mention of another kind is a condition wherever it is left over."""
+_DETERMINERS = frozenset("the a an my all any every those these".split())
+_WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ def bind(
     for parameter in sorted(readable, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
         claims.required = parameter.required
         value = readers.read(parameter.slot, claims)
-        if parameter.slot.options:
+        if parameter.slot.options or parameter.name in (choices or ()):
             value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}))
             certainty = min(certainty, sureness)
         if value is not None:
@@ -77,18 +85,23 @@ def bind(
         elif claims.required:
             missing.append(parameter.name)
 
-    certainty *= _sureness_of_values(claims) if capability.careful else 1
+    certainty *= claims.sureness if capability.careful else 1
     unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
     odd = {index for mention in unused for index in range(mention.start, mention.end)}
     loose = [index for index in claims.loose if line.word(index) not in (",", *capability.words)]
     odd |= {index for index in loose if _is_a_condition(claims, index, usual)}
     doubted = [index for index in loose if index not in odd and line.word(index) not in GLUE]
+    odd |= {index for index in doubted if _qualifies_a_value(claims, index, usual)}
     odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
     if capability.careful:
         taken = (range(mention.start, mention.end) for mention in line.mentions)
         odd.update(*(span for span in taken if min(tags[index][Role.CONDITION] for index in span) > MISREAD))
     needed = HARMLESS_IN_A_CHANGE if capability.careful else HARMLESS
-    strange = [index for index in doubted if index not in odd and tags[index][Role.WORDING] < needed]
+    strange = [
+        index
+        for index in doubted
+        if index not in odd and (tags[index][Role.WORDING] < needed or not line.word(index).isascii())
+    ]
     if odd:  # so that the message quotes a whole clause
         odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
     return Reading(
@@ -116,17 +129,6 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float])
     return (True if parameter.slot.reader == "flag" else value), sureness
 
 
-def _sureness_of_values(claims: Claims) -> float:
-    """A word that the tagger half took for a value, or half did not, makes the whole reading doubtful."""
-    roles = roles_taken(claims.capability)
-    chances = (
-        sum(chances[role] for role in roles)
-        for index, chances in enumerate(claims.tags)
-        if claims.line.word(index) != QUOTED
-    )
-    return min((max(chance, 1 - chance) for chance in chances), default=1)
-
-
 def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     """Some words are never passed on the tagger's word alone."""
     word = claims.line.word(index)
@@ -149,12 +151,56 @@ def _is_about_names(claims: Claims, index: int) -> bool:
     )
 
 
+def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
+    """By its place alone: "the old logs", "some of the PDFs", "the pictures shot in Lisbon", "every third line"."""
+    line, word = claims.line, claims.line.word(index)
+    seen = usual.get(stem(word), 0)
+    if "pane" in claims.readers and word in ("left", "right", "above", "below", "top", "bottom", "upper", "lower"):
+        return (
+            claims.changes
+            and not any(mention.kind == "pane" for mention in line.mentions)
+            and "command" not in claims.readers
+        )
+    if not claims.readers & {"files", "file"}:
+        return claims.changes and word in ("every", "each") and seen < 2 * _USUAL
+    before = next((other for other in map(line.word, range(index - 1, -1, -1)) if other not in _DETERMINERS), "")
+    if not seen and before in ("in", "from", "by", "at", "on", "for") and "," not in line.free[:index]:
+        return claims.changes or claims.tags[index][Role.WORDING] < 0.99
+    if not claims.changes or word in EXPLETIVES:
+        return False
+    following = line.mention_at(index + 1)
+    if word in SOME and (following or line.word(index + 1) == "of"):
+        return (
+            index + 1 not in claims.spoken
+            and "names" not in claims.readers
+            and not (word == "one" and following and "destination" in claims.readers)
+        )
+    is_chosen = (
+        following
+        and following.start == index + 1
+        and following.kind in ("kind", "type", "names", "path", "span")
+        and not following.marker
+    )
+    is_chosen = is_chosen and following not in claims.mentions and index + 1 not in claims.spoken
+    return bool(is_chosen) and (
+        (line.word(index - 1) in _DETERMINERS and seen < 10) or word in QUALITIES | {"old", "unused", "other"}
+    )
+
+
 def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     """A word that is new to the capability passes as its verb, or in an aside. Among the values it may qualify one."""
     line, word, sureness = claims.line, claims.line.word(index), claims.tags[index][Role.WORDING]
     seen, is_brief = usual.get(stem(word), 0), len(line.tokens) <= _BRIEF
     if seen >= _USUAL + (not is_brief) * 2 or claims.tags[index][Role.WORDING] == 1:
         return False
+    if (
+        index < 2
+        and word.removesuffix("s") in CHANGING_VERBS
+        and not claims.capability.careful
+        and seen < 2
+        and "files" in claims.readers
+    ):
+        return True
     values = sorted({*claims.spoken, *(m.start for m in line.mentions)})
     breaks = [i for i, token in enumerate(line.tokens) if token.word in (",", "so", "because", "-", "—")]
     start, end = (
@@ -179,16 +225,28 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
 def _is_harmless(claims: Claims, mention: Mention) -> bool:
     sureness = min(claims.tags[index][Role.WORDING] for index in range(mention.start, mention.end))
     careful = claims.capability.careful
+    if mention.kind == "shown":
+        return not careful and ("files" in claims.readers or sureness > 0.1)
     if mention.soft:
         if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
             return True
         return sureness >= (HARMLESS_IN_A_CHANGE if careful else HARMLESS) and not (
-            mention.kind == "position" and claims.readers & _WANTED_BY["path"]
+            mention.kind == "position" and claims.readers & _WANT_PATHS
         )
     if mention.kind == "number" and "names" in claims.readers and claims.line.word(mention.start).isalpha():
         return True  # "two folders, a and b"
-    # "Today" in "what is the date today": no slot could have wanted it.
-    return not careful and sureness > 0.9 and not claims.readers & _WANTED_BY.get(mention.kind, {"files"})
+    if careful or sureness < 0.9:
+        return False
+    match mention.kind:
+        case "period":  # "what is the date today"
+            return (
+                not claims.readers & {"period", "files"} and (mention.value.before or 0) > claims.around.now.timestamp()
+            )
+        case "path":  # "how full is /"
+            return not claims.readers & _WANT_PATHS and mention.value.path in (Path("/"), claims.around.home)
+        case "number":  # "am i on 64 bit"
+            return not claims.capability.parameters and mention.value in (1, 2, 4, 5, 6, 15, 32, 64)
+    return False
 
 
 def _phrases(line: Line, indices: set[int]) -> tuple[str, ...]:

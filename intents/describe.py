@@ -74,7 +74,9 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     if names := [name for name in selector.names if name.removesuffix(".*") == name or name[:-2] not in selector.names]:
         yield f"named {' or '.join(names)}"
     least, most = (None if edge is None else units.size(edge) for edge in (selector.min_size, selector.max_size))
-    if least or most:
+    if least and least == most:
+        yield f"of {least}"
+    elif least or most:
         yield f"of {least} to {most}" if least and most else f"of {least} or more" if least else f"of {most} or less"
     if selector.after is not None or selector.before is not None:
         yield f"{selector.clock} {_period(selector.after, selector.before, around.now)}"

@@ -49,7 +49,7 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|(?:un|de|re)-[a-z]\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|(?:un|de|re)-[a-z]\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
@@ -204,7 +204,12 @@ class _Line:
         first = arguments[0].lower() if arguments else ""
         if not arguments or [head, first, *_plain(arguments[1:])] == ["who", "am", "i"]:
             return True
-        if head in _WRAPPERS and first not in FUNCTION_WORDS and (around.can_run(arguments[0]) or not _plain([first])):
+        if (
+            head in _WRAPPERS
+            and first not in FUNCTION_WORDS
+            and not _DOCUMENT.fullmatch(first)
+            and (around.can_run(arguments[0]) or not _plain([first]))
+        ):
             return True
         if head in _NAME_TAKERS and first != "for" and len(arguments) < 3:
             return head == "mkdir" or not (first in FUNCTION_WORDS and _plain(arguments[1:]))
@@ -232,6 +237,8 @@ class _Line:
             and not self.around.entry(self.around.cwd, first)
         ):
             return True  # "python files changed today"
+        if head == "watch" and _DOCUMENT.fullmatch(first):
+            return True
         if head == "go" and first in ("up", "home", "back", "in"):
             return True
         if head == "make" and len(arguments) > 1 and not self.has_syntax:

@@ -17,12 +17,14 @@ from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.plain import opened, read_answer
 from dwim.intents.route import Correction, Route
+from dwim.intents.slots.line import Line
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import Candidate, decide
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry, is_built_in
 from dwim.services.config.folders import Folders
+from dwim.services.failure import Failure
 from dwim.services.models.download import ModelFiles
 
 if TYPE_CHECKING:
@@ -115,6 +117,16 @@ class English:
             if guess.share > _NEGLIGIBLE or not place
         ]
         route = decide(text, candidates, sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE), around)
+        if route.kind != "intent" and _is_foreign(
+            encoded.line,
+            lambda word: word in self.speller.words or (len(word) > 4 and word.isascii() and model.encoder.knows(word)),
+        ):
+            problem = Failure(
+                "not_understood",
+                "input",
+                "I did nothing: I understand only English. If this is a command, put ! before it.",
+            )
+            return Route("agent", text, confidence=0, problem=problem)
         if route.intent or not route.options:
             return route
         lessons = {
@@ -171,3 +183,8 @@ class English:
             choices,
             model.wording.get(capability.name),
         )
+
+
+def _is_foreign(line: Line, is_english: Callable[[str], bool]) -> bool:
+    words = [token.word for token in line.tokens if not re.search(r"[\d./,\x01]", token.word)]
+    return sum(map(is_english, words)) * 3 < len(words)

@@ -100,7 +100,8 @@ def _tests(files: Selector, around: Surroundings, outer: Selector | None = None)
         if edge is not None:
             yield f"{negation}-newer{clock}t '{datetime.fromtimestamp(edge):%Y-%m-%d %H:%M}'".replace(" 00:00", "")
     tests = {
-        "-size +{}c": files.min_size and files.min_size - 1, "-size -{}c": None if files.max_size is None else files.max_size + 1,
+        "-size +{}c": files.min_size and files.min_size - 1,
+        "-size -{}c": None if files.max_size is None else files.max_size + 1,
         "-newer {}": files.newer, "! -newer {}": files.older, "-user {}": files.owner, "-group {}": files.group,
         "-perm {}": None if files.mode is None else f"{files.mode:o}",
     }  # fmt: skip

@@ -70,7 +70,8 @@ SELECTING = word_set("""
     owned belong belongs belonging uid gid inode inodes depth level levels deep regex regexp expression unused
     starting beginning ending matching hard nor neither either suffix prefix setuid suid sgid sticky omitting
     ignoring skipping minimum maximum least permission permissions perms owner group groups writable readable
-    followed pattern patterns matches match parent separated redirect redirecting user's another specific given
+    exclude specified listed followed pattern patterns matches match parent separated redirect redirecting
+    user's another specific given
 """)
 """They choose among files. Left over once the selector is read, they mean that it chooses the wrong ones."""
 
@@ -97,6 +98,18 @@ REQUEST_VERBS = word_set("""
     save scan schedule search see select send show start stop store strip summarise summarize suppress swap
     switch sync synchronize take tell terminate tidy toggle transfer translate trash trim try turn undo
     uninstall unpack update upgrade upload use verify view wipe
+""")
+
+SOME = word_set("some one few several half most couple random certain")
+
+EXPLETIVES = word_set(
+    "damn darn bloody stupid silly pesky annoying wretched blasted freaking fucking entire whole actual"
+)
+"""The only adjectives that a change may pass over."""
+
+CHANGING_VERBS = word_set("""
+    convert compress delete remove move copy rename change replace archive zip gzip extract unzip save write set make
+    create append execute run edit merge split sync upload chmod chown touch truncate
 """)
 
 COMMON_WORDS = REQUEST_VERBS | word_set("""

@@ -12,7 +12,9 @@ _HEAD = """# Intents
 
 Generated from the registry by `make reference`. Each intent is also a slash command, such as `/disk_usage src`.
 
-A slot with `?` is optional, and `a/b` lists a choice, the default first. `files` is [the selector](english.md#choosing-files). "Plan" means that it is shown first and applied only on Enter; "offer", that a command goes to the prompt.
+A slot with `?` is optional, and `a/b` lists a choice, the default first. `files` is
+[the selector](english.md#choosing-files). A plan is shown first, and applied only on Enter. An offer is a command that
+goes to the prompt.
 """
 
 

@@ -20,14 +20,14 @@ _PAST = re.compile(
     r" (?:\w+(?<!e)ed|made|put|ran|took|threw|got rid|sent|did|wrote|set|was|were|might|may|will|won't|used to)\b"
 )
 _HOLDING_BACK = re.compile(
-    _OPENING
-    + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b(?! \0)"
-    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|a|an|\0)\b)(?!.* (?:but|and|,|as|from|called"
-    r"|file) )|no need|remind me|rather than|instead of)"
+    _OPENING + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b"
+    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|(?:that|this|the) (?:list|output|answer|results?))\b"
+    r"| (?:the )?\0)|no need(?! for)|remind me|rather than|instead of)"
 )
 _HARMLESS_NEGATION = re.compile(
     r"(?:i |we )?(?:do(?:n'?t| not)|no longer|never) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
     r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
+    r"|no (?:more )?(?:need|use) for|^(?:no )+,"
     r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
     r"(?:my|the|any|yet|it))"
     r"|(?:won't|can't|cannot|doesn't) (?:die|respond|run|start|close|quit|exit|work|execute)"
@@ -45,12 +45,13 @@ def objection(claims: Claims) -> str | None:
         or _PAST.match(clauses[-1])
         or (len(clauses[-1].split()) < 2 and clauses[-1] not in REQUEST_VERBS)
     )
-    if not orders and (
-        match := _QUESTION.match(clauses[0]) or _PAST.match(clauses[0]) or _HOLDING_BACK.match(" ".join(words))
-    ):
-        # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
-        if claims.changes or not re.match(r"(?:do|does|is|are|will|any)\b", match[0]) or claims.spoken:
-            return match[0].strip()
+    match = _QUESTION.match(clauses[0]) or _PAST.match(clauses[0]) or _HOLDING_BACK.match(" ".join(words))
+    # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
+    asks_for_a_run = (
+        match and not (claims.changes or claims.spoken) and re.match(r"(?:do|does|is|are|will)\b", match[0])
+    )
+    if match and not ((orders and match.re is not _HOLDING_BACK) or asks_for_a_run):
+        return match[0].strip()
     loose = " ".join(word if index in claims.loose else "\0" for index, word in enumerate(words))
     left = _HARMLESS_NEGATION.sub("", loose).split()
     return next((word for word in left if word in NEGATIONS or word.endswith("n't")), None)

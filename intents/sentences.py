@@ -14,7 +14,9 @@ from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.plain import read_answer
 from dwim.intents.route import Route
+from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.surroundings import Surroundings
+from dwim.intents.understanding import ACT_ON_CHANGE
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 from dwim.services.files.selector import Selector
@@ -38,6 +40,10 @@ _MEANT = re.compile(
 _QUOTES = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`)(?!\w)""")
 _JOINT = re.compile(
     r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
+)
+_NEEDLESS = re.compile(
+    r"^(?:find|list|locate)s? (?:and|&) (?=(?:delete|remove|compress|copy|move|count|zip|archive|gzip)s? )",
+    re.IGNORECASE,
 )
 _STAND_IN = Focus(
     [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
@@ -78,7 +84,7 @@ def _guide(text: str, job: str, around: Surroundings, kernel: "Kernel") -> Route
     english = kernel.english
     guide = next((capability for capability in english.registry if capability.guides), None)
     inner = english.understand(job, replace(around, dialogue=Dialogue()))
-    if not guide or not inner.intent:
+    if not guide or not inner.intent or inner.confidence < ACT_ON_CHANGE:
         # The manuals may still know. It is not claimed, as most such questions are not about computers at all.
         return questions.for_the_agent(text, None, (), around, 0) if guide else None
     capability = english.registry[inner.intent]
@@ -142,12 +148,14 @@ def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
     english, refused = kernel.english, None
+    text = _NEEDLESS.sub("", text)
     unquoted = _QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
     joints = [
         joint
         for joint in _JOINT.finditer(unquoted)
         if joint["then"] or _starts_a_request(text[joint.end() :], joint[0])
     ]
+    joints = [joint for joint in joints if not re.fullmatch(ALREADY_SHOWN, text[joint.start() :].strip(",. ").lower())]
     for joint in joints[:2] if left > 1 else ():
         head, tail = re.sub(r"(?i)^first,? ", "", text[: joint.start()]), text[joint.end() :]
         first = english.understand(head, around)
@@ -186,6 +194,8 @@ def _acts(capability: Capability) -> bool:
 
 def _starts_a_request(text: str, joint: str) -> bool:
     words = text.lower().split()
+    if re.match(r"(?:call|name|describe|keep|leave|overwrite|back on|replace (?:any|the (?:one|ex)))\b", text.lower()):
+        return False  # these say how the first is to be done
     is_about_them = bool({"them", "those", "it", "their"} & {*words})
     verb = words and (words[0] in REQUEST_VERBS | {"forcibly"} or (words[0][:-1] in REQUEST_VERBS and is_about_them))
     return bool(verb) and (joint != ", " or is_about_them)

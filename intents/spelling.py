@@ -36,7 +36,13 @@ class Speller:
         self, word: str, is_english: Callable[[str], bool] = lambda word: False, names: Collection[str] = ()
     ) -> str:
         """`names` are those of the folders at hand."""
-        if len(word) < 3 or word in self.words or word in names or not word.isalpha() or is_english(word):
+        if len(word) < 3 or word in self.words or word in names or not word.isalpha():
+            return word
+        if (
+            is_english(word)
+            or word.removesuffix("s") in self.words
+            or (len(word) > 5 and is_english(word.removesuffix("s")))
+        ):
             return word
         near = [name for name in names if len(name) > 3 and name[0] == word[0] and name.isalpha()]
         candidates = near + self._by_initial[word[0]]

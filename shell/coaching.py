@@ -76,7 +76,7 @@ def train(runtime: Runtime, steps: int | None, reset: bool, as_json: bool) -> in
         raise Failed("bad_argument", "--steps must be at least 1.")
     if reset:
         shutil.rmtree(runtime.tuned_folder, ignore_errors=True)
-    report = {"adopted": False} if reset else tune(runtime, steps)
+    report: dict[str, Any] = {"adopted": False} if reset else tune(runtime, steps)
     if as_json:
         print(json.dumps(report))
     elif reset:
@@ -96,7 +96,6 @@ def train(runtime: Runtime, steps: int | None, reset: bool, as_json: bool) -> in
 
 
 def tune(runtime: Runtime, steps: int | None) -> dict[str, Any]:
-    """The new encoder is adopted only if more validation phrases come right, and no more changes go wrong."""
     from dwim.services.models.tuning import fine_tune
 
     registry, around, named = runtime.registry, Imaginary(), runtime.settings.encoder
@@ -111,14 +110,21 @@ def tune(runtime: Runtime, steps: int | None) -> dict[str, Any]:
             scoring.summary(_judge(runtime, find, scoring.SPLITS["validation"]))
             for find in (runtime.find_model, lambda: files)
         )
-        adopted = (
-            after["intent_and_slots"] > before["intent_and_slots"] and after["wrong_changes"] <= before["wrong_changes"]
-        )
-        if adopted:
-            if runtime.tuned_folder.exists():
-                runtime.tuned_folder.rename(Path(scratch, "old"))
-            Path(scratch, "new").rename(runtime.tuned_folder)
-    return {"adopted": adopted, "before": before, "after": after}
+        return {
+            "adopted": adopt_if_better(runtime, Path(scratch, "new"), before, after),
+            "before": before,
+            "after": after,
+        }
+
+
+def adopt_if_better(runtime: Runtime, folder: Path, before: dict[str, Any], after: dict[str, Any]) -> bool:
+    """More of the validation phrases must come right, and no more changes go wrong."""
+    if after["intent_and_slots"] <= before["intent_and_slots"] or after["wrong_changes"] > before["wrong_changes"]:
+        return False
+    if runtime.tuned_folder.exists():
+        runtime.tuned_folder.rename(folder.with_name("old"))
+    folder.rename(runtime.tuned_folder)
+    return True
 
 
 def _judge(runtime: Runtime, find_model: Callable[[], ModelFiles], path: Path) -> list[scoring.Judged]:

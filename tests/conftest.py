@@ -6,8 +6,10 @@ from dataclasses import replace
 import pytest
 from hypothesis import settings
 
-from dwim.intents.surroundings import Surroundings
+from dwim.intents.learning import building
+from dwim.intents.learning.model import Layers
 from dwim.services.failure import Failed
+from dwim.services.models.encoder import Encoder
 from dwim.shell.wiring import Runtime
 from support import Tmux, environment, needs
 
@@ -31,8 +33,12 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(scope="session")
 def kernel(tmp_path_factory):
     """With the real embedding model, which the first run downloads."""
-    kernel = Runtime(environment(tmp_path_factory.mktemp("kernel"))).kernel
+    runtime = Runtime(environment(tmp_path_factory.mktemp("kernel")))
+    kernel = runtime.kernel
     try:
+        encoder = Encoder(runtime.find_model())
+        if not Layers.read(building.SHIPPED, building.fingerprint(runtime.registry, encoder)):
+            pytest.exit("The phrases have changed, and every test would learn them anew. Run `make layers`.", 1)
         kernel.english.load()
     except Failed as error:
         pytest.fail(str(error))
@@ -49,16 +55,24 @@ class User:
     """Types lines at a dwim in this process."""
 
     def __init__(self, home, kernel):
-        self.runtime, self.kernel, self.cwd = Runtime(environment(home)), kernel, home
+        self.runtime, self.cwd = Runtime(environment(home)), home
+        self.runtime.registry, self.kernel = kernel.english.registry, self.runtime.kernel
+        self.kernel.english.model = kernel.english.load()
 
     @property
     def caller(self):
         return replace(self.runtime.user(self.cwd), session="test")
 
     def ask(self, text):
-        route = self.kernel.route(text, Surroundings(self.cwd, self.runtime.env))
+        route = self.kernel.route(text, self.runtime.surroundings(self.cwd))
         assert route.kind != "shell", text
         return self.runtime.conversation.take(route, self.caller)
+
+    def pick(self, turn, number):
+        return self.runtime.conversation.answer(turn, number, self.caller)
+
+    def text(self, line):
+        return self.done(line).result.text
 
     def do(self, text):
         """The outcome, with its plan applied."""

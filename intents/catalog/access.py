@@ -19,7 +19,8 @@ MOST_OFFERED = 200
 
 @capability(
     "what are the permissions on deploy.sh",
-    words="executable writable readable read-only belong belongs owned permission permissions perms owner group groups",
+    words="""to executable writable readable read-only belong belongs owned permission permissions perms owner group
+    groups""",
     family="details",
     shell="ls -ld {files}",
 )
@@ -111,7 +112,12 @@ def set_owner(
             "too_large", f"That is over {MOST_OFFERED} files, too many for one line. Name their folder instead."
         )
     who = user_name(os.getuid()) if owner.lower() in ("me", "myself", "mine") else programs.operand(owner)
-    words = ["chown" if what == "user" else "chgrp", *["-R"] * (files.depth == 0 and bool(files.paths)), who, "--"]
+    words = [
+        "chown" if what == "user" or ":" in who else "chgrp",
+        *["-R"] * (files.depth == 0 and bool(files.paths)),
+        who,
+        "--",
+    ]
     names = (
         os.path.relpath(path, context.cwd) if path.is_relative_to(context.cwd) else str(path) for path in chosen.paths
     )

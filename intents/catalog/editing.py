@@ -168,7 +168,7 @@ def _one_file(context: Context, path: Path) -> Path:
 
 @capability(
     "empty app.log but keep the file",
-    words="in empty blank zero bytes size of 0 length zero-length",
+    words="but keep in empty blank zero bytes size of 0 length zero-length",
     changes=True,
     shell="truncate -s 0 {files}",
 )

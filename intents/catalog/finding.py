@@ -14,7 +14,7 @@ from dwim.services.system import units
 RANKED = 10
 
 
-@capability("find the PDF from last month", family="find", selects=True, shell="{files}")
+@capability("find the PDF from last month", words="filenames residing", family="find", selects=True, shell="{files}")
 def find(context: Context, files: Selector = Selector()) -> Table:
     """Find files by place, kind, name, size, age, content or owner."""
     files = within(files) if files.type != "folder" else files
@@ -39,7 +39,7 @@ def find(context: Context, files: Selector = Selector()) -> Table:
 
 
 @capability("show the 10 biggest files", family="find", shell="{files}")
-def biggest(context: Context, files: Selector = Selector(order="largest", limit=RANKED)) -> Table:
+def biggest(context: Context, files: Selector = Selector(order="largest", limit=RANKED, hidden="include")) -> Table:
     """Show the largest files."""
 
     def bars(found: Found[Entry], note: str = "") -> Table:

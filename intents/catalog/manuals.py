@@ -4,6 +4,7 @@ import os
 import shutil
 from dataclasses import asdict
 from pathlib import Path
+from typing import IO
 
 from dwim import Column, Context, Failed, File, Offer, Plan, Table, Text, Trash, Write, capability
 from dwim.services.capability.results import Result
@@ -56,9 +57,9 @@ def fetch_tldr(context: Context, source: File | None = None) -> Plan:
     from dwim.services.manuals import tldr
     from dwim.services.system import web
 
-    def copy(into: object) -> None:
+    def copy(into: IO[bytes]) -> None:
         with existing(context, Path(source or "")).open("rb") as file:
-            shutil.copyfileobj(file, into)  # type: ignore[misc]
+            shutil.copyfileobj(file, into)
 
     digest, size = context.store.add(copy if source else lambda into: web.fetch(context, tldr.RELEASE_URL, into))
     try:

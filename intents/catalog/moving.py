@@ -32,7 +32,7 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
 
 @capability(
     "copy notes.txt to <documents>",
-    words="another",
+    words="another even",
     changes=True,
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
 )

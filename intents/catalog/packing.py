@@ -26,7 +26,7 @@ Format = Annotated[
             "tar.zst": rf"{_AS}(?:\.?tar\.zst|zstd?|zstandard){_FILE}",
             "7z": rf"{_AS}(?:\.?7z|7-?zip){_FILE}",
             "tar": rf"{_AS}(?:(?:plain|uncompressed) tar(?:ball)?|\.tar){_FILE}",
-            "tar.gz": rf"{_AS}(?:\.?tar\.gz|tgz|(?:gzipped )?(?:tarball|tar)){_FILE}",
+            "tar.gz": rf"{_AS}(?:\.?tar\.gz|tgz|(?:gzipped )?(?:tar ?ball|tar)){_FILE}",
             "zip": rf"{_AS}zip{_FILE}",
         }
     ),

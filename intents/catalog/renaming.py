@@ -59,6 +59,8 @@ def rename_all(
         raise Lacking("old", "Which text in the names should change?")
     if how in ("prefix", "suffix", "extension") and not new:
         raise Lacking("new", f"Which {how}?")
+    if (old and how not in ("replace", "extension")) or (new and how in ("lower", "upper", "date")):
+        raise Failed("not_understood", f'I cannot rename by "{new or old}". /help shows the ways to rename many files.')
     old, new = (CHARACTERS.get(text.lower().removesuffix("s"), text) for text in (old, new))
     if how == "extension" and old:
         files = replace(files, kinds=(f".{old.lstrip('*.').lower()}",))

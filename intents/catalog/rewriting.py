@@ -14,7 +14,8 @@ MOST_DIFF_LINES = 2000
 def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes: Sequence[str] = ()) -> Plan:
     """The old version goes to the trash, from where undo brings it back."""
     effects: list[Effect] = []
-    diffs, forecast, notes = [], Forecast(), list(notes)
+    diffs: list[str] = []
+    forecast, notes = Forecast(), list(notes)
     for named, content in contents.items():
         context.pulse()
         path = named.resolve()

@@ -30,7 +30,7 @@ Invert = Annotated[
 
 @capability(
     "search for {TODO} in the python files",
-    words="match matches matching",
+    words="match matches matching residing string",
     family="find",
     shell="grep -nHF[v{invert=yes}] -e {text} {files}",
 )

@@ -35,7 +35,7 @@ def convert(
     notes = {
         "data": "in powers of 1024",
         "volume": "US measures",
-        "time": "a year is 365 days" * bool({"month", "year"} & {*conversion[1:]}),
+        "time": "a year is 365 days" * bool({"months", "years"} & {*conversion[1:]}),
     }
     shown = units.number(value) if value.is_integer() or abs(value) > 1e6 else f"{value:,.6g}"
     return Text(f"{shown} {conversion.to}", value, notes.get(kind, ""))

@@ -7,14 +7,14 @@ from dwim.intents.learning.sayings import FILE, key_of, read_sayings
 from dwim.services.config.folders import Folders
 
 _SAID = r"""(?P<quote>["'`]?)(?P<phrase>.+?)(?P=quote)"""
+_LINE = r"""(?P<mark>["'`]?)(?P<line>.+?)(?P=mark)"""
 _STANDS_FOR = r"""(?:,? (?:(?:then|just|you should|please) )?(?:run|do|execute|i mean|that means|it means)|,)"""
 
 
 @capability(
     "when I say ship it, run git push",
     changes=True,
-    opens=rf"""(?:teach |(?:from now on,? )?(?:when(?:ever)?|if) i (?:say|type) ){_SAID}{_STANDS_FOR}:? "
-              "(?P<mark>["'`]?)(?P<line>.+?)(?P=mark)""",
+    opens=rf"(?:teach |(?:from now on,? )?(?:when(?:ever)?|if) i (?:say|type) ){_SAID}{_STANDS_FOR}:? {_LINE}",
 )
 def teach(context: Context, phrase: str, line: str) -> Plan:
     """Give a command or a request a phrase of your own."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from dwim.intents.slots.sizes import bytes_in
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failed
+from dwim.services.files.archives import suffix_of
 from dwim.services.files.kinds import extensions_of
 from dwim.services.files.modes import changed_mode
 from dwim.services.files.selector import Selector
@@ -46,26 +47,22 @@ def labelled_arguments(capability: Capability, slots: Mapping[str, Any], around:
 
 
 def _selector(label: Mapping[str, Any], around: Surroundings) -> Selector:
-    fields = {
-        name: [value] if isinstance(value, str) and name in ("paths", "where", "kinds", "names", "permits") else value
-        for name, value in label.items()
-    }
-    if those := fields.pop("those", None):
-        rows = around.focus.rows
-        fields["paths"] = [
-            row["path"] for row in (rows if those == "all" else [rows[place - (place > 0)] for place in those])
-        ]
-    convert: dict[str, Any] = {
+    converters: dict[str, Callable[[Any], Any]] = {
         "paths": around.path, "where": around.path, "newer": around.path, "min_size": bytes_in, "max_size": bytes_in,
-        "after": _moment, "before": _moment, "mode": lambda mode: int(mode, 8), "exclude": lambda inner: _selector(inner, around),
+        "after": _moment, "before": _moment, "mode": lambda mode: int(mode, 8),
+        "exclude": lambda inner: _selector(inner, around),
     }  # fmt: skip
-    same = {name: convert.get(name, lambda value: value) for name in fields}
-    return Selector(
-        **{
-            name: tuple(map(same[name], value)) if isinstance(value, list) else same[name](value)
-            for name, value in fields.items()
-        }
-    )
+    fields: dict[str, Any] = {}
+    for name, value in label.items():
+        convert = converters.get(name, lambda value: value)
+        if name == "those":
+            rows = around.focus.rows if value == "all" else [around.focus.rows[n - (n > 0)] for n in value]
+            fields["paths"] = tuple(Path(row["path"]) for row in rows)
+        elif isinstance(getattr(Selector(), name), tuple):
+            fields[name] = tuple(map(convert, value if isinstance(value, list) else [value]))
+        else:
+            fields[name] = convert(value)
+    return Selector(**fields)
 
 
 def _moment(text: str | None) -> float | None:
@@ -82,7 +79,7 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
     ).items():
         if isinstance(value, Selector):
             usual = defaults.get(name)
-            ranking = {"order": usual.order} if isinstance(usual, Selector) else {}
+            ranking: dict[str, Any] = {"order": usual.order} if isinstance(usual, Selector) else {}
             # Where the selector is optional, a folder can only be a place to look in.
             facts |= _selector_facts(
                 replace(value, **(ranking | stated(value))), capability.changes and usual is ..., around
@@ -93,6 +90,8 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
             facts |= {} if ("no", "yes")[value] == defaults[name] else {name: ("no", "yes")[value]}
         elif value != defaults.get(name) and value != around.now.date().isoformat() and value != around.now.date():
             facts["content" if name == "text" and "files" in readers else name] = _plain(name, value, readers.get(name))
+    if "format" in facts and suffix_of(str(facts.get("to", ""))):  # the archive's name settles it
+        del facts["format"]
     if facts.get("how") == "extension" and "old" in facts:
         facts["extensions"] = frozenset([facts.pop("old")])
     return facts

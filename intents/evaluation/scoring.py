@@ -1,5 +1,6 @@
 """Routes labelled phrases, and judges each. Nothing that it reads is run."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -105,10 +106,7 @@ def summary(judged: Sequence[Judged]) -> dict[str, Any]:
     in_scope, out_of_scope = (sum((each.wanted is None) == side for each in judged) for side in (False, True))
     acted = [each for each in judged if each.route.kind == "intent"]
     wrong = [each for each in judged if each.verdict in ("wrong slots", "wrong intent", "claimed")]
-    bins = [
-        [each for each in acted if low <= each.route.confidence < high]
-        for low, high in zip(_BINS, _BINS[1:], strict=False)
-    ]
+    bins = [[each for each in acted if low <= each.route.confidence < high] for low, high in itertools.pairwise(_BINS)]
     calibration = [
         {
             "lines": len(group),
@@ -121,7 +119,7 @@ def summary(judged: Sequence[Judged]) -> dict[str, Any]:
         (each.wanted or "nothing", each.route.intent) for each in wrong if each.verdict != "wrong slots"
     )
 
-    def share(count: int, whole: int = in_scope) -> float | None:
+    def share(count: float, whole: int = in_scope) -> float | None:
         return count / whole if whole else None
 
     return {
@@ -136,7 +134,7 @@ def summary(judged: Sequence[Judged]) -> dict[str, Any]:
         "out_of_scope_recall": share(verdicts["left alone"], out_of_scope),
         "calibration_error": share(
             sum(b["lines"] * abs(b["confidence"] - b["right"]) for b in calibration), len(acted)
-        ),  # type: ignore[arg-type]
+        ),
         "calibration": calibration,
         "confusions": [
             {"wanted": wanted, "got": got, "count": count} for (wanted, got), count in confusions.most_common(10)

@@ -11,7 +11,7 @@ from pathlib import Path
 from dwim.intents import slots
 from dwim.intents.learning import classifier, tagger
 from dwim.intents.learning.model import BUILT_IN, Encoded, Layers, Model, encode
-from dwim.intents.learning.phrasebook import OUT_OF_SCOPE_FILE, Phrase, read_phrases
+from dwim.intents.learning.phrasebook import OUT_OF_SCOPE, OUT_OF_SCOPE_FILE, Phrase, read_phrases
 from dwim.intents.lexicon import ASKING, FILLER, stem
 from dwim.intents.spelling import WORDS_FILE, Speller
 from dwim.intents.surroundings import Imaginary
@@ -49,7 +49,7 @@ def load_model(registry: Registry, encoder: Encoder, cache: Path, report: Report
 
 def fingerprint(registry: Registry, encoder: Encoder, built_in: bool = True) -> str:
     files, capabilities = _sources(registry, built_in)
-    declared = sorted((capability.name, capability.phrases, capability.words) for capability in capabilities)
+    declared = sorted((capability.name, capability.phrases, () if built_in else capability.words) for capability in capabilities)
     digest = hashlib.sha256(repr((_RECIPE, encoder.identity, declared)).encode())
     for path in files:
         digest.update(path.read_bytes())
@@ -78,6 +78,8 @@ def _build_plugins(registry: Registry, encoder: Encoder) -> Layers:
     files, capabilities = _sources(registry, built_in=False)
     own, others = [p for p in read_phrases(files, capabilities) if registry.get(p.intent)], built_in_phrases(registry)
     words = {word for phrase in own for word in phrase.text.lower().split()} - FILLER - ASKING
+    # What was out of scope may be just what a plug-in adds.
+    others = [p for p in others if p.intent != OUT_OF_SCOPE or words.isdisjoint(p.text.lower().split())]
     alike = sorted(others, key=lambda phrase: -len(words.intersection(phrase.text.lower().split())))[:_CONTRASTS]
     contrasts = dict.fromkeys(alike + others[:: max(1, len(others) // _CONTRASTS)])
     phrases = own + [replace(phrase, label=BUILT_IN) for phrase in contrasts]

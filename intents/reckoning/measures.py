@@ -17,42 +17,61 @@ class Unit(NamedTuple):
     zero: float = 0
 
 
-def _of(kind: str, **units: tuple[float, str]) -> dict[str, Unit]:
-    return {symbol.replace("_", "/"): Unit(kind, *unit) for symbol, unit in units.items()}
-
-
 _METRE, _LITRE, _SQUARE = "met(?:er|re)", "lit(?:er|re)", r"(?:square|sq\.?) ?"
-_HOURLY = r"(?:s? (?:per|an) |/|p)(?:hour|hr?)"
+_HOURLY, _SECONDLY = r"(?:s? (?:per|an) |/|p)(?:hour|hr?)", r"s? (?:per|a) second"
 # Data is counted in powers of 1024, as everywhere in dwim; rates, as networks do, in powers of 1000.
-UNITS = {
-    **_of("speed", m_s=(1, rf"m/s|{_METRE}s? (?:per|a) second"), km_h=(1 / 3.6, rf"(?:km|kilo{_METRE}){_HOURLY}|kph|kmh"),
-          mph=(0.44704, rf"mph|mile{_HOURLY}"), kn=(1852 / 3600, "knot|kn"), ft_s=(0.3048, "ft/s|feet per second")),
-    **_of("rate", Mbps=(1e6, "mbps|mbit/s|megabits? (?:per|a) second"), Gbps=(1e9, "gbps|gbit/s|gigabits? (?:per|a) second"),
-          kbps=(1e3, "kbps|kbit/s"), MB_s=(8e6, "mb/s|(?:megabytes?|mb) (?:per|a) second"), KB_s=(8e3, "kb/s")),
-    **_of("area", m2=(1, rf"m2|m²|sqm|{_SQUARE}(?:{_METRE}|m)"), km2=(1e6, rf"km2|km²|{_SQUARE}(?:kilo{_METRE}|km)"),
-          ft2=(0.09290304, rf"ft2|{_SQUARE}(?:feet|foot|ft)"), mi2=(2589988.110336, rf"{_SQUARE}(?:mile|mi)"),
-          in2=(0.00064516, rf"{_SQUARE}(?:inch(?:es)?|in)"), cm2=(1e-4, rf"cm2|{_SQUARE}(?:centi{_METRE}|cm)"),
-          yd2=(0.83612736, rf"{_SQUARE}(?:yard|yd)"), acre=(4046.8564224, "acre"), ha=(1e4, "hectare|ha")),
-    **_of("volume", l=(1, f"{_LITRE}|l"), ml=(1e-3, f"milli{_LITRE}|ml|cc"), cl=(1e-2, f"centi{_LITRE}|cl"),
-          m3=(1e3, f"cubic {_METRE}|m3"), ft3=(28.316846592, "cubic f(?:ee|oo)t"), gal=(3.785411784, "(?:us )?gallon|gal"),
-          qt=(0.946352946, "quart|qt"), pt=(0.473176473, "pint|pt"), cup=(0.2365882365, "cup"),
-          floz=(0.0295735295625, r"fluid ounce|fl\.? ?oz"), tbsp=(0.01478676478125, "table ?spoon|tbsp"),
-          tsp=(0.00492892159375, "tea ?spoon|tsp")),
-    **_of("data", B=(1, "byte|b"), bit=(1 / 8, "bit"), KB=(2**10, "ki(?:lo|bi)byte|ki?b"), MB=(2**20, "me(?:ga|bi)byte|mi?b|meg"),
-          GB=(2**30, "gi(?:ga|bi)byte|gi?b|gig"), TB=(2**40, "te(?:ra|bi)byte|ti?b"), PB=(2**50, "pe(?:ta|bi)byte|pi?b"),
-          Mbit=(2**17, "megabit|mbit"), Gbit=(2**27, "gigabit|gbit")),
-    **_of("length", m=(1, f"{_METRE}|m"), km=(1e3, f"kilo{_METRE}|km"), cm=(1e-2, f"centi{_METRE}|cm"),
-          mm=(1e-3, f"milli{_METRE}|mm"), nmi=(1852, "nautical mile|nmi"), mi=(1609.344, "mile|mi"), yd=(0.9144, "yard|yd"),
-          ft=(0.3048, "feet|foot|ft"), inch=(0.0254, r"inch(?:es)?|(?<=\d)in|(?<=\d )in(?= (?:to|in)\b)|(?<=to )in$")),
-    **_of("mass", kg=(1, "kilo(?:gram(?:me)?)?|kg"), g=(1e-3, "gram(?:me)?|g"), mg=(1e-6, "milligram|mg"),
-          t=(1e3, "tonne|(?:metric )?ton"), lb=(0.45359237, "pound|lb"), oz=(0.028349523125, "ounce|oz"), st=(6.35029318, "stone")),
-    **_of("time", s=(1, "second|sec|s"), ms=(1e-3, "millisecond|ms|milli"), us=(1e-6, "microsecond|µs"), ns=(1e-9, "nanosecond|ns"),
-          min=(60, "minute|min"), h=(3600, "hour|hr|h"), day=(86400, "day"), week=(604800, "week|wk"),
-          fortnight=(1209600, "fortnight"), month=(2628000, "month"), year=(31536000, "year|yr")),
-    "C": Unit("temperature", 1, "celsius|centigrade|celcius|c", 273.15),
-    "F": Unit("temperature", 5 / 9, "fah?renheit|f", 459.67),
-    "K": Unit("temperature", 1, "kelvin|k"),
+_KINDS: dict[str, dict[str, tuple[float, str]]] = {
+    "speed": {
+        "m/s": (1, f"m/s|{_METRE}{_SECONDLY}"), "km/h": (1 / 3.6, f"(?:km|kilo{_METRE}){_HOURLY}|kph|kmh"),
+        "mph": (0.44704, f"mph|mile{_HOURLY}"), "kn": (1852 / 3600, "knot|kn"),
+        "ft/s": (0.3048, f"ft/s|feet{_SECONDLY}"),
+    },
+    "rate": {
+        "Mbps": (1e6, f"mbps|mbit/s|megabit{_SECONDLY}"), "Gbps": (1e9, f"gbps|gbit/s|gigabit{_SECONDLY}"),
+        "kbps": (1e3, "kbps|kbit/s"), "MB/s": (8e6, f"mb/s|(?:megabyte|mb){_SECONDLY}"), "KB/s": (8e3, "kb/s"),
+    },
+    "area": {
+        "m²": (1, f"m2|m²|{_SQUARE}(?:{_METRE}|m)"), "km²": (1e6, f"km2|km²|{_SQUARE}(?:kilo{_METRE}|km)"),
+        "ft²": (0.09290304, f"ft2|{_SQUARE}(?:feet|foot|ft)"), "mi²": (2589988.110336, f"{_SQUARE}(?:mile|mi)"),
+        "in²": (0.00064516, f"{_SQUARE}(?:inch(?:es)?|in)"), "cm²": (1e-4, f"cm2|{_SQUARE}(?:centi{_METRE}|cm)"),
+        "yd²": (0.83612736, f"{_SQUARE}(?:yard|yd)"), "acres": (4046.8564224, "acre"), "ha": (1e4, "hectare|ha"),
+    },
+    "volume": {
+        "l": (1, f"{_LITRE}|l"), "ml": (1e-3, f"milli{_LITRE}|ml|cc"), "cl": (1e-2, f"centi{_LITRE}|cl"),
+        "m³": (1e3, f"cubic {_METRE}|m3"), "ft³": (28.316846592, "cubic f(?:ee|oo)t"),
+        "gal": (3.785411784, "(?:us )?gallon|gal"), "qt": (0.946352946, "quart|qt"), "pt": (0.473176473, "pint|pt"),
+        "cups": (0.2365882365, "cup"), "fl oz": (0.0295735295625, r"fluid ounce|fl\.? ?oz"),
+        "tbsp": (0.01478676478125, "table ?spoon|tbsp"), "tsp": (0.00492892159375, "tea ?spoon|tsp"),
+    },
+    "data": {
+        "B": (1, "byte|b"), "bits": (1 / 8, "bit"), "KB": (2**10, "ki(?:lo|bi)byte|ki?b"),
+        "MB": (2**20, "me(?:ga|bi)byte|mi?b|meg"), "GB": (2**30, "gi(?:ga|bi)byte|gi?b|gig"),
+        "TB": (2**40, "te(?:ra|bi)byte|ti?b"), "PB": (2**50, "pe(?:ta|bi)byte|pi?b"),
+        "Mbit": (2**17, "megabit|mbit"), "Gbit": (2**27, "gigabit|gbit"),
+    },
+    "length": {
+        "m": (1, f"{_METRE}|m"), "km": (1e3, f"kilo{_METRE}|km"), "cm": (1e-2, f"centi{_METRE}|cm"),
+        "mm": (1e-3, f"milli{_METRE}|mm"), "nmi": (1852, "nautical mile|nmi"), "mi": (1609.344, "mile|mi"),
+        "yd": (0.9144, "yard|yd"), "ft": (0.3048, "feet|foot|ft"),
+        "in": (0.0254, r"inch(?:es)?|(?<=\d)in|(?<=\d )in(?= (?:to|in)\b)|(?<=to )in$"),
+    },
+    "mass": {
+        "kg": (1, "kilo(?:gram(?:me)?)?|kg"), "g": (1e-3, "gram(?:me)?|g"), "mg": (1e-6, "milligram|mg"),
+        "t": (1e3, "tonne|(?:metric )?ton"), "lb": (0.45359237, "pound|lb"), "oz": (0.028349523125, "ounce|oz"),
+        "st": (6.35029318, "stone"),
+    },
+    "time": {
+        "s": (1, "second|sec|s"), "ms": (1e-3, "millisecond|ms|milli"), "µs": (1e-6, "microsecond|µs"),
+        "ns": (1e-9, "nanosecond|ns"), "min": (60, "minute|min"), "h": (3600, "hour|hr|h"), "days": (86400, "day"),
+        "weeks": (604800, "week|wk"), "fortnights": (1209600, "fortnight"), "months": (2628000, "month"),
+        "years": (31536000, "year|yr"),
+    },
 }  # fmt: skip
+UNITS = {symbol: Unit(kind, *unit) for kind, units in _KINDS.items() for symbol, unit in units.items()} | {
+    "°C": Unit("temperature", 1, "celsius|centigrade|celcius|c", 273.15),
+    "°F": Unit("temperature", 5 / 9, "fah?renheit|f", 459.67),
+    "K": Unit("temperature", 1, "kelvin|k"),
+}
 _AMOUNT = (
     rf"(?P<sign>-|minus |negative )?(?:(?P<top>\d+)/(?P<bottom>[1-9]\d*)|(?P<number>{NUMERAL})"
     rf"|(?P<half>half)(?: an?)?|\ban?\b)"

@@ -65,10 +65,12 @@ _IDIOMS = (
     (rf"({_N})(?: factorial|!)", r"factorial(\1)"),
     (rf"(?:the )?square (?:of )?({_N})", r"\1**2"),
     (rf"(?:raise )?({_N}) (?:raised )?to the (?:power (?:of )?)?({_N})(?:st|nd|rd|th)?(?: power)?", r"\1**\2"),
-    (r" ?\^ ?| (?:to the )?power(?: of)? ", "**"), (" squared", "**2"), (" cubed", "**3"), (r" (?:plus|added to) ", " + "),
+    (r" ?\^ ?| (?:to the )?power(?: of)? ", "**"), (" squared", "**2"), (" cubed", "**3"),
+    (r" (?:plus|added to) ", " + "),
     (r" (?:minus|less|take away) |−", " - "), (r" (?:times|multiplied by|multiply(?: by)?) "
         r"|(?<=[\d)]) ?[x×] ?(?=[\d(])", " * "),
-    (r" (?:divided by|divide(?: by)?|over|div) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "), (r"(?:negative|minus) (?=\d)", "-"),
+    (r" (?:divided by|divide(?: by)?|over|div) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "),
+    (r"(?:negative|minus) (?=\d)", "-"),
 )  # fmt: skip
 _TERM = rf"(?:[\d.]+(?:e[-+]?\d+)?|(?:{'|'.join(_FUNCTIONS)})(?=\()|\bpi\b|[-+*/%()])"
 _FIRST_WORD = re.compile(r"\d|\b(?:pi|half|double|twice|triple)\b")

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
-from dwim.intents.slots.line import CLAIMED, Line, Mention
+from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 from dwim.services.capability.declaration import Capability
 
 
@@ -44,6 +44,8 @@ class Claims:
         """Whether the slot that is being read must be filled."""
         self.doubts: dict[Path, Sequence[Path]] = {}
         """Places that could be any of several."""
+        self.sureness = 1.0
+        """That the free text starts and ends where it was taken to."""
         self.picked_line: int | None = None
         """The line of the search result that is referred to."""
 
@@ -74,6 +76,13 @@ class Claims:
             joins = runs and runs[-1][1] == index
             runs.append((runs.pop()[0] if joins else index, index + 1))
         return runs
+
+    def take_marked(self, start: int, end: int, role: Role) -> str:
+        """Takes free text. It is as sure as the least sure of its words, and of the loose words beside it."""
+        if end - start > 1 or self.line.word(start) != QUOTED:
+            beside = (1 - self.tags[index][role] for index in (start - 1, end) if index in self.loose)
+            self.sureness = min(self.sureness, *(self.tags[index][role] for index in (start, end - 1)), *beside)
+        return self.take_tokens(start, end)
 
     def words(self, mention: Mention) -> list[str]:
         return [token.word for token in self.line.tokens[mention.start : mention.end]]

@@ -22,10 +22,10 @@ def find(line: Line) -> None:
 
 
 def _panes(line: Line) -> None:
-    article = r"(?:(?:in|into|to) )?(?:(?P<new>an? new|a separate|another|an?|new) |the |that )?"
+    article = r"(?:(?:in|into|to) )?(?:(?P<new>an? new|a separate|another|an?|new) |the (?:existing )?|that )?"
     for pattern in (
-        rf"{article}{_PANE} (?:(?:on|at|to) the )?(?P<side>{_SIDE})",
-        rf"{article}(?:(?P<side>{_SIDE})(?:-hand)?|other|next) {_PANE}",
+        rf"{article}{_PANE} (?:(?:on|at|to) (?:the|my) )?(?P<side>{_SIDE})",
+        rf"{article}(?:(?P<side>{_SIDE})(?:[- ]hand)?|other|next) {_PANE}",
         rf"{article}{_PANE} (?:number )?(?P<side>\d{{1,3}})",
         rf"(?:in|into|to) (?P<new>an? new|a separate|another|an?) {_PANE}(?P<side>)",
         r"(?<=window |screen )(?:on|to) the (?P<side>right|left)(?P<new>)",

@@ -9,6 +9,17 @@ CONDITION_KINDS = frozenset(
     hidden depth order count caseless""".split()
 )
 """The kinds of mention that a selector can hold."""
+_FACT = (
+    r"(?:(?:full |file |absolute )?(?:names?|paths?|sizes?|filenames?|pathnames?|details)|"
+    r"(?:modification )?(?:dates?|times?))"
+)
+ALREADY_SHOWN = (
+    rf"(?:and|then|and then) (?:also )?(?:print|display|list|show)s?(?: out)?(?: (?:them|it|the results?|"
+    rf"(?:their|the|its) {_FACT}(?: and {_FACT})?))?(?: out)?$"
+    rf"|(?:along )?with their {_FACT}(?: and {_FACT})?|(?:(?:in|an?|the) )+long list(?:ing)?(?: format)?(?: of)?"
+    r"|(?:and )?(?:discard|ignor|suppress|hid)(?:e|ing)? (?:the |any |all )?errors?(?: messages)?"
+)
+"""What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
 _ORDERS = {
     "largest": "biggest|largest|heaviest|fattest|bulkiest|hugest|big|large|huge|heavy|giant|massive"
@@ -24,12 +35,17 @@ _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "old
 
 
 def find(line: Line) -> None:
-    for step in (_depth, _state, _order, _ports):
+    for step in (_presentation, _depth, _state, _order, _ports):
         step(line)
 
 
 def number_of(word: str) -> int:
     return NUMBERS[word] if word in NUMBERS else int(word)
+
+
+def _presentation(line: Line) -> None:
+    for found in line.scan(ALREADY_SHOWN):
+        found.claim("shown", None, soft=True)
 
 
 def _depth(line: Line) -> None:
@@ -47,7 +63,7 @@ def _depth(line: Line) -> None:
     ):
         found.claim("unclear", None)
     levels = rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)|(?:max)?depth (?:of )?(?P<m>{NUMBER}))"
-    for found in line.scan(rf"{levels}(?: max| only| at most)?"):
+    for found in line.scan(rf"{levels}(?: of (?:sub-?)?directories)?(?: max| only| at most)?"):
         if not found.match[0].endswith("level") or "up" not in (
             line.word(found.span()[0] - 1),
             line.word(found.span()[1]),
@@ -55,7 +71,7 @@ def _depth(line: Line) -> None:
             found.claim("depth", max(1, number_of(found["n"] or found["m"])))
     for found in line.scan(
         rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))"
-        rf"|(?<!in )and (?:below|beneath)|at any depth"
+        rf"|(?<!in )(?<!under )and (?:below|beneath)|downwards?|at any depth"
     ):
         found.claim("depth", 0, soft=True)
 
@@ -70,10 +86,11 @@ def _state(line: Line) -> None:
     for found in line.scan(r"hidden|(?P<noun>dot ?files)"):
         found.claim("hidden", "only", "files" if found["noun"] else "", soft=True)
     for found in line.scan(
-        r"(?P<non>non-?)?(?:empty|blank)|(?:zero|0)[- ](?:bytes?|length|size|sized)|(?:of )?size (?:zero|0)"
+        r"(?P<non>non-?)?(?:empty|blank)|(?:zero|0)[- ](?:bytes?|length|size|sized)(?: in size)?|"
+        r"(?:of )?size (?:zero|0)"
     ):
         if found["non"]:
-            found.claim("size" if "files" in line.free or "ones" in line.free else "unclear", (1, None))
+            found.claim("unclear" if line.word(found.span()[1]).startswith(("line", "row")) else "size", (1, None))
         elif found.span()[0] > 0 or line.word(1) not in ("the", "out", "my"):  # "empty the trash" is a verb
             found.claim("empty", True, found.match[0].partition(" ")[0].replace("of", "empty"), soft=True)
     for found in line.scan(r"non-?hidden|visible"):

@@ -8,13 +8,14 @@ from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 
 _EXCEPT = (
     r"(?:but |and )?(?:except(?:ing| for)?|with the exception of|exclud(?:ing|e)|other than|apart from|aside from"
-    r"|besides|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav(?:e|ing)(?: out)?|spar(?:e"
+    r"|besides|bar(?:ring)?(?= \x00)|save for|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav"
+    r"(?:e|ing)(?: out)?|spar(?:e"
     r"|ing)|keep(?:ing)?"
     r"|filter(?:ing)? out|without|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
     r"|do(?:es)?(?:n'?t| not)(?: (?:search|look|descend|go))?|non|never|neither)|but|hide"
 )
-_GLUE = word_set("""a an the my of in for from is are be been was were have has having with that which that's those these
-    ones any all anything whatever what's and or nor , called named located found present stuff inside into""")
+_GLUE = word_set("""a an the my of in for from is are be been was were have has having with that which that's those
+    these ones any all anything whatever what's and or nor , called named located found present stuff inside into""")
 _OFTEN_SKIPPED = word_set("vendor venv target dist build cache tests test pycache")
 _OPENERS = ("exclude", "leave", "ignore", "skip", "without", "hide", "minus", "not", "except", "filter")
 
@@ -24,7 +25,7 @@ def find(line: Line) -> None:
     for found in line.scan(_EXCEPT + r"|(?:apart|aside|outside)(?= \x00)"):  # a place has taken the "from" or the "of"
         start, index = found.span()
         narrows = line.word(0) in _OPENERS and bool(line.around.focus.rows)
-        if found.match[0] == "keep" and not any(mention.end <= start for mention in line.mentions):
+        if found.match[0] in ("keep", "leave", "spare") and not any(mention.end <= start for mention in line.mentions):
             continue
         if line.word(start - 1) in ("i", "we") and "keep" not in found.match[0]:  # "I don't need it"
             continue
@@ -52,6 +53,7 @@ def find(line: Line) -> None:
             (groups and line.word(end - 1) != "file") or len(groups) > 1 or (groups and len(groups[0]) > 1)
         ):  # not "but keep the file"
             line.mentions = [mention for mention in line.mentions if not start <= mention.start < end]
+            end += line.word(end) == "alone"
             if any(mention.kind == "depth" for group in groups for mention in group):  # "except those in subfolders"
                 line.claim(Mention("depth" if len(groups) == len(groups[0]) == 1 else "unclear", 1, start, end))
             else:

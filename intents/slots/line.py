@@ -21,6 +21,7 @@ _TOKEN = re.compile(
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
+_DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _LONGEST_NAME = 8
 
 
@@ -96,7 +97,7 @@ class Line:
         return self.tokens[index].word if 0 <= index < len(self.tokens) else ""
 
     def is_joiner(self, index: int) -> bool:
-        return self.word(index) in ("and", "or", ",")
+        return self.word(index) in ("and", "or", ",", "&")
 
     def mention_at(self, index: int) -> Mention | None:
         return self._owners.get(index)
@@ -112,7 +113,7 @@ class Line:
         for index, word in enumerate(self.free):
             mention = self.mention_at(index)
             if mention is None:
-                words.append("name" if word == QUOTED else word)
+                words.append("name" if word == QUOTED else _DIGITS.sub("9", word) if word[0] in "(-0123456789" else word)
             elif index == mention.start:
                 words += mention.mask.split()
             places.append(-1 if mention and not mention.mask.strip() else len(words) - 1)

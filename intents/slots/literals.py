@@ -41,7 +41,7 @@ def _spans(line: Line) -> None:
         found.claim("span", (first, first + number_of(found["n"]) - 1), "lines 3 to 9")
     for found in line.scan(
         rf"(?P<near>(?:around|near) )?(?:line|row)(?: number| no)? #?(?P<n>{NUMBER})|"
-        rf"(?:the )?(?!first)(?P<nth>{ORDINAL}) (?:line|row)"
+        rf"(?<!every )(?:the )?(?!first)(?P<nth>{ORDINAL}) (?:line|row)"
     ):
         number, slack = (
             ordinal_of(found["nth"]) if found["nth"] else number_of(found["n"]),

@@ -1,5 +1,6 @@
 """The readers of slots that hold one path: a file, a folder, or where something goes."""
 
+import re
 from pathlib import Path
 
 from dwim.intents.lexicon import CONDITIONS, FILLER
@@ -34,14 +35,28 @@ def read_destination(claims: Claims) -> Path | None:
         inside = [m for m in claims.of("path", markers=("in",)) if m.value.folder and len(claims.of("path")) > 1]
         name = claims.take(called[0]).value[0]
         return path_of(claims, inside[0]) / name if inside else claims.around.path(name)
+    said_to = [
+        m
+        for m in claims.of("path", markers=("to",))
+        if "file" not in claims.readers or claims.of("path", markers=("",))
+    ]
+    marked_to = [span for span in spans if any(m.start <= span[0] < m.end for m in said_to)]
+    if not spans and len(said_to) == 1 and claims.changes:
+        spans = [(said_to[0].end - 1, said_to[0].end)]
     if not spans:
         return None
-    (start, end), around, line = spans[-1], claims.around, claims.line
-    if len(spans) == 2 and line.word(spans[0][1] + (line.word(spans[0][1]) == "folder")) in ("in", "inside", "under"):
+    (start, end), around, line = (marked_to or spans)[-1], claims.around, claims.line
+    if (
+        not marked_to
+        and len(spans) == 2
+        and line.word(spans[0][1] + (line.word(spans[0][1]) == "folder")) in ("in", "inside", "under")
+    ):
         start, end = spans[0]  # "to the Work folder in Documents"
     mention = next((m for m in claims.of("path") if m.start <= start and end <= m.end), None)
     if mention:
         text, after = mention.value.text, mention.end
+        if mention.marker != "to":  # "in docs" may as well be where they are now
+            claims.sureness = min(claims.sureness, max(claims.tags[index][Role.TARGET] for index in range(start, end)))
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
         if claims.words(mention)[-1] in ("up", "above", "level") and (moved := claims.of("path", markers=("",)))[1:]:
@@ -51,7 +66,7 @@ def read_destination(claims: Claims) -> Path | None:
     else:
         if (named := line.mention_at(start)) and named.kind == "named":  # "into a folder called old"
             claims.mentions = [m for m in claims.mentions if not (m.soft and m.end == named.start)]
-        text, after = claims.take_tokens(start, end), end
+        text, after = claims.take_marked(start, end, Role.TARGET), end
         path = around.path(text) if named and named.kind == "named" else around.place(text) or around.path(text)
     if (
         text.lower() in _NOT_PLACES or text.lower().split(" ")[0] in ("another", "other", "different")
@@ -111,6 +126,7 @@ def read_file(claims: Claims) -> Path | None:
     around = claims.around
     within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
     named = [m for m in claims.of("path") if m not in within and not m.value.pattern]
+    named = [m for m in named if not re.search(r" -\w|\|", m.value.text) or around.exists(m.value.path)]  # a command
     named.sort(key=lambda m: m.soft)
     if named:
         text, path = named[0].value.text, path_of(claims, named[0])

@@ -49,9 +49,6 @@ def mode_change(said: str) -> str | None:
         what = "rwx" if has("full|all|any|every") or (sign == "-" and who) else "r" * has("public")
     if "a" in who and len(who) > 1:
         who = who.replace("a", "")  # "all permissions for others"
-    default = "u" if what == "w" and sign == "+" else "a"
-    return (
-        f"{'a' if who == 'o' and sign == '+' and has('world|public') and 'w' not in what else who or default}{sign}{what}"
-        if what
-        else None
-    )
+    if who == "o" and sign == "+" and "w" not in what and has("world|public"):
+        who = "a"  # what the world may read, the group may too
+    return f"{who or ('u' if sign + what == '+w' else 'a')}{sign}{what}" if what else None

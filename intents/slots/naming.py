@@ -35,7 +35,7 @@ _MORE_WORDS = rf"(?: (?!(?:{_STOP})(?!\S))[^\s\x00\x01,]+)*"
 _PHRASE = rf"(?:\x01|{ANY}{_MORE_WORDS})"
 _ITEM = rf"(?!(?:{_STOP}|\w+(?:ed|ing))(?!\S)){ANY}"
 _LIST = (
-    rf"(?:(?:either|an?|the) )?(?:white (?=space))?(?:(?:word|string|text|pattern|letters?|characters?"
+    rf"(?:(?:either|an?|the) )?(?:white (?=space))?(?:(?:word|string|text|name|pattern|letters?|characters?"
     rf"|prefix|suffix|extensions?|substring) )?(?P<x>{ANY}(?: (?:, )?(?:or|,) (?:(?:with"
     rf"|in) )?{_ITEM})*)(?: (?:characters?|extensions?|suffix|prefix))?"
 )
@@ -111,6 +111,8 @@ def _names(line: Line) -> None:
                 for token in values
             )
             found.claim("unclear" if unclear else "names", (*names, *stems), "matching name")
+    for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur)|$)"):
+        found.claim("unclear", None)  # in the name, or in the text?
     named = (
         rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|are|of)|(?:with|by|under|have|has|having)(?: the| a)? "
         rf"(?:file ?)?names?(?: of| pattern)?|"

@@ -18,7 +18,7 @@ _KIND_NOUNS = {
     "installer": "installer",
     "font": "font",
     "script": "script",
-    "tarball": "tarball",
+    "tarball": "tar ?ball",
     "jpeg": "jpe?g",
     "yaml": "ya?ml",
     "markdown": "markdown",
@@ -37,15 +37,21 @@ _KIND_ADJECTIVES = {
     "code": "source code|source|code", "audio": "sound", "archive": "archive|compressed", "ipynb": "notebook",
 }  # fmt: skip
 _LONE_EXTENSIONS = "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub"
-_OTHER_EXTENSIONS = "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent part scss vue"
+_OTHER_EXTENSIONS = (
+    "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent "
+    "part scss vue bat cmd ps1 rst tf proto cs sass less ini mk cgi htm xhtml phtml jsp asp ear rpm bam "
+    "ksh csh tcl hs ml r scala dart ex erl"
+)
 _EXTENSIONS = "|".join(
     sorted({e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()})
 )
-_NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so"
+_NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so|less|ear|ex"
 """English words and verbs, which are extensions only after a dot or an article."""
 
 
-WORDS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
+WORDS = frozenset(
+    _LONE_EXTENSIONS.split() + _EXTENSIONS.split("|") + re.findall(r"[a-z]{4,}", " ".join(_KIND_NOUNS.values()))
+)
 """No typos, though they are in no dictionary."""
 
 

@@ -84,6 +84,8 @@ def _periods(line: Line) -> None:
         ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month|year)\b)"
                   rf"(?:this )?{recent}(?:'s)?"),
         ("after", rf"{_VERB}?within the (?P<span>hour|day|week|month)"),
+        ("after", rf"{_VERB}?(?P<when>{_NAMED}) or later"),
+        ("during", rf"(?:exactly )(?P<when>{SPAN} old)"),
         ("during", rf"{_VERB}?(?:(?:from|on|in|during|of|over) )?(?:earlier |exactly )?(?P<when>{_NAMED})(?:'s|s)?"),
         ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) |dated )(?P<when>{DATED})"),
     )  # fmt: skip
@@ -102,7 +104,11 @@ def _beside_a_file(line: Line) -> None:
             rf"(?:{words}) (?:the )?(?:file )?(?P<x>{ANY})(?: file)?(?: was(?: last)?(?: modified| changed)?)?"
         ):
             token, around = found.typed("x")[0], line.around
-            if token.word == QUOTED or re.search(r"[./$]", token.text) or around.entry(around.cwd, token.text):
+            if (
+                token.word == QUOTED
+                or re.search(r"[./$_]|.file|file.", token.text)
+                or around.entry(around.cwd, token.text)
+            ):
                 found.claim(kind, around.path(token.text), "newer than file")
 
 
@@ -197,7 +203,7 @@ def interval(when: str, now: datetime) -> tuple[datetime, datetime]:
     }
     if words[-1] in hours:
         return today + timedelta(hours=hours[words[-1]][0]), today + timedelta(hours=hours[words[-1]][1])
-    if words[-1] in ("ago", "back"):
+    if words[-1] in ("ago", "back", "old"):
         span = " ".join(words[:-1])
         return _containing(shifted(span, now), _split_span(span)[1])
     if words[-1] in ("today", "yesterday"):

@@ -39,6 +39,12 @@ def _bits(line: Line) -> None:
     ):
         for found in line.scan(rf"(?:(?:with|having|have|has) (?:the )?)?{pattern}"):
             found.claim("mode", int(found["mode"], 8), "with mode number")
+    for found in line.scan(
+        rf"(?:with|have|has|having) (?:the )?(?P<what>read|write|execute) permissions? (?:for"
+        rf"|to) (?P<who>{_CLASS})(?! (?:and|or) )"
+    ):
+        who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"]))
+        found.claim("permits", f"{who.replace('a', 'o')}+{found['what'][0].replace('e', 'x')}", "world writable")
     for found in line.scan(r"(?<=from )0?[0-7]{3}(?= to 0?[0-7]{3})"):
         found.claim("mode", int(found.match[0], 8), "number")
     for pattern in (rf"(?P<who>{_CLASS})[- ]{_ABLE}", rf"{_ABLE} (?:by|to|for) (?P<who>{_CLASS})(?! (?:and|or) )"):

@@ -24,7 +24,7 @@ class Place(NamedTuple):
 
 
 _IN = (
-    r"in (?:or|and) (?:below|under)|(?:starting|rooted) (?:from|at|in)|in|inside(?: of)?|under(?:neath)?"
+    r"(?:in|under|at) (?:or|and) (?:below|under)|(?:starting|rooted) (?:from|at|in)|in|inside(?: of)?|under(?:neath)?"
     r"|within|from|out of|(?<!kick )(?<!fire )off(?: of)?|through|below|beneath"
     r"|across|throughout|at|on(?! earth)"
 )
@@ -55,8 +55,9 @@ def find_marked(line: Line) -> None:
         (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}"
          rf"|this {FOLDER}{_TREE}|cwd",
          around.cwd),
-        (rf"(?:(?:my|the|your) )?(?:user's )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
-        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one|a) "
+        (rf"(?:(?:my|the|your) )?(?:user'?s )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
+        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one"
+         rf"|a(?= \w+$| level)) "
          rf"(?:level|{FOLDER})",
          around.cwd.parent),
         (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the |my )?(?:whole|entire) (?:"
@@ -69,12 +70,14 @@ def find_marked(line: Line) -> None:
         for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
             place = Place(path or around.project(), found["x"], folder=True)
             _claim(found, place, soft=path in (None, around.cwd), default="in" if "here" in found["x"] else "")
-    for found in line.scan(r"(?:(?P<in>in|on|across) (?:the |this |my )?|(?<=search )the )(?P<x>(?:file ?)?system)"):
+    for found in line.scan(
+        r"(?:(?P<in>in|on|across) (?:the |this |my |your )?|(?<=search )the )(?P<x>(?:file ?)?system)"
+    ):
         _claim(found, Place(Path("/"), found["x"], folder=True), soft=True, default="in")
     article = r"(?:(?P<my>my) |the |(?P<new>an? ))?(?:new )?"
     for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
-        known = around.place(token.text) is not None and found.span("x")[0] > 0
+        known = around.place(token.word) is not None and found.span("x")[0] > 0
         if token.word not in _NEVER_NAMES | _QUALIFYING and (introduced or known or _is_literal(token)):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     for found in line.scan(
@@ -88,8 +91,8 @@ def find_marked(line: Line) -> None:
         rf"(?: tree| hierarchy)?"
     ):
         token = found.typed("x")[0]
-        named = found["called"] and found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS
-        if _is_literal(token) or _is_place(line, token) or (named and not token.word.endswith(("ing", "ed", "ly"))):
+        called = found["called"] and found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS
+        if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
         elif (
             found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS and around.folders_called(token.text)
@@ -129,7 +132,12 @@ def _is_place(line: Line, token: Token) -> bool:
     around = line.around
     if token.word in _NEVER_NAMES:
         return token is line.tokens[-1] and around.entry(around.cwd, token.text) is not None
-    return bool(around.entry(around.cwd, token.text) or around.place(token.text) or token.word in WELL_KNOWN)
+    return bool(
+        around.entry(around.cwd, token.text)
+        or around.place(token.text)
+        or around.place(token.word)
+        or token.word in WELL_KNOWN
+    )
 
 
 def _place(line: Line, token: Token, mine: bool, further: bool = False) -> Place:

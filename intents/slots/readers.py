@@ -1,5 +1,6 @@
 """One reader for each type of slot. A reader takes what it needs from the line, or returns None."""
 
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +19,8 @@ _NOT_PEOPLE = (
     | ASKING
     | word_set("cpu ram mem rss resident processor load pid actually really resource")
 )
+_LOWEST_USUAL_PORT = 20
+_AFTER_A_NAME = word_set("branch service process container package daemon now again")
 _ME = ("me", "my", "myself", "i", "mine", "i've")
 
 
@@ -25,11 +28,29 @@ def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
     """Of several stretches the likeliest, so that the others are left over."""
     line, spans = claims.line, claims.spans(role)
     if not spans:
+        claims.sureness = min(
+            [claims.sureness, *(1 - claims.tags[index][role] for index in claims.loose if not claims.required)]
+        )
         return None
     start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
     for later_start, later_end in (span for span in spans if span[0] == end + 1):  # one word between was misjudged
         if QUOTED not in (line.word(end - 1), line.word(later_start)) and not line.is_joiner(end):
             end = later_end
+    if (
+        end - start == 2
+        and line.word(start) in ("string", "word", "text")
+        and line.word(start - 1) in ("containing", "the", "for")
+    ):
+        claims.take_tokens(start, start + 1)
+        start += 1
+    if (
+        end - start == 1
+        and line.word(start) in ("a", "an", "the")
+        and line.tokens[start].text.islower()
+        and "names" not in claims.readers
+        and line.word(end) not in ("", "in", "with", "to")
+    ):
+        return None
     quoted = [index for index in range(start, end) if line.word(index) == QUOTED]
     while (
         end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95
@@ -37,7 +58,9 @@ def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         end -= 1
     if len(quoted) == 1 and line.text[line.tokens[quoted[0]].start] in "\"'“‘`" and "command" not in claims.readers:
         start, end = quoted[0], quoted[0] + 1
-    return claims.take_tokens(start, end)
+    while "word" in claims.readers and end - start > 1 and line.word(end - 1) in _AFTER_A_NAME:
+        end -= 1
+    return claims.take_marked(start, end, role)
 
 
 def _words(claims: Claims) -> str | None:
@@ -77,11 +100,12 @@ def _names(claims: Claims) -> tuple[str, ...] | None:
     names = []
     for start, end in claims.spans(Role.VALUE):
         cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
-        for first, last in zip(cuts, cuts[1:], strict=False):
-            names += [claims.take_tokens(first + 1, last)] if last > first + 1 else []
+        for first, last in itertools.pairwise(cuts):
+            names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
     if not names and (named := claims.of("named")):
         return tuple(claims.take(named[0]).value)
-    return tuple(names) or None
+    are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
+    return tuple(word for name in names for word in (name.split() if are_words else [name])) or None
 
 
 def _mode(claims: Claims) -> str | None:
@@ -167,8 +191,9 @@ def _port(claims: Claims) -> int | None:
             claims.take(mention)
             if local[1]:
                 return int(local[1])
-    port: int | None = _first("port")(claims) or _first("number", markers=markers)(claims)
-    return port
+    port: int | None = _first("port")(claims)
+    bare = [mention for mention in claims.of("number", markers=markers) if mention.value >= _LOWEST_USUAL_PORT]
+    return port or (int(claims.take(bare[0]).value) if bare else None)
 
 
 def _number(claims: Claims) -> int | None:
@@ -181,9 +206,9 @@ def _number(claims: Claims) -> int | None:
 
 def _count(claims: Claims) -> int | None:
     for mention in claims.of("position"):  # "the last 5" of a file's lines, or of commits
-        if abs(mention.value[0]) == 1 or mention.value[-1] == -1:
-            if "file" not in claims.readers or claims.of("path"):
-                return len(claims.take(mention).value)
+        is_an_end = abs(mention.value[0]) == 1 or mention.value[-1] == -1
+        if is_an_end and ("file" not in claims.readers or claims.of("path")):
+            return len(claims.take(mention).value)
     count: int | None = _first("count", "number")(claims)
     words = " ".join(token.word for token in claims.line.tokens)
     if count is None and re.search(

@@ -16,7 +16,10 @@ ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".sp
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
 _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
 _OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
-_ENDS = r"(?=$| (?:,|to|into|onto|in|as|at|with|and|please|for|over|up|here|point|points|is|executable|from|as)(?!\S))"
+_ENDS = (
+    r"(?=$| (?:,|to|into|onto|in|as|at|can|together|with|and|please|for|over|up|here|point|points|is"
+    r"|executable|from|as)(?!\S))"
+)
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
 _NARROWING = re.compile(
@@ -44,6 +47,8 @@ def find(line: Line) -> None:
         rf"|{_ENDS})|(?P<y>{ORDINAL}) one"
     ):
         words = re.findall(one, found["x"] or found["y"])
+        if line.word(found.span()[0] - 1) == "to" and not (found["thing"] or line.around.focus.rows):
+            continue  # "from the last line to the first"
         if words != ["last"] or found["thing"] in (" one", " result", "") or line.around.focus.rows:
             found.claim(
                 "position",

@@ -7,8 +7,12 @@ _NOUNS = ("kind", "type", "names")
 
 def out_of_scope(line: Line, mentions: list[Mention]) -> list[Mention]:
     """The mentions of a second selection, as in "the PDFs and the files over 1 MB". One selector cannot hold both."""
-    places = {m.end + 1 for m in mentions if m.marker == "in"}
-    mentions = [m for m in mentions if not (m.kind == "path" and m.start in places)]  # "in src or lib"
+    ends = {m.end for m in mentions if m.marker == "in"}
+    for mention in list(mentions):  # "in src, lib or docs"
+        gap = range(max((end for end in ends if end <= mention.start), default=mention.start), mention.start)
+        if mention.kind == "path" and not mention.marker and gap and all(map(line.is_joiner, gap)):
+            mentions = [other for other in mentions if other is not mention]
+            ends.add(mention.end)
     parts: list[list[Mention]] = [[]]
     for mention in mentions:
         between = range(parts[-1][-1].end, mention.start) if parts[-1] else ()

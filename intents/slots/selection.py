@@ -3,11 +3,11 @@
 import glob
 import os
 import pwd
-from dataclasses import fields as fields_of
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dwim.intents.arguments import stated
 from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES
 from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
@@ -29,9 +29,9 @@ _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_si
 def read_selector(claims: Claims) -> Selector | None:
     _as_folder(claims)
     vague = all(m.soft and m.kind in ("kind", "type") for m in claims.mentions) and not _says_all(claims)
-    if vague and (claims.required or not any(t.word.startswith(_SEEKING) for t in claims.line.tokens)):
-        if path := file_by_word(claims):
-            return Selector(paths=(path,))
+    seeks = not claims.required and any(token.word.startswith(_SEEKING) for token in claims.line.tokens)
+    if vague and not seeks and (path := file_by_word(claims)):
+        return Selector(paths=(path,))
     mentions = [m for m in claims.of(*CONDITION_KINDS, "except") if m.marker != "to" or "to" in claims.capability.words]
     says_all, second = _says_all(claims), out_of_scope(claims.line, mentions)
     selector = _build(claims, [mention for mention in mentions if mention not in second])
@@ -39,12 +39,21 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _with_implied(claims, selector)
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content")]
+    if (
+        selector.paths
+        and not selector.where
+        and (selector.names or selector.kinds or selector.min_size or selector.executable)
+    ):
+        odd = [path for path in selector.paths if not (path.suffix or claims.around.exists(path))]
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path" and m.value.path in odd]
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
     if not claims.changes or named != selector:
         return None if claims.required and replace(named, type=None) == Selector() and not says_all else named
-    if not (selector.paths or selector.narrows or (says_all and selector.type) or not claims.required):
+    if not claims.required:
+        return selector
+    if not (selector.paths or selector.narrows or (says_all and selector.type)):
         return None  # "delete files": which?
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
@@ -52,13 +61,13 @@ def read_selector(claims: Claims) -> Selector | None:
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
 
 
-def _among_those(claims: Claims, stated: Selector, mentions: list[Mention]) -> Selector | None:
+def _among_those(claims: Claims, also: Selector, mentions: list[Mention]) -> Selector | None:
     those = references.referred(claims)
-    if those is None:
+    if those is None or (claims.changes and claims.says("contents") and "in" not in claims.capability.words):
         claims.required = True  # "count them" must not count everything
         return None
-    said = {f.name: value for f in fields_of(stated) if (value := getattr(stated, f.name)) != f.default}
-    vague = next((m for m in mentions if m.kind == "order" and m.marker != "sorted" and not stated.limit), None)
+    said = stated(also)
+    vague = next((m for m in mentions if m.kind == "order" and m.marker != "sorted" and not also.limit), None)
     if vague and not any(word.endswith(_SUPERLATIVE) for word in claims.words(vague)):
         said |= references.by_comparison(vague.value, claims.around.focus.rows)
     if those.listed and (where := said.pop("where", None)):
@@ -66,7 +75,7 @@ def _among_those(claims: Claims, stated: Selector, mentions: list[Mention]) -> S
         return replace(those, paths=inside, **said) if inside else None
     if said.get("type") == "file" and not claims.line.word(0).startswith(("only", "just")):
         del said["type"]  # "those files" may well hold a folder
-    said["exclude"] = those.exclude + stated.exclude
+    said["exclude"] = those.exclude + also.exclude
     clashes = any(
         getattr(those, name) not in (None, False, (), value)
         for name, value in said.items()
@@ -79,8 +88,11 @@ def _contradicts_itself(selector: Selector) -> bool:
     """ "Folders containing x" and "in a but not in b" ask for something other than a selector would do."""
     excepted = [place for exception in selector.exclude for place in exception.where]
     outside = selector.where and any(not any(map(place.is_relative_to, selector.where)) for place in excepted)
-    return bool(outside) or any(
-        (part.content or part.kinds) and part.type == "folder" for part in (selector, *selector.exclude)
+    every_file = selector.type == "file" and Selector(type="file") in selector.exclude
+    return (
+        bool(outside)
+        or every_file
+        or any((part.content or part.kinds) and part.type == "folder" for part in (selector, *selector.exclude))
     )
 
 
@@ -155,6 +167,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             return _add_path(claims, fields, mention, excepted)
         case "caseless":  # names always are
             return not fields.get("content") or fields["content"].islower()
+        case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in ("to", "into", "as"):
+            return False
         case "kind":
             fields["kinds"] += (value,)
         case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
@@ -214,9 +228,7 @@ def _opposite(exception: Selector) -> dict[str, Any] | None:
     if exception == Selector(type="folder"):
         return {"type": "file"}
     for name, other in _BOUNDS.items():
-        if (edge := getattr(exception, name)) is not None and replace(
-            exception, **{name: None}, clock="modified"
-        ) == Selector():
+        if (edge := getattr(exception, name)) is not None and {*stated(exception)} <= {name, "clock"}:
             return {
                 other: edge + {"min_size": -1, "max_size": 1}.get(name, 0),
                 "clock": exception.clock if other in ("after", "before") else None,
@@ -360,6 +372,7 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
         return selector
     noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
     plural = line.word(noun.end - 1 if noun else end - 1).endswith("s") or _says_all(claims)
+    claims.sureness *= claims.tags[start][Role.VALUE] ** (12 if plural else 1)  # "the landscape photos" may be no name
     parts = claims.take_tokens(start, end).split()
     if len(parts) == 1 and ((noun and noun.value == "folder") or "_" in parts[0]):  # "all __pycache__ folders"
         name = glob.escape(parts[0])

@@ -91,8 +91,7 @@ def pack(caller: Caller, paths: Sequence[Path], base: Path, suffix: str, into: I
 
 @contextmanager
 def _converted(caller: Caller, path: Path, format: str) -> Iterator[Path]:
-    """7z and rar go through bsdtar, from one archive straight to another, so nothing of theirs is "
-    "unpacked unchecked."""
+    """7z and rar go through bsdtar, from one archive straight to another: it unpacks nothing itself."""
     if not programs.installed(caller, "bsdtar"):
         raise Failed("missing_program", '7z and rar need bsdtar. Try "install libarchive-tools".', "unavailable")
     with tempfile.TemporaryDirectory() as scratch:

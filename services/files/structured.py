@@ -42,7 +42,9 @@ def load(path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise Invalid(path, format, error.msg, None if suffix.endswith(("l", "djson")) else error.lineno) from error
     except yaml.MarkedYAMLError as error:
-        raise Invalid(path, format, str(error.problem), error.problem_mark and error.problem_mark.line + 1) from error
+        raise Invalid(
+            path, format, str(error.problem), error.problem_mark.line + 1 if error.problem_mark else None
+        ) from error
     except (ValueError, yaml.YAMLError, RecursionError) as error:
         line = re.search(r"at line (\d+)", str(error))
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else str(error).partition(" (at")[0]

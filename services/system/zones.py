@@ -19,7 +19,8 @@ _ALSO_CALLED = {
     "America/Chicago": "cst cdt ct central texas austin dallas houston minneapolis",
     "America/New_York": "est edt et eastern nyc ny new_york_city boston miami atlanta washington dc "
         "florida philadelphia east_coast",
-    "America/Toronto": "montreal ottawa", "America/Sao_Paulo": "brazil rio rio_de_janeiro brt", "Pacific/Honolulu": "hawaii",
+    "America/Toronto": "montreal ottawa", "America/Sao_Paulo": "brazil rio rio_de_janeiro brt",
+    "Pacific/Honolulu": "hawaii",
     "Europe/London": "bst uk england britain scotland edinburgh manchester",
     "Europe/Berlin": "cet cest central_european munich frankfurt hamburg", "Europe/Athens": "eet eest",
     "Europe/Madrid": "spain barcelona", "Europe/Rome": "milan", "Europe/Zurich": "geneva", "Europe/Moscow": "msk",

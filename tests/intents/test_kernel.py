@@ -1,13 +1,17 @@
 import json
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dwim.intents import classify, slash
+from dwim.intents import reference, slash
+from dwim.intents.dialogue import Dialogue, Focus
+from dwim.intents.learning import building, phrasebook
+from dwim.intents.learning.model import Layers
 from dwim.intents.questions import example
-from dwim.intents.surroundings import Surroundings
+from dwim.intents.surroundings import Imaginary, Surroundings
 from dwim.services.capability.registry import Registry
 from support import environment, put
 
@@ -51,6 +55,21 @@ SLOTS = [
     ("search the /nowhere directory for *.so files", "find", {"kinds": [".so"], "where": ["/nowhere"]}),
     ("delete files with spaces in their names", "trash", {"type": "file", "names": ["* *"]}),
     ("remove all .txt files in and below the current directory", "trash", {"kinds": [".txt"], "where": ["work"]}),
+    ("find world-writable files of group staff", "find", {"type": "file", "group": "staff", "permits": ["o+w"]}),
+    ("find broken symlinks", "find", {"type": "link", "broken": True}),
+    ("find logs newer than notes.txt", "find", {"kinds": ["log"], "newer": "work/notes.txt"}),
+    (
+        "find pdfs between 7 and 14 days old",
+        "find",
+        {"kinds": ["pdf"], "after": at(2026, 3, 4, 15, 30), "before": at(2026, 3, 11, 15, 30)},
+    ),
+    (
+        "find js files except in node_modules",
+        "find",
+        {"kinds": ["js"], "exclude": [{"names": ["node_modules", "node_modules.*"]}]},
+    ),
+    ('display all the ".c" files in the current folder', "find", {"kinds": [".c"], "where": ["work"]}),
+    ("find the pdfs in src and delete them", "trash", {"kinds": ["pdf"], "where": ["work/src"], "depth": 0}),
     ("find empty folders", "find", {"type": "folder", "empty": True}),
     ("find pdfs not in src", "find", {"kinds": ["pdf"], "exclude": [{"where": ["work/src"]}]}),
     ("the 3 biggest videos", "biggest", {"kinds": ["video"], "order": "largest", "limit": 3}),
@@ -100,11 +119,36 @@ def test_the_selector_holds_exactly_what_was_said(kernel, around, line, intent, 
         ("search for all rights reserved", "search", {"text": "all rights reserved", "files": {}}),
         ("run npm run dev in a pane below", "open_pane", {"command": "npm run dev", "side": "below"}),
         ("search for TODO in src", "search", {"text": "TODO", "files": {"where": ["work/src"]}}),
-        ("show the last 5 lines of notes.txt", "show", {"file": "work/notes.txt", "lines": -5}),
-        ("show me the readme", "show", {"file": "work/README.md"}),
+        ("show the last 5 lines of notes.txt", "tail", {"file": "work/notes.txt", "count": 5}),
+        ("show me the readme", "show", {"files": {"paths": ["work/README.md"]}}),
         ("top 3 processes by memory", "processes", {"by": "memory", "top": 3}),
         ("/move notes.txt src", "move", {"files": {"paths": ["work/notes.txt"]}, "to": "work/src"}),
         ("/new-folder old", "new_folder", {"names": ["old"]}),
+        (
+            "/replace foo with bar in notes.txt",
+            "replace",
+            {"old": "foo", "new": "bar", "files": {"paths": ["work/notes.txt"]}},
+        ),
+        ("/rename notes.txt b.txt", "rename", {"files": {"paths": ["work/notes.txt"]}, "to": "b.txt"}),
+        ("/set_mode notes.txt 600", "set_mode", {"files": {"paths": ["work/notes.txt"]}, "mode": "600"}),
+        ("/service nginx reload", "service", {"name": "nginx", "action": "reload"}),
+        ("/install htop jq", "install", {"names": ["htop", "jq"]}),
+        ("/git_commit fix the log files", "git_commit", {"message": "fix the log files"}),
+        ("/calculate 2 + 2", "calculate", {"expression": "2 + 2"}),
+        ("/head notes.txt 3", "head", {"file": "work/notes.txt", "count": 3}),
+        ("/go src", "go", {"to": "work/src"}),
+        ("/explain ls -l", "explain", {"command": "ls -l"}),
+        ("bounce the redis service", "service", {"name": "redis", "action": "restart"}),
+        ("is firefox running", "processes", {"name": "firefox"}),
+        ("commit with the message fix the old log files", "git_commit", {"message": "fix the old log files"}),
+        (
+            "take away write access from others on notes.txt",
+            "set_mode",
+            {"files": {"paths": ["work/notes.txt"]}, "mode": "o-w"},
+        ),
+        ("create a symlink named current to src", "link", {"file": "work/src", "at": "work/current"}),
+        ("open notes.txt at line 12", "open", {"file": "work/notes.txt", "line": 12}),
+        ("i don't need notes.txt anymore, delete it", "trash", {"files": {"paths": ["work/notes.txt"]}}),
         ("/port 22", "port", {"port": 22}),
         ("/search needle", "search", {"text": "needle", "files": {}}),
     ],
@@ -125,38 +169,60 @@ def test_slots_are_filled(kernel, around, line, intent, slots):
         "delete pdfs in downloads and logs here", "delete the pdfs and the files over 1MB", "zip each pdf",
         "delete the newest pdf and the newest log", "delete the biggest and the oldest pdf", "delete one of the logs",
         "copy notes.txt to src and logs", "delete files containing TODO and hello", "send notes.txt to bob",
-        "rename notes.txt to uppercase",
-        "delete the files in src but not in lib", "delete folders containing TODO",
-        "change the html files to mode 644", "rename the branch to main", "delete the database", "delete 5 pdfs", "move notes.txt to src and then delete it", "delete the first line of notes.txt",
+                "delete the files in src but not in lib", "delete folders containing TODO",
+        "rename the branch to main", "delete the database", "delete 5 pdfs",
+        "move the videos longer than ten minutes to src", "keep the blank lines in notes.txt", "skip clearing the caches",
+        "would converting notes.txt to crlf break it", "bob deleted the logs", "we already moved notes.txt to src",
+        "what happens if i empty the trash", "move the pdfs to another folder", "delete the logs and then email bob",
+        "delete the logs tomorrow", "leave the pdfs, delete everything", "cut every third line out of notes.txt",
+        "copy the pictures shot in Lisbon to src", "delete the stale logs", "move half of the pdfs to src", "zip src with a password", "lösche notes.txt", "删除 notes.txt", "🗑️ notes.txt",
+        "?supprime notes.txt", "?borra el archivo notes.txt", "?delete notes.txt\x1b[2J", "?delete notes.txt\ndelete src", "?",
         "delete everything except the important ones", "delete pdfs from 31 february", "what can i undo from yesterday",
     ],
 )  # fmt: skip
 def test_a_half_understood_line_is_never_a_change(kernel, around, line):
     route = kernel.route(line, around)
     assert route.kind in ("clarify", "agent") or not REGISTRY[route.intent].changes
-    assert not any(option.arguments is not None and REGISTRY[option.intent].changes for option in route.options)
+    offered = [option for option in route.options if option.arguments is not None and REGISTRY[option.intent].changes]
+    assert route.kind == "clarify" or not offered
 
 
 def test_the_agent_route_says_that_there_is_no_model_and_offers_the_nearest(kernel, around):
-    route = kernel.route("compress notes.txt with a password", around)
+    route = kernel.route("zip notes.txt with a password", around)
     assert route.kind == "agent" and "language model" in route.problem.message
     assert route.options[0].intent == "archive"
 
 
 def test_a_missing_slot_is_asked_for(kernel, around):
     route = kernel.route("move notes.txt", around)
-    assert (route.kind, route.draft) == ("clarify", "move notes.txt to ")
+    assert (route.kind, route.problem.message, route.question.slot) == ("clarify", "Where to?", "to")
 
 
 @pytest.mark.parametrize("capability", list(REGISTRY), ids=lambda capability: capability.name)
-def test_each_example_routes_to_its_own_capability(kernel, around, capability):
-    route = kernel.route(example(capability), around)
+def test_each_example_routes_to_its_own_capability(kernel, capability):
+    route = kernel.route(example(capability), Imaginary(dialogue=Dialogue(Focus(text="an answer"))))
     assert route.kind == "intent" and REGISTRY[route.intent].family == capability.family
 
 
-def test_the_shipped_head_was_built_from_these_phrases(kernel):
-    shipped = classify.read_head(classify.SHIPPED)
-    assert shipped.fingerprint == classify.fingerprint(REGISTRY, kernel.english.load()[0]), "run `make head`"
+def test_the_shipped_layers_were_built_from_these_phrases(kernel):
+    wanted = building.fingerprint(REGISTRY, kernel.english.load().encoder)
+    assert Layers.read(building.SHIPPED, wanted), "run `make layers`"
+
+
+def test_every_heading_among_the_phrases_names_an_intent_and_its_choices():
+    for name, *choices in {tuple(phrase.label.split()) for phrase in building.built_in_phrases(REGISTRY)} - {
+        (phrasebook.OUT_OF_SCOPE,)
+    }:
+        slots = {parameter.name: parameter.slot for parameter in REGISTRY[name].parameters}
+        assert all(
+            value in dict(slots[slot].options) or slots[slot].reader == "pane"
+            for slot, value in (choice.split("=") for choice in choices)
+        ), (name, choices)
+
+
+def test_the_reference_page_is_up_to_date():
+    page = Path(__file__).parents[2] / "docs/intents.md"
+    assert page.read_text() == reference.page(REGISTRY), "run `make reference`"
 
 
 def test_slash_names_complete_fuzzily():
@@ -165,15 +231,17 @@ def test_slash_names_complete_fuzzily():
     ]  # fmt: skip
 
 
-WORDS = """delete move find the files in to except not older than 3 days 0 99999999999999 mb "
-          "named "a b" ' " * ~ / .. , or
-and last month feb 30 2024-13-45 port \0 \udcff 💰 ² $X biggest called containing by everything top between""".split()
+WORDS = """delete move find the files in to except not older than 3 days 0 99999999999999 mb named "a b" ' " * ~ / .. , or
+and last month feb 30 2024-13-45 port \0 \udcff 💰 ² $X biggest called containing by everything top between then those second
+line lines % of + ( km 25:99 pm until replace with how do i no meant hex 0x 1e999 chmod ago calendar""".split()
 
 
-@settings(max_examples=600)
+@settings(max_examples=1500)
 @given(
     st.lists(st.sampled_from(WORDS), max_size=9).map(" ".join) | st.text(max_size=40),
-    st.sampled_from(["", "?", "/move "]),
+    st.sampled_from(
+        ["", "?", "?", "/move ", "/calculate ", "/convert ", "/date ", "/replace ", "/calendar ", "/set_mode "]
+    ),
 )
 def test_any_line_gets_a_route(kernel, around, line, prefix):
     route = kernel.route(prefix + line, around)

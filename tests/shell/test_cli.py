@@ -105,7 +105,7 @@ def test_a_plugin_is_one_function_and_its_phrases_and_a_broken_one_is_skipped(ho
     put(home / "site/p-1.dist-info/entry_points.txt", "[dwim.capabilities]\nlines = lines\nbroken = nonesuch\n")
     put(home / "a.txt"), put(home / "b.txt")
     env = environment(home, PYTHONPATH=str(home / "site"))
-    done = run_dwim(home, "do", "--yes", "lock down a.txt", env=env)
+    done = run_dwim(home, "do", "--yes", "put a.txt in quarantine", env=env)
     assert "The plug-in broken was skipped" in done.stderr
-    run_dwim(home, "do", "--yes", "/make_private b.txt", env=env)
-    assert [(home / name).stat().st_mode & 0o777 for name in ("a.txt", "b.txt")] == [0o600, 0o600]
+    run_dwim(home, "do", "--yes", "/quarantine b.txt", env=env)
+    assert [(home / name).stat().st_mode & 0o777 for name in ("a.txt", "b.txt")] == [0, 0]

@@ -44,7 +44,7 @@ def test_rankings(user):
 def test_duplicates_are_equal_in_content_and_not_hard_links(user, home):
     os.link(home / "a/big.mp4", home / "same.mp4")
     put(home / "late1", b"x" * 50_000 + b"1"), put(home / "late2", b"x" * 50_000 + b"2")
-    assert user.paths("find duplicate files") == ["a/b/twin.txt", "twin.txt"]
+    assert user.paths("find duplicate files") == ["twin.txt", "a/b/twin.txt"]
 
 
 def test_search_gives_lines_and_minds_case_only_with_a_capital(user, home):

@@ -38,7 +38,13 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
         elif reader == "period" and value:
             parts.append(_period(value[0], value[1], around.now))
         elif reader == "span" and value:
-            parts.append(f"line {value[0]}" if value[0] == value[1] else f"lines {value[0]} to {value[1]}")
+            parts.append(
+                f"the last {units.counted(-value[0], 'line')}"
+                if value[0] < 0
+                else f"line {value[0]}"
+                if value[0] == value[1]
+                else f"lines {value[0]} to {value[1]}"
+            )
         elif value is not None and reader not in ("answer", "given"):
             label = "" if reader in _UNLABELLED else parameter.name.replace("_", " ")
             shown = f'"{value}"' if reader == "words" else _value(value, around)
@@ -85,7 +91,7 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     yield f"of group {selector.group}" if selector.group else ""
     yield from (f"{age} than {_value(path, around)}" for age in ("newer", "older") if (path := getattr(selector, age)))
     yield f"with {','.join(selector.permits)}" if selector.permits else ""
-    yield "" if selector.mode is None else f"with mode {selector.mode:o}"
+    yield "" if selector.mode is None else f"with mode {selector.mode:03o}"
     yield f"in {_value(selector.where, around)}" if selector.where else ""
     yield {None: "", 0: "at any depth", 1: "at the top level"}.get(selector.depth, f"{selector.depth} levels deep")
     yield "with hidden ones" * (selector.hidden == "include")

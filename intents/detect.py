@@ -39,6 +39,7 @@ _RARELY_MEANT = word_set("print see edit compose compare display rename link ins
 _WELL_KNOWN = word_set("""
     docker podman npm pnpm node python python3 pip java ruby perl php gcc tmux ssh curl wget nginx helm kubectl vim
     apt mysql redis postgres pytest rsync sudo systemctl journalctl crontab jq tldr http https terraform aws gh poetry
+    ip rg fd ag bat fzf
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(
@@ -127,6 +128,21 @@ class _Line:
             return True
         if head in self.around.commands:
             return not (_function_words(arguments) and self._is_english(head))
+        files = [argument for argument in arguments if self.around.entry(self.around.cwd, argument) or "*" in argument]
+        if (
+            head in ("zip", "link", "install", "rename", "compare")
+            and files
+            and len(arguments) > 1 + (head in ("rename", "compare"))
+            and not _function_words(arguments)
+            and (not self.nouns or (head == "zip" and len(files) >= len(arguments) - 1))
+        ):
+            return True
+        if head in ("clear", "read") and len(files) == len(arguments) == 1 and "." in second and not self.has_syntax:
+            return False
+        if [head, *arguments] == ["last", "reboot"] or (
+            head == "unzip" and self.around.entry(self.around.cwd, f"{second}.zip")
+        ):
+            return len(arguments) == 1
         if head in _RARELY_MEANT or not (head in WORDLIKE_PROGRAMS | _WELL_KNOWN or self.around.can_run(head)):
             return self._starts_with_no_program()
         return self._starts_with_a_program()

@@ -35,7 +35,8 @@ def shell_equivalent(capability: Capability, arguments: Mapping[str, Any], aroun
     def fill(field: re.Match[str]) -> str:
         name, wanted, item = field.groups()
         value = values[name]
-        if wanted and wanted != {True: "yes", False: "no"}.get(value, value):
+        forms = ({True: "yes", False: "no"}.get(value, value), "lowercase" if str(value).islower() else None)
+        if wanted and wanted not in forms:
             raise KeyError(name)
         used.add(name)
         if isinstance(value, Selector):

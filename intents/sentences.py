@@ -58,14 +58,9 @@ def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Ker
     command = reading.arguments.get("command")
     if command and len(reading.arguments) == 1:
         inner = kernel.route_quickly(command, replace(around, dialogue=Dialogue()))
-        if not (
-            inner
-            and inner.kind == "shell"
-            and (
-                around.can_run(command.split()[0])
-                or (re.search(r" -|\||^[a-z0-9-]+$", command) and text.lower().startswith("explain"))
-            )
-        ):
+        is_one_word = " " not in command and text.lower().startswith("explain")
+        is_shaped_so = around.can_run(command.split()[0]) or re.search(r" -|\|", command) or is_one_word
+        if not (inner and inner.kind == "shell" and is_shaped_so):
             return None
     return questions.act_or_ask_which(text, reading, around, 1)
 
@@ -171,7 +166,9 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
             or any(path.is_relative_to("/earlier") for path in paths_in(second.arguments))
             or "answer" in second.arguments
         )
-        if (is_apart and not _acts(english.registry[first.intent or ""])) or joint[0] == ", ":
+        if (is_apart and not (_acts(english.registry[first.intent or ""]) and len(text.split()) < 14)) or joint[
+            0
+        ] == ", ":
             continue  # "find the pages and replace x with y" is not two requests, nor is "I made a mess, undo it"
         if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
             if first.question:
@@ -194,7 +191,11 @@ def _acts(capability: Capability) -> bool:
 
 def _starts_a_request(text: str, joint: str) -> bool:
     words = text.lower().split()
-    if re.match(r"(?:call|name|describe|keep|leave|overwrite|back on|replace (?:any|the (?:one|ex)))\b", text.lower()):
+    if re.match(
+        r"(?:call|name|describe|keep|leave|overwrite|back on|switch to it|check it out|replace (?:any|the "
+        r"(?:one|ex)))\b",
+        text.lower(),
+    ):
         return False  # these say how the first is to be done
     is_about_them = bool({"them", "those", "it", "their"} & {*words})
     verb = words and (words[0] in REQUEST_VERBS | {"forcibly"} or (words[0][:-1] in REQUEST_VERBS and is_about_them))

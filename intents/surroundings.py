@@ -113,7 +113,10 @@ class Surroundings:
         words = part.lower().split()
         return (
             self._folders(lambda name: name == part.lower(), by_use=True)
-            or self._folders(lambda name: all(word in name for word in words), by_use=True)
+            or self._folders(
+                lambda name: all(word in name if len(word) > 2 else name.startswith(word) for word in words),
+                by_use=True,
+            )
             or self._folders(lambda name: len(part) > 3 and OSA.distance(name, part.lower()) < 2, by_use=True)
         )
 

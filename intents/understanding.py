@@ -40,7 +40,12 @@ def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, arou
     for best in unfinished[:1]:
         if best.share / total >= ACT:
             return questions.ask_for_slot(text, best.reading, min(1, best.share / total))
-    plausible = [c for c in whole if c.share / total >= WORTH_ASKING and c.share >= WORTH_ASKING / 2]
+    plausible = [
+        c
+        for c in whole
+        if c.share / total >= WORTH_ASKING
+        and c.share >= (LIKELY_BY_ITSELF * 0.6 if c.reading.capability.careful else WORTH_ASKING / 2)
+    ]
     if plausible and out_of_scope < standing:
         return questions.did_you_mean(text, [c.reading for c in plausible[:3]], around, plausible[0].share / total)
 

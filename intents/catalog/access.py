@@ -103,7 +103,10 @@ def set_owner(
     context: Context,
     files: Selector,
     owner: Annotated[str, asking("To whom?", "name")],
-    what: Annotated[Literal["user", "group"], choice(group="chgrp|^please group")] = "user",
+    what: Annotated[
+        Literal["user", "group", "both"],
+        choice(both="(?:owner|user)(?:ship)? and group(?: ownership)?", group="chgrp|^please group"),
+    ] = "user",
 ) -> Offer:
     """Offer the command that gives files to another user or group."""
     chosen = choose(context, files, nearest=False, whole=bool(files.paths))
@@ -112,6 +115,7 @@ def set_owner(
             "too_large", f"That is over {MOST_OFFERED} files, too many for one line. Name their folder instead."
         )
     who = user_name(os.getuid()) if owner.lower() in ("me", "myself", "mine") else programs.operand(owner)
+    who = f"{who}:{who}" if what == "both" and ":" not in who else who
     words = [
         "chown" if what == "user" or ":" in who else "chgrp",
         *["-R"] * (files.depth == 0 and bool(files.paths)),

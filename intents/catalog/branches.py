@@ -60,6 +60,8 @@ def git_switch(context: Context, branch: Branch) -> Plan:
     """Switch to a branch that exists, here or on a remote."""
     top = at_top(context)
     worktree.require_settled(top)
+    if branch in ("previous", "last", "-") and not git.resolve(top, f"refs/heads/{branch}"):
+        branch = git.read(top, "rev-parse", "--abbrev-ref", "@{-1}").strip()
     name, remote = _meant(top, branch)
     current, commit = git.current_branch(top), git.resolve(top, "HEAD")
     if name == current:

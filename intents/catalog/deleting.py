@@ -1,5 +1,6 @@
 """Deleting, and the trash."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,11 +28,25 @@ def trash(context: Context, files: Selector) -> Plan:
 @capability("delete the duplicates in downloads", changes=True)
 def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
     """Trash all but one of each set of identical files."""
+    ranked = next((exception for exception in files.exclude if exception.order), None)  # "but keep the newest"
+    if ranked and (ranked.order not in ("newest", "oldest") or ranked.limit != 1):
+        raise Failed(
+            "not_understood", "Of each set one copy stays: the newest, the oldest, or the shortest name. Say which."
+        )
+    files = replace(files, exclude=tuple(exception for exception in files.exclude if exception is not ranked))
     found = search.follow(context, None, contents.duplicates, search.anchored(context, within(files)))
     if not found.rows:
         raise Failed("nothing_matched", "There are no duplicates.")
-    effects = [Trash(Path(spare)) for twins in found.rows for spare in twins.paths[1:]]
-    return Plan(f"Trash {units.counted(len(effects), 'duplicate')}", effects, ["Of each set, the shortest name stays."])
+    sets = [
+        sorted(t.paths, key=os.path.getmtime, reverse=ranked.order == "newest") if ranked else t.paths
+        for t in found.rows
+    ]
+    effects = [Trash(Path(spare)) for _kept, *spares in sets for spare in spares]
+    return Plan(
+        f"Trash {units.counted(len(effects), 'duplicate')}",
+        effects,
+        [f"Of each set, the {ranked.order if ranked else 'shortest name'} stays."],
+    )
 
 
 @capability("clean the caches in this project", changes=True)

@@ -1,17 +1,18 @@
 """Changing what files hold."""
 
+import os
 import re
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Annotated, Literal
 
-from dwim import Context, Failed, File, Name, Plan, Selector, Words, capability
+from dwim import Context, Failed, File, Plan, Selector, Words, capability
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.catalog.searching import At
 from dwim.intents.lexicon import natural
-from dwim.services.capability.slots import Answer, Slot, Span, choice
+from dwim.services.capability.slots import Answer, Slot, Span, asking, choice, flag
 from dwim.services.failure import Lacking
 from dwim.services.files import text as texts
 from dwim.services.files.search import nearby
@@ -32,36 +33,34 @@ _BLANKS = {"tab": "\t", "space": " ", "nothing": "", "comma": ",", "semicolon": 
 def replace(
     context: Context,
     old: Words,
-    new: Annotated[Name, Slot("name", question="With what?")],
+    new: Annotated[str, asking("With what?", "name")],
     files: Selector = Selector(),
+    whole_words: Annotated[bool, flag(r"the word(?= \x00)|whole[- ]words?(?: only)?")] = False,
 ) -> Plan:
     """Replace text inside files, exactly as it is spelt."""
-    files = within(files)
-    documents = _documents(
-        context, files if files.paths else changed(files, content=files.content or _spelt(old, None))
-    )
-    old, new = (
-        _spelt(old, documents),
-        _BLANKS.get(new.removesuffix("s"), new) if new == "nothing" or _spelt(old, documents) != old else new,
-    )
-    times = sum(document.text.count(old) for document in documents.values())
-    if not times:
+    if {old.removesuffix("s"), new.removesuffix("s")} <= {*_BLANKS}:
+        old, new = (_BLANKS[name.removesuffix("s")] for name in (old, new))
+        new *= 4 if (old, new) == ("\t", " ") else 1
+    new, files = "" if new == "nothing" else new, within(files)
+    documents = _documents(context, files if files.paths else changed(files, content=files.content or old))
+    pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)" if whole_words else re.escape(old))
+    counts = {path: len(pattern.findall(document.text)) for path, document in documents.items()}
+    if not (times := sum(counts.values())):
         raise Failed(
             "nothing_matched", f'"{old}" is not there, with those capitals. Search for it to see how it is spelt.'
         )
+    as_a_key = sum(len(re.findall(rf"{pattern.pattern}[\"']? ?[:=]", document.text)) for document in documents.values())
+    if as_a_key == times and re.fullmatch(r"true|false|null|yes|no|on|off|[\d.]+", new.lower()):
+        raise Failed(
+            "not_understood", f'"{old}" is a setting there. To change its value, quote the old text and the new.'
+        )
     contents = {
-        path: document.encoded(document.text.replace(old, new))
+        path: document.encoded(pattern.sub(lambda _: new, document.text))
         for path, document in documents.items()
-        if old in document.text
+        if counts[path]
     }
     where = context.show(next(iter(contents))) if len(contents) == 1 else units.counted(len(contents), "file")
     return rewrite(context, f"Replace {units.counted(times, 'match', 'matches')} in {where}", contents)
-
-
-def _spelt(old: str, documents: dict[Path, texts.Document] | None) -> str:
-    """ "Tabs" are tab characters, unless the text has that very word."""
-    character = _BLANKS.get(old.removesuffix("s")) if old.endswith("s") else None
-    return character if character and not any(old in document.text for document in (documents or {}).values()) else old
 
 
 def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
@@ -96,10 +95,11 @@ def delete_lines(
         "^" * (at == "start") + r"\s*" * (at == "start") + re.escape(text) + r"\s*$" * (at == "end"),
         re.IGNORECASE * text.islower(),
     )
+    first, last = (edge + (len(document.ended_lines) + 1) * (edge < 0) for edge in span or (1, -1))
     for number, line in enumerate(document.ended_lines, 1):
         bare = line.rstrip("\r\n")
         goes = {"blank": not bare.strip(), "repeated": bool(bare.strip()) and bare in seen}.get(which, True)
-        kept += [] if goes and pattern.search(bare) and (not span or span[0] <= number <= span[1]) else [line]
+        kept += [] if goes and pattern.search(bare) and first <= number <= last else [line]
         seen.add(bare)
     if not (gone := len(document.ended_lines) - len(kept)):
         raise Failed("nothing_matched", f"{context.show(path)} has no such line.")
@@ -111,13 +111,22 @@ def delete_lines(
 
 
 @capability("add {buy milk} to <todo.txt>", changes=True, shell="echo {text} >> {to}")
-def append(context: Context, text: Words, to: IntoFile) -> Plan:
-    """Add a line to the end of a file."""
-    path = _one_file(context, to)
+def append(
+    context: Context,
+    text: Words,
+    to: IntoFile,
+    at_the_top: Annotated[bool, flag("top|start|beginning|prepend|first line")] = False,
+) -> Plan:
+    """Add a line, or a like file's lines, to the end or the top of a file."""
+    path, source = _one_file(context, to), context.cwd / text
     document = texts.read(path) if path.exists() else texts.Document("", "utf-8")
-    unended = document.text and not document.text.endswith("\n")
-    content = document.encoded(document.text + document.newline * bool(unended) + text + document.newline)
-    return rewrite(context, f"Add a line to {context.show(path)}", {path: content})
+    is_a_file = source.suffix == path.suffix != "" and os.path.isfile(source)
+    added = "".join(line + document.newline for line in (texts.read(source).lines if is_a_file else [text]))
+    unended = bool(document.text) and not document.text.endswith("\n")
+    content = added + document.text if at_the_top else document.text + document.newline * unended + added
+    return rewrite(
+        context, f"Add {text if is_a_file else 'a line'} to {context.show(path)}", {path: document.encoded(content)}
+    )
 
 
 @capability("write {hello world} to a file called <hello.txt>", changes=True, shell="echo {text} > {to}")
@@ -142,7 +151,8 @@ def concatenate(context: Context, files: Selector, to: IntoFile) -> Plan:
         raise Failed(
             "too_large", f"Only plain files of up to {units.size(texts.MAX_BYTES)} in all can be joined here. Use cat."
         )
-    parts = [path.read_bytes() for path in paths]
+    is_added_to = (context.cwd / to).is_file() and context.cwd / to not in paths  # "merge a into b" keeps what b holds
+    parts = [path.read_bytes() for path in [context.cwd / to] * is_added_to + paths]
     is_text = not any(b"\0" in part[:8192] for part in parts)
     return _written(context, to, b"".join(part + b"\n" * (is_text and part[-1:] not in (b"", b"\n")) for part in parts))
 
@@ -151,7 +161,8 @@ def _written(context: Context, to: Path, content: bytes) -> Plan:
     path = context.cwd / to
     if path.is_dir():
         raise Failed("bad_path", f"{context.show(path)} is a folder. Name a file.")
-    notes = [f"This replaces all that {context.show(path)} holds."] * path.exists()
+    is_lost = path.is_file() and not content.startswith(path.read_bytes()[: texts.MAX_BYTES])
+    notes = [f"This replaces all that {context.show(path)} holds."] * is_lost
     return rewrite(context, f"Write {context.show(path)}", {path: content}, notes)
 
 

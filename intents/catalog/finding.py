@@ -82,7 +82,8 @@ def count(context: Context, files: Selector = Selector()) -> Text:
     """Count files, and add up their size."""
     files = within(files)
     found = select(context, files, keep=0)
-    noun = "folder" if files.type == "folder" else "item" if files.takes_folders else "file"
+    has_folders = files.takes_folders and (not files.listed or any(path.is_dir() for path in files.paths))
+    noun = "folder" if files.type == "folder" else "item" if has_folders else "file"
     text = units.counted(found.total, noun) + (f", {units.size(found.size)}" if noun == "file" and found.total else "")
     return Text(text, {"count": found.total, "size": found.size}, joined(*gaps(context, found)))
 

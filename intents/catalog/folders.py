@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 from typing import Annotated
 
-from dwim import Bars, Column, Context, Count, Failed, Folder, Selector, Table, Text, Tree, capability, select
+from dwim import Bars, Column, Context, Count, Folder, Selector, Table, Text, Tree, capability, select
 from dwim.intents.catalog.listing import gaps, joined
-from dwim.services.capability.results import Visit
+from dwim.services.capability.results import Launch, Visit
 from dwim.services.capability.slots import Depth, Slot
 from dwim.services.config.folders import Folders
 from dwim.services.events.visits import Visited, Visits
@@ -69,13 +69,11 @@ def go(context: Context, to: Annotated[Path, Slot("place")]) -> Visit:
 
 
 @capability("go back to where i was", shell="cd -")
-def go_back(context: Context) -> Visit:
+def go_back(context: Context) -> Visit | Launch:
     """Return to the previous directory."""
-    earlier = sorted(_visits(context), key=lambda visited: -visited.last)
-    places = filter(None, (context.env.get("OLDPWD"), *(visited.path for visited in earlier)))
-    if previous := next((Path(place) for place in places if Path(place) != context.cwd), None):
-        return Visit(search.folder(context, previous))
-    raise Failed("nothing_matched", "This shell has not been anywhere else yet.")
+    if previous := context.env.get("OLDPWD"):
+        return Visit(search.folder(context, Path(previous)))
+    return Launch("cd -")  # not every shell exports it
 
 
 @capability("which folders do i visit most")

@@ -42,6 +42,8 @@ def copy(context: Context, files: Selector, to: Destination | None = None, overw
         if not (files.one or files.limit == 1) and (len(files.paths) != 1 or files.narrows):
             raise Lacking("to", "Where to?")
         (source,) = choose(context, files, nearest=True).paths
+        if not source.is_relative_to(context.cwd):  # "copy config.yaml from the backup"
+            raise Lacking("to", "Where to?")
         target = Forecast().free_name(source, "copy")
         return Plan(f"Copy {context.show(source)} to {context.show(target)}", [Copy(source, target)])
     return _transfer(context, Copy, files, to, overwrite)

@@ -1,8 +1,9 @@
 """dwim's own verbs: undo, redo, history and help."""
 
+import inspect
 from typing import Literal
 
-from dwim import Column, Context, Count, Failed, Plan, Table, Text, __version__, capability
+from dwim import Column, Context, Count, Failed, Plan, Table, Text, Words, __version__, capability
 from dwim.intents.questions import example
 from dwim.services.capability.slots import Number
 from dwim.services.config.folders import Folders
@@ -10,6 +11,9 @@ from dwim.services.effects.effect import Reverses
 from dwim.services.effects.reversal import Adaptation
 
 HISTORY_ROWS = 20
+_FIRST_SHOWN = (
+    "find disk_usage trash organize search replace processes port service git_commit go convert explain undo".split()
+)
 
 
 @capability("undo that", changes=True)
@@ -70,9 +74,14 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
 
 
 @capability("what can you do", name="help")
-def help_(context: Context) -> Table:
-    """List what dwim can do, with an example of each."""
-    rows = [{"command": f"/{c.name}", "example": example(c), "description": c.description} for c in context.registry]
+def help_(context: Context, topic: Words = "") -> Table:
+    """List what dwim can do, with an example of each; all of it, or on one topic."""
+    about = {
+        c: f"{c.name} {c.description} {inspect.getdoc(inspect.getmodule(c.function))}".lower() for c in context.registry
+    }
+    fitting = [c for c in about if topic.lower().removesuffix("s") in about[c]] or list(about)
+    fitting.sort(key=lambda c: _FIRST_SHOWN.index(c.name) if c.name in _FIRST_SHOWN else len(_FIRST_SHOWN))
+    rows = [{"command": f"/{c.name}", "example": example(c), "description": c.description} for c in fitting]
     note = 'Say it your own way, or use the /command. "how do I …" and "explain COMMAND" look in the manuals'
     return Table((Column("command", label=""), Column("example", label="")), rows, note)
 

@@ -32,7 +32,7 @@ Invert = Annotated[
     "search for {TODO} in the python files",
     words="match matches matching residing string",
     family="find",
-    shell="grep -nHF[v{invert=yes}] -e {text} {files}",
+    shell="grep -nHF[i{text=lowercase}][v{invert=yes}] -e {text} {files}",
 )
 def search(
     context: Context, text: Words, files: Selector = Selector(), invert: Invert = False, at: At = "anywhere"
@@ -57,7 +57,9 @@ def search(
 
 
 @capability(
-    "how many times does {error} appear in app.log", words="match matches matching", shell="grep -cF -e {text} {files}"
+    "how many times does {error} appear in app.log",
+    words="match matches matching",
+    shell="grep -cF[i{text=lowercase}] -e {text} {files}",
 )
 def count_matches(context: Context, text: Words, files: Selector = Selector(), at: At = "anywhere") -> Text:
     """Count how often some text occurs in files."""

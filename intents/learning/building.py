@@ -49,7 +49,9 @@ def load_model(registry: Registry, encoder: Encoder, cache: Path, report: Report
 
 def fingerprint(registry: Registry, encoder: Encoder, built_in: bool = True) -> str:
     files, capabilities = _sources(registry, built_in)
-    declared = sorted((capability.name, capability.phrases, () if built_in else capability.words) for capability in capabilities)
+    declared = sorted(
+        (capability.name, capability.phrases, () if built_in else capability.words) for capability in capabilities
+    )
     digest = hashlib.sha256(repr((_RECIPE, encoder.identity, declared)).encode())
     for path in files:
         digest.update(path.read_bytes())

@@ -1,6 +1,7 @@
 """Exceptions: the conditions that follow "except" or "not"."""
 
 import re
+from dataclasses import replace
 
 from dwim.intents.lexicon import word_set
 from dwim.intents.slots.conditions import CONDITION_KINDS
@@ -8,7 +9,7 @@ from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 
 _EXCEPT = (
     r"(?:but |and )?(?:except(?:ing| for)?|with the exception of|exclud(?:ing|e)|other than|apart from|aside from"
-    r"|besides|bar(?:ring)?(?= \x00)|save for|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav"
+    r"|besides|(?<=\x00 )bar(?= \x00)|barring|save for|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav"
     r"(?:e|ing)(?: out)?|spar(?:e"
     r"|ing)|keep(?:ing)?"
     r"|filter(?:ing)? out|without|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
@@ -44,7 +45,8 @@ def find(line: Line) -> None:
                     groups.append([])
                 index += 1
             elif _continues(groups[-1], mention) and not (mention.marker == "in" and line.word(index - 1) == ","):
-                groups[-1].append(mention)
+                is_its_own_from = line.word(mention.start - 1) in ("apart", "aside")
+                groups[-1].append(replace(mention, marker="") if is_its_own_from else mention)
                 index = end = mention.end
             else:
                 break

@@ -113,7 +113,9 @@ class Line:
         for index, word in enumerate(self.free):
             mention = self.mention_at(index)
             if mention is None:
-                words.append("name" if word == QUOTED else _DIGITS.sub("9", word) if word[0] in "(-0123456789" else word)
+                words.append(
+                    "name" if word == QUOTED else _DIGITS.sub("9", word) if word[0] in "(-0123456789" else word
+                )
             elif index == mention.start:
                 words += mention.mask.split()
             places.append(-1 if mention and not mention.mask.strip() else len(words) - 1)
@@ -157,6 +159,12 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
             )
         if bare.endswith((",", ";")) and word != literal:
             tokens.append(Token(",", ",", match.end() - 1, match.end()))
+    if (
+        len(tokens) > 4
+        and tokens[-1].text == "."
+        and tokens[-2].word not in ("in", "to", "into", "from", "under", "of", "and")
+    ):
+        tokens.pop()  # a full stop after a space
     return _join_names(tokens, around)
 
 

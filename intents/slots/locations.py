@@ -1,11 +1,13 @@
 """The readers of slots that hold one path: a file, a folder, or where something goes."""
 
+import os
 import re
 from pathlib import Path
 
 from dwim.intents.lexicon import CONDITIONS, FILLER
 from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
+from dwim.intents.slots.conditions import number_of
 from dwim.intents.slots.line import Mention
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
@@ -24,7 +26,21 @@ def path_of(claims: Claims, mention: Mention) -> Path:
     return place.path
 
 
+def _that_one(claims: Claims) -> list[Path] | None:
+    """For "into it": what the last answer was about, if that was one thing. None if the line says no such thing."""
+    words = " ".join(token.word for token in claims.line.tokens)
+    said = re.search(r"\b(?:into|to|enter|go) (?:it|there|that (?:folder|directory))$", words)
+    if not said:
+        return None
+    claims.take_tokens(words.count(" ", 0, said.start()), len(claims.line.tokens))
+    claims.required, focus = True, claims.around.focus
+    paths = focus.it or [Path(row["path"]) for row in focus.rows if "path" in row]
+    return list(paths) if len(paths) == 1 else []
+
+
 def read_destination(claims: Claims) -> Path | None:
+    if "file" not in claims.readers and (that := _that_one(claims)) is not None:
+        return next(iter(that), None)
     spans = claims.spans(Role.TARGET)
     if (
         "file" in claims.readers
@@ -55,22 +71,30 @@ def read_destination(claims: Claims) -> Path | None:
     mention = next((m for m in claims.of("path") if m.start <= start and end <= m.end), None)
     if mention:
         text, after = mention.value.text, mention.end
-        if mention.marker != "to":  # "in docs" may as well be where they are now
+        if mention.marker != "to" and not (
+            claims.required and len(claims.of("path")) > 1 and mention is claims.of("path")[-1]
+        ):  # "in docs" may as well be where they are now
             claims.sureness = min(claims.sureness, max(claims.tags[index][Role.TARGET] for index in range(start, end)))
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
-        if claims.words(mention)[-1] in ("up", "above", "level") and (moved := claims.of("path", markers=("",)))[1:]:
-            claims.take(mention)
-            return Path(moved[0].value.path.parent.parent)  # up from where the file is
+        moved = [m for m in claims.of("path") if m is not mention]
+        if moved and mention.value.path == around.cwd.parent and {"up", "above"} & {*claims.words(mention)}:
+            claims.take(mention)  # up from where the files are
+            return Path(moved[-1].value.path.parent if moved[-1].marker == "in" else moved[0].value.path.parent.parent)
         path = path_of(claims, mention)
     else:
         if (named := line.mention_at(start)) and named.kind == "named":  # "into a folder called old"
             claims.mentions = [m for m in claims.mentions if not (m.soft and m.end == named.start)]
         text, after = claims.take_marked(start, end, Role.TARGET), end
         path = around.path(text) if named and named.kind == "named" else around.place(text) or around.path(text)
+        if not (named or around.exists(path)) and (
+            elsewhere := around.folders_called(text)
+        ):  # one of those, or a new one?
+            claims.doubts[path] = (*elsewhere, path)
     if (
         text.lower() in _NOT_PLACES or text.lower().split(" ")[0] in ("another", "other", "different")
     ) and not around.exists(path):
+        claims.required = True
         return None
     outer = next(
         (m for m in claims.of("path") if m.start == after and claims.words(m)[0] in ("in", "inside", "on", "under")),
@@ -106,7 +130,16 @@ def read_folder(claims: Claims) -> Path | None:
 
 def read_place(claims: Claims) -> Path | None:
     """A folder to go to, by any part of its name. Of several, the one that is visited most."""
+    if (that := _that_one(claims)) is not None:
+        return next(iter(that), None)
     around, spans = claims.around, claims.spans(Role.VALUE)
+    words = " ".join(token.word for token in claims.line.tokens)
+    if up := re.search(
+        r"\bup(?: (\d|two|three|four) (?:levels|folders|dir\w+))?$|\b(\d|two|three|four) (?:levels|folders|dir\w+) up$",
+        words,
+    ):
+        claims.take_tokens(words.count(" ", 0, up.start()), len(claims.line.tokens))
+        return Path(os.path.normpath(around.cwd / ("../" * number_of(up[1] or up[2] or "1"))))
     known = [m for m in claims.of("path") if around.exists(m.value.path) or "/" in m.value.text]
     if (known and not known[0].value.others) or not spans:
         return read_folder(claims)
@@ -142,6 +175,10 @@ def read_file(claims: Claims) -> Path | None:
         if len(files.paths) > 1:
             claims.doubts[files.paths[0]] = files.paths
         return files.paths[0]
+    elif here := next(
+        (i for i in claims.loose if i and claims.required and around.entry(around.cwd, claims.line.word(i))), 0
+    ):
+        return around.path(claims.take_tokens(here, here + 1))
     else:
         return path_of(claims, within[0]) if within and not within[0].soft else None
     if within and "/" not in text:

@@ -41,6 +41,8 @@ def mode_change(said: str) -> str | None:
         return ",".join(bit.replace("+", sign) for bit in special)
     if has("read ?only|write protect(?:ed)?"):
         return f"{who or 'a'}-w" if sign == "+" else "u+w"
+    if has("only|just|alone") and who == "u" and what in ("w", "x"):
+        return f"u+{what},go-{what}" if sign == "+" else None
     if has("private") or (has("only|just|alone") and who == "u"):
         return "go-rwx" if sign == "+" else None
     if has("only|except|but|else") and who not in ("o", "go"):

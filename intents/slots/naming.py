@@ -133,7 +133,7 @@ def _content(line: Line) -> None:
         r"|under|and|or|file|files)(?!\S))"
     )
     for pattern in (
-        rf"(?:(?:{holds}|with|having|have|has|for|of) )?{_THE_TEXT}(?!(?:files?|documents?"
+        rf"(?:(?:{holds}|with|having|have|has|for|of) |(?=(?:the|a) )){_THE_TEXT}(?!count\b)(?!(?:files?|documents?"
         rf"|docs?)\b){start}(?P<x>{_PHRASE})"
         rf"(?: in (?:it|them))?",
         rf"{holds} {start}(?P<x>{_PHRASE})(?: in (?:it|them))?",

@@ -43,7 +43,10 @@ _OTHER_EXTENSIONS = (
     "ksh csh tcl hs ml r scala dart ex erl"
 )
 _EXTENSIONS = "|".join(
-    sorted({e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()})
+    sorted(
+        {e for kind in KINDS.values() for e in kind if e.isalnum()} | {*_OTHER_EXTENSIONS.split()},
+        key=lambda e: (-len(e), e),
+    )
 )
 _NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so|less|ear|ex"
 """English words and verbs, which are extensions only after a dot or an article."""
@@ -66,6 +69,8 @@ _NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})(?:'?s)?(?: files?)?"
 
 
 def find(line: Line) -> None:
+    for found in line.scan(r"java script(?: files?)?"):
+        found.claim("kind", "javascript", "files", soft=True)
     _extensions(line)
     for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
         for found in line.scan(pattern):

@@ -5,7 +5,7 @@ import re
 from dwim.intents.lexicon import FUNCTION_WORDS
 from dwim.intents.slots.line import ANY, Found, Line
 
-_HINT = re.compile(r"own|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can ")
+_HINT = re.compile(r"'s|own|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can ")
 _OWNED = r"(?:owned by|belong(?:s|ing)? to)"
 _WHO = (
     rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS - {'me'}))}|group|user|users|groups|name|id|owner|specific"
@@ -93,6 +93,7 @@ def _owners(line: Line) -> None:
         rf"(?:owner|user) ){_CALLED}{_WHO}(?: user)?",
         rf"(?:(?:with|has|have) )?(?:uid|user id) (?=\d){_WHO}",
         r"(?P<who>[a-z_][\w.]*(?:-data)?)-owned",
+        r"(?P<who>root|www-data)'s(?=(?: \w+)? (?:files|folders|directories))",
         rf"(?:that|which|does|do) {_WHO} owns?",
     ):
         for found in line.scan(pattern):
@@ -103,6 +104,6 @@ def _owners(line: Line) -> None:
 
 def _claim_owner(line: Line, found: Found) -> None:
     # "It belongs to Documents" is about a place.
-    name = found.typed("who")[0].text.removesuffix("-owned")
+    name = found.typed("who")[0].text.removesuffix("-owned").removesuffix("'s")
     if not ("belong" in found.match[0] and name.lower() != "root" and line.around.place(name)):
         found.claim("owner", None if found["who"] in ("me", "myself") else name, "owned by user")

@@ -61,7 +61,7 @@ def find_marked(line: Line) -> None:
          rf"(?:level|{FOLDER})",
          around.cwd.parent),
         (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the |my )?(?:whole|entire) (?:"
-         rf"(?:file ?)?system|machine|computer)", Path("/")),
+         rf"(?:file ?)?system|file hierarchy|machine|computer)", Path("/")),
         (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase|(?<=the )"
          rf"(?:source )?code(?! (?:folder|dir|file)))(?: root"
          rf"| {FOLDER})?", None),

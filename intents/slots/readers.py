@@ -28,9 +28,8 @@ def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
     """Of several stretches the likeliest, so that the others are left over."""
     line, spans = claims.line, claims.spans(role)
     if not spans:
-        claims.sureness = min(
-            [claims.sureness, *(1 - claims.tags[index][role] for index in claims.loose if not claims.required)]
-        )
+        unsure = (1 - claims.tags[index][role] for index in claims.loose if claims.line.word(index) not in _NOT_PEOPLE)
+        claims.sureness = min([claims.sureness, *(() if claims.required else unsure)])
         return None
     start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
     for later_start, later_end in (span for span in spans if span[0] == end + 1):  # one word between was misjudged
@@ -64,7 +63,13 @@ def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
 
 
 def _words(claims: Claims) -> str | None:
-    text = _text(claims)
+    spans = claims.spans(Role.VALUE)
+    said = [m for m in claims.of("content") if len(spans) == 1 and m.start < spans[0][0] and spans[0][1] == m.end]
+    text = (
+        claims.take_tokens(said[0].end - len(said[0].value.split()), said[0].end)
+        if said and claims.line.word(said[0].end - 1) != QUOTED and "name" not in claims.readers and not claims.changes
+        else _text(claims)
+    )
     if text is None and claims.required:
         for mention in claims.of("content") or claims.of("path", markers=("", "for")):
             if mention.kind == "content" or claims.line.word(mention.end - 1) == QUOTED:
@@ -98,12 +103,13 @@ def _name(claims: Claims) -> str | None:
 
 def _names(claims: Claims) -> tuple[str, ...] | None:
     names = []
-    for start, end in claims.spans(Role.VALUE):
+    spans, called = claims.spans(Role.VALUE), claims.of("named")
+    if called and all(called[0].start <= start and end <= called[0].end for start, end in spans):
+        return tuple(claims.take(called[0]).value)
+    for start, end in spans:
         cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
         for first, last in itertools.pairwise(cuts):
             names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
-    if not names and (named := claims.of("named")):
-        return tuple(claims.take(named[0]).value)
     are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
     return tuple(word for name in names for word in (name.split() if are_words else [name])) or None
 
@@ -220,15 +226,13 @@ def _count(claims: Claims) -> int | None:
 
 def _span(claims: Claims) -> tuple[int, int] | None:
     span: tuple[int, int] | None = _first("span")(claims)
-    if span is None and (
-        first := compiled(r"(?:first|top) (?:(\d+) lines|line|row)|header (?:line|row)").search(
-            " ".join(t.word for t in claims.line.tokens)
-        )
-    ):
-        start = first.string.count(" ", 0, first.start())
-        claims.take_tokens(start, start + first[0].count(" ") + 1)
-        return 1, int(first[1] or 1)
-    return span
+    words = " ".join(token.word for token in claims.line.tokens)
+    edge = re.search(r"\b(?:first|top|header|(last|final)) (?:(\d+) lines|line|row)\b", words)
+    if span or not edge or (edge[1] and not claims.changes):
+        return span
+    start, count = words.count(" ", 0, edge.start()), int(edge[2] or 1)
+    claims.take_tokens(start, start + edge[0].count(" ") + 1)
+    return (-count, -1) if edge[1] else (1, count)
 
 
 def _line(claims: Claims) -> int | None:

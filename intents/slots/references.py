@@ -96,7 +96,10 @@ def refers(claims: Claims, stated: Selector) -> bool:
             return True
     among = re.search(r"\b(?:of|among|from|in) (?:those|these|them|the (?:results|list)|that list)\b|\bones\b", words)
     return has_files and bool(
-        among or claims.says("those", "these") or (_NARROWING.match(words) and not claims.changes)
+        among
+        or claims.says("those", "these")
+        or (claims.says("them", "they") and not (stated.kinds or stated.names or stated.where))
+        or (_NARROWING.match(words) and not claims.changes)
     )
 
 
@@ -104,7 +107,11 @@ def referred(claims: Claims) -> Selector | None:
     """The files that the line refers to, or None if there are none."""
     focus = claims.around.focus
     if claims.of("position"):
+        before = claims.of("position")[0].start - 1
         rows = picked_rows(claims, "path") or []
+        if rows and claims.line.word(before) in ("but", "except"):  # "all but the first"
+            claims.take_tokens(before, before + 1)
+            return _listed([row["path"] for row in focus.rows if "path" in row and row not in rows])
         claims.picked_line = rows[0].get("line") if rows else None
         return _listed([row["path"] for row in rows])
     plural = claims.says(*_PLURAL) or not claims.says(*_SINGULAR)

@@ -37,6 +37,8 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _build(claims, [mention for mention in mentions if mention not in second])
     claims.mentions = [replace(m, soft=False) if m in mentions else m for m in claims.mentions]  # it did not fit
     selector = _with_implied(claims, selector)
+    if "words" in claims.readers and selector.type == "folder" and not claims.changes:  # a folder holds no text
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content")]
     if (
@@ -269,6 +271,11 @@ def _add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted
         and claims.line.is_joiner(mention.end)
         and any(claims.line.word(mention.end + n) == "for" for n in (2, 3))
     )
+    is_mere_text = claims.line.word(mention.end - 1) == QUOTED and not (
+        mention.marker or is_file or place.folder or place.pattern
+    )
+    if is_mere_text and bare and claims.spoken and claims.line.is_joiner(mention.start - 1):
+        return False  # in 'containing "a" and "b"', b is no file
     if place.pattern:
         if any(character in str(place.path.parent) for character in "*?"):
             return False
@@ -326,6 +333,12 @@ def _tidy(claims: Claims, selector: Selector, excepted: bool) -> Selector:
         and not any(around.entry(place, path.name) for place in selector.where for path in paths)
     ):
         return replace(selector, paths=(), where=(*paths, *selector.where))
+    if (
+        selector.where
+        and claims.capability.selects
+        and all(path.parent == around.cwd and not around.is_folder(path) for path in paths)
+    ):
+        return replace(selector, paths=(), names=selector.names + tuple(glob.escape(path.name) for path in paths))
     if selector.where:  # "notes.txt in docs"
         inside = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
         bare = all(path.is_relative_to(around.cwd) for path in paths)

@@ -114,7 +114,7 @@ def capability(
     Capabilities of one `family` give the same answer from the same slots, so dwim never asks between them.
     A `live` one is cheap to repeat, and can fill a pane.
     `shell` is the plain command that does the same, such as `git log[ -n {count}][ --all{remote=yes}]`. A part in
-    brackets stands only if its slots are filled, or have the value given.
+    brackets stands only if its slots are filled, or have the value given; for text, that can be `lowercase`.
     A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
     The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
     One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.

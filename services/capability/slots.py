@@ -51,7 +51,7 @@ Words = Annotated[str, Slot("words")]
 """Free text, exactly as typed."""
 Count = Annotated[int, Slot("count")]
 Span = Annotated[tuple[int, int], Slot("span")]
-"""The first and the last of some lines, counted from 1."""
+"""The first and the last of some lines, counted from 1; in a change, also back from -1."""
 Line = Annotated[int, Slot("line")]
 """A line's number: as said, or that of the search result that is meant."""
 Depth = Annotated[int, Slot("depth")]

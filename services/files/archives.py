@@ -95,7 +95,10 @@ def _converted(caller: Caller, path: Path, format: str) -> Iterator[Path]:
     if not programs.installed(caller, "bsdtar"):
         raise Failed("missing_program", '7z and rar need bsdtar. Try "install libarchive-tools".', "unavailable")
     with tempfile.TemporaryDirectory() as scratch:
-        programs.output(caller, "bsdtar", "--format", format, "-cf", f"{scratch}/converted", f"@{path}", seconds=None)
+        words = ("--format", format, "-cf", f"{scratch}/converted", f"@{path}")
+        done = programs.run(caller, "bsdtar", *words, seconds=None, env={"LC_ALL": "C.UTF-8"})
+        if done.status:
+            raise Failed("bad_archive", f"{path.name} cannot be converted. {done.errors.splitlines()[0]}")
         yield Path(scratch, "converted")
 
 

@@ -144,9 +144,40 @@ def test_the_shell_equivalent_finds_the_same_files(user, home, line):
     lines = subprocess.run(
         turn.equivalent, shell=True, cwd=home, check=True, capture_output=True, text=True
     ).stdout.splitlines()
-    found = {os.path.normpath(home / (line.partition(" ")[2] if line[0].isdigit() else line)) for line in lines}
+    found = {
+        os.path.normpath(home / (line.partition(" ")[2] if line[0].isdigit() else line.partition(":")[0]))
+        for line in lines
+    }
     assert found == {row["path"] for row in turn.outcome.result.rows} != set()
 
 
 def test_a_request_that_no_one_command_does_has_no_equivalent(user):
     assert user.ask("delete all but the newest pdf").equivalent == ""
+
+
+def test_it_can_be_the_folder_that_was_just_made(user, home):
+    assert user.ask("move a.pdf into it").outcome.failure.message == "Where to?"
+    user.done("make a folder called new stuff")
+    assert user.ask("move the txt files into it").outcome.plan.effects[0].to == home / "new stuff/d.txt"
+    user.done("make a folder called x")
+    assert user.done("go into it").result.path == home / "x"
+
+
+def test_an_answer_can_be_sorted_or_taken_but_for_one(user):
+    user.done("find the pdfs")
+    assert user.paths("sort them by size") == ["b.pdf", "c.pdf", "a.pdf"]
+    assert [effect.path.name for effect in user.ask("delete all but the first").outcome.plan.effects] == [
+        "a.pdf",
+        "c.pdf",
+    ]
+
+
+def test_a_destination_that_exists_further_down_is_asked_about(user, home):
+    put(home / "Documents/taxes/x")
+    assert [option.label for option in user.ask("move a.pdf to taxes").options] == ["Documents/taxes", "taxes"]
+
+
+def test_up_is_from_here_for_going_and_from_the_file_for_moving(user, home):
+    user.cwd = put(home / "code/api/src/main.py").parents[1]
+    assert [user.done(line).result.path for line in ("go up", "go up two levels")] == [home / "code", home]
+    assert user.ask("move src/main.py up a folder").outcome.plan.effects[0].to == home / "code/api/main.py"

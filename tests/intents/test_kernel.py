@@ -56,6 +56,8 @@ SLOTS = [
     ("delete files with spaces in their names", "trash", {"type": "file", "names": ["* *"]}),
     ("remove all .txt files in and below the current directory", "trash", {"kinds": [".txt"], "where": ["work"]}),
     ("find world-writable files of group staff", "find", {"type": "file", "group": "staff", "permits": ["o+w"]}),
+    ("delete the logs apart from a.log", "trash", {"kinds": ["log"], "exclude": [{"names": ["a.log"]}]}),
+    ("find the .css files", "find", {"kinds": [".css"]}),
     ("find broken symlinks", "find", {"type": "link", "broken": True}),
     ("find logs newer than notes.txt", "find", {"kinds": ["log"], "newer": "work/notes.txt"}),
     (
@@ -175,7 +177,7 @@ def test_slots_are_filled(kernel, around, line, intent, slots):
         "would converting notes.txt to crlf break it", "bob deleted the logs", "we already moved notes.txt to src",
         "what happens if i empty the trash", "move the pdfs to another folder", "delete the logs and then email bob",
         "delete the logs tomorrow", "leave the pdfs, delete everything", "cut every third line out of notes.txt",
-        "copy the pictures shot in Lisbon to src", "delete the stale logs", "move half of the pdfs to src", "zip src with a password", "lösche notes.txt", "删除 notes.txt", "🗑️ notes.txt",
+        "copy the pictures shot in Lisbon to src", "delete the stale logs", "rg delete all files", "copy notes.txt to the clipboard", "move half of the pdfs to src", "zip src with a password", "lösche notes.txt", "删除 notes.txt", "🗑️ notes.txt",
         "?supprime notes.txt", "?borra el archivo notes.txt", "?delete notes.txt\x1b[2J", "?delete notes.txt\ndelete src", "?",
         "delete everything except the important ones", "delete pdfs from 31 february", "what can i undo from yesterday",
     ],

@@ -39,6 +39,7 @@ def test_a_bulk_rename_that_would_merge_two_names_does_nothing(user, home):
     [
         ("make a.sh read-only", 0o444), ("make a.sh private", 0o600), ("change the permissions of a.sh to 751", 0o751),
         ("make a.sh writable by the group", 0o664), ("make a.sh executable", 0o755),
+        ("make a.sh executable for me only", 0o744),
     ],
 )  # fmt: skip
 def test_a_mode_is_set_as_said(user, home, line, mode):
@@ -114,3 +115,10 @@ def test_each_file_is_compressed_by_itself(user, home):
     assert not (home / "a.log").exists() and (home / "a.log.xz").stat().st_size < 200
     user.done("extract a.log.xz")
     assert (home / "a.log").read_text() == "a" * 999
+
+
+def test_of_duplicates_the_newest_can_stay(user, home):
+    for name, days in (("d/a.txt", 9), ("d/bb.txt", 1), ("d/c.txt", 3)):
+        put(home / name, "same", days)
+    user.done("delete the duplicates in d/ but keep the newest")
+    assert os.listdir(home / "d") == ["bb.txt"]

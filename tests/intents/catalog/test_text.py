@@ -106,6 +106,9 @@ def test_invalid_data_is_named_with_its_line(user, home):
         ("delete the lines containing apple from list.txt", "pear\npear\n\n"),
         ("delete line 2 of list.txt", "pear\npear\n\napple 9\n"),
         ("add buy milk to list.txt", "pear\napple 10\npear\n\napple 9\nbuy milk\n"),
+        ("add figs to the top of list.txt", "figs\npear\napple 10\npear\n\napple 9\n"),
+        ("delete the last line of list.txt", "pear\napple 10\npear\n\n"),
+        ("replace spaces with tabs in list.txt", "pear\napple\t10\npear\n\napple\t9\n"),
         ("empty list.txt but keep the file", ""),
     ],
 )
@@ -178,3 +181,18 @@ def test_checksums_and_comparisons(user, home):
 def test_a_password_has_the_length_asked_for(user):
     first, second = (user.text("generate a 32 character password") for _ in range(2))
     assert len(first) == 32 and first != second
+
+
+@pytest.mark.parametrize("line", ["merge a.txt into b.txt", "append a.txt to b.txt"])
+def test_a_file_that_is_added_to_keeps_what_it_held(user, home, line):
+    put(home / "a.txt", "a\n"), put(home / "b.txt", "b\n")
+    user.done(line)
+    assert (home / "b.txt").read_text() == "b\na\n"
+
+
+def test_a_word_is_replaced_whole_and_a_setting_is_not_renamed_to_its_value(user, home):
+    put(home / "a.txt", "foo food")
+    user.done("replace the word foo with baz in a.txt")
+    assert (home / "a.txt").read_text() == "baz food"
+    assert not user.do("change port to 9090 in conf.yaml").applied
+    assert user.do("delete the price column from a.txt").failure

@@ -19,12 +19,12 @@ def files(home):
 
 
 def test_no_i_meant_mends_the_request_and_counts_from_the_next_line_on(user, home):
-    assert user.ask("?yoink a.pdf to docs").outcome.intent != "link"
-    assert user.ask("no, I meant link").outcome.intent == "link"
-    assert user.ask("?yoink b.txt to docs").outcome.plan.effects[0].path == home / "docs/b.txt"
-    assert run_json(home, "route", "?yoink b.txt to docs")[1]["intent"] == "link"
+    assert user.ask("?yoink a.pdf to docs").outcome.intent != "copy"
+    assert user.ask("no, I meant copy").outcome.intent == "copy"
+    assert user.ask("?yoink b.txt to docs").outcome.plan.effects[0].to == home / "docs/b.txt"
+    assert run_json(home, "route", "?yoink b.txt to docs")[1]["intent"] == "copy"
     user.done("forget the correction yoink a.pdf to docs")
-    assert user.ask("?yoink b.txt to docs").outcome.intent != "link"
+    assert user.ask("?yoink b.txt to docs").outcome.intent != "copy"
 
 
 def test_no_i_meant_can_change_one_value(user, home):
@@ -62,7 +62,7 @@ def test_the_answer_to_a_question_is_not_asked_for_again(user):
 
 
 def test_a_correction_never_lets_a_condition_pass_and_a_private_one_is_not_kept(user):
-    user.ask("?yoink a.pdf to docs"), user.ask("no, I meant link")
+    user.ask("?yoink a.pdf to docs"), user.ask("no, I meant copy")
     assert not user.ask("don't yoink a.pdf to docs").outcome.plan
     user.runtime.env["MY_TOKEN"] = "hunter2hunter2hunter2"
     user.ask("what's up with hunter2hunter2hunter2"), user.ask("no, I meant how much memory is free")

@@ -62,7 +62,7 @@ def bind(
         value = readers.read(parameter.slot, claims)
         if parameter.slot.options or parameter.name in (choices or ()):
             value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}))
-            certainty = min(certainty, sureness if parameter.slot.options else 1)
+            certainty = min(certainty, sureness)
         if value is not None:
             arguments[parameter.name] = value
         elif claims.required:
@@ -90,6 +90,8 @@ def bind(
 
 def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float]) -> tuple[Any, float]:
     """A choice's own words settle it, unless the classifier is sure of another value. Failing both, the default."""
+    if not parameter.slot.options:  # a slot with a reader of its own, whose values the classifier may also have learnt
+        return said or next((value for value, share in shares.items() if share > _SURE_OF_CHOICE), None), 1
     likeliest = max(shares, key=shares.__getitem__, default=None)
     if (
         likeliest

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from dwim.intents.lexicon import (
     CHANGING_VERBS,
     EXPLETIVES,
+    FUNCTION_WORDS,
     GLUE,
     HYPOTHETICAL,
     NEGATIONS,
@@ -115,29 +116,38 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
             [m.kind for m in line.mentions if m.start > index][:1],
         ]
         return not ({*sides[0], *sides[1]} <= {"kind", "names", "named", "type", "path"} or sides[0] == sides[1])
-    following = line.mention_at(index + 1)
-    if claims.changes and word in SOME and (following or line.word(index + 1) == "of"):
-        return (
-            index + 1 not in claims.spoken
-            and "names" not in claims.readers
-            and not (word == "one" and following and "destination" in claims.readers)
-        )
-    is_chosen = (
-        following
-        and following.start == index + 1
-        and following.kind in ("kind", "type", "names", "path", "span")
-        and not following.marker
+    if claims.changes and word in SOME and (line.mention_at(index + 1) or line.word(index + 1) == "of"):
+        is_the_result = word == "one" and line.word(index + 1) != "of" and "destination" in claims.readers
+        return not (index + 1 in claims.spoken or "names" in claims.readers or is_the_result)
+    if not _is_an_adjective(claims, index):
+        return False
+    if word in ("old", "unused", "other") or not claims.changes:
+        return word in ("old", "unused", "other") or seen < 2
+    # Where the files need not be named, a usual word says what is done to them: "the duplicate photos".
+    return seen < 10 or any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
+
+
+def _is_an_adjective(claims: Claims, index: int) -> bool:
+    """Whether it stands before a noun that a slot took, and is not the verb."""
+    line = claims.line
+    noun = line.mention_at(index + 1)
+    if not noun or noun.start != index + 1 or noun.marker or noun.kind not in ("kind", "type", "names", "path", "span"):
+        return False
+    earlier = [line.word(before) for before in (index - 1, index - 2) if before in claims.loose]
+    follows_a_determiner = any(word in _DETERMINERS for word in earlier[: 1 + (index - 1 in claims.loose)])
+    is_a_quality = index > 0 and line.word(index) in QUALITIES | {"old", "unused", "other"}
+    is_a_joint = line.word(index) in FUNCTION_WORDS or line.word(index) in (
+        "file",
+        "folder",
+        "named",
+        "called",
+        "contents",
     )
-    is_chosen = is_chosen and following not in claims.mentions and index + 1 not in claims.spoken
-    if not claims.changes:
-        return (
-            bool(is_chosen)
-            and index > 1
-            and (word in ("old", "unused") or (seen < 2 and line.word(index - 1) in _DETERMINERS))
-        )
-    return bool(is_chosen) and (
-        (seen < 10 and (line.word(index - 1) in _DETERMINERS or word in QUALITIES))
-        or word in ("old", "unused", "other")
+    return (
+        noun not in claims.mentions
+        and index + 1 not in claims.spoken
+        and not is_a_joint
+        and (follows_a_determiner or is_a_quality)
     )
 
 
@@ -145,6 +155,14 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     """A word that is new to the capability passes as its verb, or in an aside. Among the values it may qualify one."""
     line, word, sureness = claims.line, claims.line.word(index), claims.tags[index][Role.WORDING]
     seen, is_brief = usual.get(stem(word), 0), len(line.tokens) <= _BRIEF
+    if (
+        not index
+        and word.removesuffix("s") in CHANGING_VERBS
+        and not claims.capability.careful
+        and "files" in claims.readers
+        and seen < 4 * _USUAL
+    ):
+        return True
     if seen >= _USUAL + (not is_brief) * 2 or claims.tags[index][Role.WORDING] == 1:
         return False
     if (
@@ -180,6 +198,8 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
 def _is_harmless(claims: Claims, mention: Mention) -> bool:
     sureness = min(claims.tags[index][Role.WORDING] for index in range(mention.start, mention.end))
     careful = claims.capability.careful
+    if mention.kind == "confirmed":
+        return careful
     if mention.kind == "shown":
         return not careful and ("files" in claims.readers or sureness > 0.1)
     if mention.kind == "kind" and "names" in claims.readers and claims.changes and mention.value != "txt":

@@ -30,7 +30,7 @@ FILLER = word_set("""
 GREETINGS = word_set("hey hi hello yo ok okay well um uh oh hmm ugh dwim alright thanks thank thx cheers oops actually")
 """They add nothing at the edge of a line. In the middle, one may be a name."""
 
-GLUE = (FILLER | GREETINGS | word_set("have has had been was were do does whose who")) - {
+GLUE = (FILLER | GREETINGS | word_set("have has had been was were do does whose who reside resides residing")) - {
     "only",
     "back",
     "with",
@@ -70,6 +70,7 @@ SELECTING = word_set("""
     owned belong belongs belonging uid gid inode inodes depth level levels deep regex regexp expression unused
     starting beginning ending matching hard nor neither either suffix prefix setuid suid sgid sticky omitting
     ignoring skipping minimum maximum least permission permissions perms owner group groups writable readable
+    point points pointing
     exclude specified listed followed pattern patterns matches match parent separated redirect redirecting
     user's another specific given
 """)
@@ -109,7 +110,7 @@ EXPLETIVES = word_set(
 
 CHANGING_VERBS = word_set("""
     convert compress delete remove move copy rename change replace archive zip gzip extract unzip save write set make
-    create append execute run edit merge split sync upload chmod chown touch truncate
+    concatenate create append execute run edit merge split sync upload chmod chown touch truncate
 """)
 
 COMMON_WORDS = REQUEST_VERBS | word_set("""

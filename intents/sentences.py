@@ -45,6 +45,10 @@ _NEEDLESS = re.compile(
     r"^(?:find|list|locate)s? (?:and|&) (?=(?:delete|remove|compress|copy|move|count|zip|archive|gzip)s? )",
     re.IGNORECASE,
 )
+_SAVING_A_LIST = re.compile(
+    r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
+    re.IGNORECASE,
+)
 _STAND_IN = Focus(
     [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
     [Path("/earlier/answer/0")],
@@ -143,7 +147,7 @@ def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
     english, refused = kernel.english, None
-    text = _NEEDLESS.sub("", text)
+    text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", _NEEDLESS.sub("", text))
     unquoted = _QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
     joints = [
         joint

@@ -35,7 +35,7 @@ def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, arou
         reading, confidence = best.reading, best.share / total * best.reading.certainty
         careful = reading.capability.careful
         sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
-        if sure and len(reading.strange) <= (0 if careful else 2):
+        if sure and len(reading.strange) <= (0 if careful else 1):
             return questions.act_or_ask_which(text, reading, around, min(1, confidence))
     for best in unfinished[:1]:
         if best.share / total >= ACT:

@@ -98,7 +98,7 @@ def _with_contents(files: Selector) -> Selector:
     )
 
 
-@capability("change the owner of notes.txt to <alice>", words="owned belong belongs owner group")
+@capability("change the owner of notes.txt to <alice>", words="owned belong belongs owner group user to")
 def set_owner(
     context: Context,
     files: Selector,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dwim import Bars, Column, Context, Selector, Table, Text, capability, select
 from dwim.intents.catalog.listing import file_table, gaps, joined, tally, within
-from dwim.intents.slots.selection import name_patterns
+from dwim.intents.slots.paths import name_patterns
 from dwim.services.files.search import anchored, follow
 from dwim.services.files.usage import by_extension
 from dwim.services.files.walk import Entry, Found
@@ -14,7 +14,7 @@ from dwim.services.system import units
 RANKED = 10
 
 
-@capability("find the PDF from last month", words="filenames residing", family="find", selects=True, shell="{files}")
+@capability("find the PDF from last month", words="filenames", family="find", selects=True, shell="{files}")
 def find(context: Context, files: Selector = Selector()) -> Table:
     """Find files by place, kind, name, size, age, content or owner."""
     files = within(files) if files.type != "folder" else files

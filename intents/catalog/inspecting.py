@@ -120,6 +120,8 @@ def duplicates(context: Context, files: Selector = Selector()) -> Table:
 def compare(context: Context, files: Selector) -> Diff | Table | Text:
     """Show how two files, or two folders, differ."""
     named = [nearby(context, path) for path in (*files.paths, *(() if files.narrows else files.where))]
+    if named and files.exclude:
+        raise Failed("not_understood", "A comparison takes no exceptions. Use diff -r -x PATTERN.")
     pair = named or [Path(row.path) for row in select(context, files, keep=3).rows]
     if len(pair) != 2 or pair[0].is_dir() != pair[1].is_dir():
         raise Failed("needs_answer", "Name two files, or two folders: compare a.txt and b.txt", retryable=True)

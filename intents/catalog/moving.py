@@ -83,7 +83,7 @@ def _transfer(context: Context, verb: type[Move | Copy], files: Selector, to: Pa
     return Plan(f"{verb.kind.title()} {chosen.label} to {context.show(to)}", effects, notes)
 
 
-@capability("back up notes.txt", changes=True)
+@capability("back up notes.txt", words="with today's date", changes=True)
 def back_up(context: Context, files: Selector, to: Destination | None = None) -> Plan:
     """Make a dated copy of files or folders."""
     chosen, forecast = choose(context, files, nearest=True, sparing=to), Forecast()

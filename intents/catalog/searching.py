@@ -30,7 +30,7 @@ Invert = Annotated[
 
 @capability(
     "search for {TODO} in the python files",
-    words="match matches matching residing string",
+    words="match matches matching string contain contains containing",
     family="find",
     shell="grep -nHF[i{text=lowercase}][v{invert=yes}] -e {text} {files}",
 )

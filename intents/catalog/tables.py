@@ -46,7 +46,8 @@ def column_stats(context: Context, file: File, column: Annotated[str, asking("Wh
     """Show the sum, mean, median, least and greatest of a column."""
     sheet = sheets.read(nearby(context, file))
     index = sheet.index_of(column or ("1" if len(sheet.names) == 1 else "that name"))
-    cells = [row[index] for row in sheet.rows if row[index].strip()]
+    has_total = bool(sheet.rows) and sheet.rows[-1][0].lower().rstrip(":") in ("total", "totals", "sum", "grand total")
+    cells = [row[index] for row in sheet.rows[: len(sheet.rows) - has_total] if row[index].strip()]
     numbers = [number for cell in cells if (number := sheets.number_in(cell)) is not None]
     if not numbers:
         raise Failed("bad_argument", f"The column {sheet.names[index]} holds no numbers. Choose another.")
@@ -59,6 +60,7 @@ def column_stats(context: Context, file: File, column: Annotated[str, asking("Wh
     }
     others = [cell for cell in cells if sheets.number_in(cell) is None]
     skipped = f' · {len(others):,} left out that are not numbers, such as "{others[0]}"' if others else ""
+    skipped += " · the total in the last row is left out" * has_total
     lines = "\n".join(f"{name:<8}{units.number(value)}" for name, value in facts.items())
     return Text(
         lines, facts | {"count": len(numbers)}, f"{sheet.names[index]}, {units.counted(len(numbers), 'value')}{skipped}"

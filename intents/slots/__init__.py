@@ -1,8 +1,8 @@
 """Deterministic parsers that find the values in a line, before any model sees it.
 
-A `line` is cut into tokens. `literals`, `sizes`, `periods`, `conditions`, `places`, `nouns` and `references` each claim
-the tokens that they understand, as mentions. Once an intent is chosen, `readers`, `locations` and `selection` turn the
-mentions, and the words that the tagger marks as values, into arguments.
+A `line` is cut into tokens. `literals`, `sizes`, `periods`, `conditions`, `places`, `nouns` and `references` each
+claim the tokens that they understand, as mentions. Once an intent is chosen, `readers` (with `texts`, `locations` and
+`selection`) turn the mentions, and the words that the tagger marks as values, into arguments.
 """
 
 from collections.abc import Callable

@@ -16,8 +16,8 @@ _FACT = (
 ALREADY_SHOWN = (
     rf"(?:and|then|and then) (?:also )?(?:print|display|list|show)s?(?: out)?(?: (?:them|it|the results?|"
     rf"(?:their|the|its) {_FACT}(?: and {_FACT})?))?(?: out)?$"
-    rf"|(?:along )?with their {_FACT}(?: and {_FACT})?|(?:(?:in|an?|the) )+long list(?:ing)?(?: format)?(?: of)?"
-    r"|(?:and )?(?:discard|ignor|suppress|hid)(?:e|ing)? (?:the |any |all )?errors?(?: messages)?"
+    rf"|(?:along )?with their {_FACT}(?: and {_FACT})?|(?:(?:in|an?|the) )*long list(?:ing)?(?: format)?(?: of)?"
+    r"|(?:and )?(?:discard|ignor|suppress|hid)(?:e|ing)? (?:the |any |all )*errors?(?: messages)?"
 )
 """What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
@@ -46,6 +46,10 @@ def number_of(word: str) -> int:
 def _presentation(line: Line) -> None:
     for found in line.scan(ALREADY_SHOWN):
         found.claim("shown", None, soft=True)
+    for found in line.scan(
+        r"(?:with|after) (?:a |user )?confirmation(?: prompt)?|(?:but )?(?:ask|show)(?:ing)? me first|interactively"
+    ):
+        found.claim("confirmed", None, soft=True)  # every change is
 
 
 def _depth(line: Line) -> None:

@@ -5,7 +5,7 @@ import itertools
 import re
 
 from dwim.intents.lexicon import CHARACTERS, CONDITIONS, FUNCTION_WORDS
-from dwim.intents.slots.line import ANY, CLAIMED, Found, Line, Token
+from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
 
 _STOP = "|".join(
     sorted(
@@ -123,7 +123,12 @@ def _names(line: Line) -> None:
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
         names = [" ".join(token.text for token in group) for separator, group in groups if not separator]
         if names and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
-            found.claim("named", tuple(names), "called name", "named")
+            is_a_clause = (
+                any(" " in name for name in names)
+                and QUOTED not in found["x"]
+                and re.search(r"names? (?:is|are|of)", found.match[0])
+            )
+            found.claim("unclear" if is_a_clause else "named", tuple(names), "called name", "named")
 
 
 def _content(line: Line) -> None:

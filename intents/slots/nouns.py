@@ -62,7 +62,7 @@ def _alternatives(table: dict[str, str]) -> str:
     return "|".join(f"(?P<k{index}>{words})" for index, words in enumerate(table.values()))
 
 
-_ADJECTIVE = rf"(?:{_alternatives(_KIND_ADJECTIVES)})(?: {_FILES}|(?= (?:and|or|,) {ANY} files))"
+_ADJECTIVE = rf"(?:{_alternatives(_KIND_ADJECTIVES)})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} files|\x00)))"
 _LANGUAGES = "python|javascript|typescript|rust|ruby|perl|golang|java|kotlin|swift|bash"
 _ADJECTIVE += rf"|(?<=lines of )(?P<language>{_LANGUAGES}|go|js|ts|c|css|html|php|sql)(?: code)?"
 _NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})(?:'?s)?(?: files?)?"

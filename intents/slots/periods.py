@@ -43,7 +43,8 @@ _CLOCKS = {
     "changed": r"status|ctime|metadata|inode",
 }
 _VERB = (
-    r"(?:(?:last )?(?:accessed|opened|used|read|viewed|looked at|modified|changed|edited|updated|touched|created|made"
+    r"(?:(?:status (?:was |were |has been )?)?(?:last )?(?:accessed|opened|used|read|viewed|looked at"
+    r"|modified|changed|edited|updated|touched|created|made"
     r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on)(?: last)? )"
 )
 _NOT = r"(?:not|never|(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
@@ -74,7 +75,7 @@ def _periods(line: Line) -> None:
                    rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
         ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),
-        ("after", rf"{_VERB}?(?:(?:newer|younger|less|fewer) th[ae]n|under|at most|within"
+        ("after", rf"{_VERB}?(?:in )?(?:(?:newer|younger|less|fewer) th[ae]n|under|at most|within"
                   rf"|up to) (?P<span>{SPAN}){old}"),
         ("after", rf"{_VERB}in (?P<span>{SPAN})"),
         ("before", rf"{_VERB}?(?:from )?(?:before|older th[ae]n|prior to|earlier than|predating) (?P<when>{_WHEN})"),
@@ -82,7 +83,7 @@ def _periods(line: Line) -> None:
                   rf"(?:week|month|year))"),
         ("later", rf"{_VERB}?(?:from )?(?:after|newer th[ae]n|later than) (?P<when>{_WHEN})"),
         ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month|year)\b)"
-                  rf"(?:this )?{recent}(?:'s)?"),
+                  rf"(?:this )?{recent}(?:'s| ago)?"),
         ("after", rf"{_VERB}?within the (?P<span>hour|day|week|month)"),
         ("after", rf"{_VERB}?(?P<when>{_NAMED}) or later"),
         ("during", rf"(?:exactly )(?P<when>{SPAN} old)"),
@@ -97,7 +98,7 @@ def _periods(line: Line) -> None:
 
 def _beside_a_file(line: Line) -> None:
     for kind, words in (
-        ("older", rf"older th[ae]n|{_NOT}newer th[ae]n|{_VERB}(?:before|earlier than)|predating"),
+        ("older", rf"older th[ae]n|(?:but )?{_NOT}newer th[ae]n|{_VERB}(?:before|earlier than)|predating"),
         ("newer", rf"(?:newer|younger) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n|{_VERB}(?:after|since)"),
     ):
         for found in line.scan(
@@ -128,6 +129,9 @@ def _is_a_duration(found: Found) -> bool:
 def _claim(found: Found, relation: str, now: datetime) -> None:
     groups = found.match.groupdict()
     span, unit = groups.get("span"), (groups.get("unit") or "").strip()
+    if found.line.word(found.span()[0] - 1) in ("every", "each"):  # a schedule
+        found.claim("unclear", None)
+        return
     try:
         if span and relation == "ages":
             start, end = sorted((shifted(span, now), shifted(f"{groups['least']} {unit or _split_span(span)[1]}", now)))

@@ -62,7 +62,8 @@ def find_marked(line: Line) -> None:
          around.cwd.parent),
         (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the |my )?(?:whole|entire) (?:"
          rf"(?:file ?)?system|file hierarchy|machine|computer)", Path("/")),
-        (rf"(?:the|this|my) (?:whole |entire |current )?(?:repo|repository|project|codebase|(?<=the )"
+        (rf"(?:the|this|my|a(?= git)) (?:whole |entire |current )?(?:(?:git )?repo|(?:git )?repository"
+         rf"|project|codebase|(?<=the )"
          rf"(?:source )?code(?! (?:folder|dir|file)))(?: root"
          rf"| {FOLDER})?", None),
     )  # fmt: skip
@@ -169,4 +170,6 @@ def _claim(found: Found, place: Place, soft: bool = False, default: str = "") ->
         noun = "archive"
     else:
         noun = "file" if "." in place.text or found.line.around.exists(place.path) else "name"
-    found.claim("path", place, f"{marker} {noun}", marker, soft)
+    found.claim(
+        "path", place, f"{marker} {noun}" + " tree" * (not marker and found.match[0].endswith(" tree")), marker, soft
+    )

@@ -1,167 +1,17 @@
 """One reader for each type of slot. A reader takes what it needs from the line, or returns None."""
 
-import itertools
 import re
 from collections.abc import Callable
 from typing import Any
 
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, word_set
 from dwim.intents.slots import locations, references
-from dwim.intents.slots.claims import Claims, Role
-from dwim.intents.slots.line import QUOTED, compiled
-from dwim.intents.slots.modes import mode_change
+from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.line import compiled
 from dwim.intents.slots.selection import read_selector
+from dwim.intents.slots.texts import read_mode, read_name, read_names, read_person, read_text, read_word, read_words
 from dwim.services.capability.slots import Slot
 
-_NOT_PEOPLE = (
-    FUNCTION_WORDS
-    | COMMON_WORDS
-    | ASKING
-    | word_set("cpu ram mem rss resident processor load pid actually really resource")
-)
 _LOWEST_USUAL_PORT = 20
-_AFTER_A_NAME = word_set("branch service process container package daemon now again")
-_ME = ("me", "my", "myself", "i", "mine", "i've")
-
-
-def _text(claims: Claims, role: Role = Role.VALUE) -> str | None:
-    """Of several stretches the likeliest, so that the others are left over."""
-    line, spans = claims.line, claims.spans(role)
-    if not spans:
-        unsure = (1 - claims.tags[index][role] for index in claims.loose if claims.line.word(index) not in _NOT_PEOPLE)
-        claims.sureness = min([claims.sureness, *(() if claims.required else unsure)])
-        return None
-    start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
-    for later_start, later_end in (span for span in spans if span[0] == end + 1):  # one word between was misjudged
-        if QUOTED not in (line.word(end - 1), line.word(later_start)) and not line.is_joiner(end):
-            end = later_end
-    if (
-        end - start == 2
-        and line.word(start) in ("string", "word", "text")
-        and line.word(start - 1) in ("containing", "the", "for")
-    ):
-        claims.take_tokens(start, start + 1)
-        start += 1
-    if (
-        end - start == 1
-        and line.word(start) in ("a", "an", "the")
-        and line.tokens[start].text.islower()
-        and "names" not in claims.readers
-        and line.word(end) not in ("", "in", "with", "to")
-    ):
-        return None
-    quoted = [index for index in range(start, end) if line.word(index) == QUOTED]
-    while (
-        end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95
-    ):
-        end -= 1
-    if len(quoted) == 1 and line.text[line.tokens[quoted[0]].start] in "\"'“‘`" and "command" not in claims.readers:
-        start, end = quoted[0], quoted[0] + 1
-    while "word" in claims.readers and end - start > 1 and line.word(end - 1) in _AFTER_A_NAME:
-        end -= 1
-    return claims.take_marked(start, end, role)
-
-
-def _words(claims: Claims) -> str | None:
-    spans = claims.spans(Role.VALUE)
-    said = [m for m in claims.of("content") if len(spans) == 1 and m.start < spans[0][0] and spans[0][1] == m.end]
-    text = (
-        claims.take_tokens(said[0].end - len(said[0].value.split()), said[0].end)
-        if said and claims.line.word(said[0].end - 1) != QUOTED and "name" not in claims.readers and not claims.changes
-        else _text(claims)
-    )
-    if text is None and claims.required:
-        for mention in claims.of("content") or claims.of("path", markers=("", "for")):
-            if mention.kind == "content" or claims.line.word(mention.end - 1) == QUOTED:
-                return str(getattr(claims.take(mention).value, "text", mention.value))
-    if (
-        text
-        and "files" in claims.readers
-        and text.lower() in ("pattern", "word", "string", "text", "old string", "old")
-        and not re.search(rf"[\"'“‘`]{text}|(?:word|text|string|term) {text}", claims.line.text)
-    ):
-        return None  # "search for a pattern" does not say which
-    if text and "files" in claims.readers and not claims.changes:
-        if re.search(
-            rf"\bfor (?:(?:the|an?|all) )*(?:regular )?(?:files?|folders?|director\w+) \W?{re.escape(text)}",
-            claims.line.text,
-        ):
-            return None
-        text = re.sub(r"^([A-Z]{3,})s$", r"\1", text)  # TODOs
-        return text.lower() if _first("caseless")(claims) else text  # lower case matches any case
-    return text
-
-
-def _word(claims: Claims) -> str | None:
-    text = _text(claims)
-    return text and text.removesuffix("'s")
-
-
-def _name(claims: Claims) -> str | None:
-    return _text(claims, Role.TARGET)
-
-
-def _names(claims: Claims) -> tuple[str, ...] | None:
-    names = []
-    spans, called = claims.spans(Role.VALUE), claims.of("named")
-    if called and all(called[0].start <= start and end <= called[0].end for start, end in spans):
-        return tuple(claims.take(called[0]).value)
-    for start, end in spans:
-        cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
-        for first, last in itertools.pairwise(cuts):
-            names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
-    are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
-    return tuple(word for name in names for word in (name.split() if are_words else [name])) or None
-
-
-def _mode(claims: Claims) -> str | None:
-    """The marked words say what it becomes. The loose ones may add for whom, or that it is taken away."""
-    spans, line = claims.spans(Role.TARGET), claims.line
-    digits = [
-        index
-        for index, token in enumerate(line.tokens)
-        if re.fullmatch("0?[0-7]{3}", token.text) and line.word(index - 1) == "to"
-    ]
-    spans = [(digits[0], digits[0] + 1)] if len(digits) == 1 else spans
-    said = [line.typed(*span) for span in spans]
-    if not said or not (mode := mode_change(" ".join(said))):
-        return None
-    for span in spans:
-        claims.take_tokens(*span)
-    if mode[0].isdigit() or mode in said:
-        return mode
-    around = [
-        index
-        for index in claims.loose
-        if line.word(index) not in ("all", "my", "me", "i", "to", "for", "by", "just", "every", "any")
-    ]
-    wider = mode_change(" ".join(line.word(index) for index in sorted({*around, *claims.spoken})))
-    return mode if wider == mode else None
-
-
-def _person(claims: Claims) -> str | None:
-    if owners := claims.of("owner"):
-        return str(claims.take(owners[0]).value or "")
-    words = " ".join(token.word for token in claims.line.tokens)
-    if "word" not in claims.readers and (text := _word(claims)):
-        return "" if text.lower() in _ME else text
-    named = (
-        r"\b(?:(?:user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
-        r"|(?!is )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
-        r"|does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
-    )
-    for match in re.finditer(named, words) if "word" in claims.readers else ():
-        index = words.count(" ", 0, match.start(match.lastgroup or 0))
-        is_new = (claims.tags[index][Role.VALUE] < 0.5 or match[0].startswith("user ")) and match[
-            match.lastgroup or 0
-        ] not in _NOT_PEOPLE
-        if is_new and index in claims.loose:
-            return claims.take_tokens(index, index + 1).removesuffix("'s")
-    mine = (
-        r"\b(?:my (?:own |recent |last |latest |\w+ )?(?:commits?|processes|procs)|(?:by|as) me\b|(?:did"
-        r"|have) i commit|i (?:committed|own|started))"
-    )
-    return "" if re.search(mine, words) else None
 
 
 def _address(claims: Claims) -> str | None:
@@ -169,12 +19,12 @@ def _address(claims: Claims) -> str | None:
         return str(address)
     if (hosts := claims.of("hosts")) and len(hosts[0].value) == 1:
         return str(claims.take(hosts[0]).value[0])
-    return _word(claims)
+    return read_word(claims)
 
 
 def _command(claims: Claims) -> str | None:
     command: str | None = _first("command")(claims)
-    return command or _text(claims)
+    return command or read_text(claims)
 
 
 def _hosts(claims: Claims) -> tuple[str, ...] | None:
@@ -279,12 +129,12 @@ _READERS: dict[str, Callable[[Claims], Any] | None] = {
     "pane": lambda claims: _first("pane")(claims) or None,
     "hosts": _hosts,
     "address": _address,
-    "mode": _mode,
-    "name": _name,
-    "person": _person,
-    "words": _words,
-    "word": _word,
-    "names": _names,
+    "mode": read_mode,
+    "name": read_name,
+    "person": read_person,
+    "words": read_words,
+    "word": read_word,
+    "names": read_names,
     "place": locations.read_place,
     "destination": locations.read_destination,
     "flag": None,

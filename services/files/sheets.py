@@ -11,6 +11,8 @@ from dwim.services.failure import Failed
 from dwim.services.files import text
 
 SUFFIXES = (".csv", ".tsv")
+_SAMPLED = 10
+_DECIMAL_COMMA = re.compile(r"-?[\d. \u00a0\u202f]+,\d+")
 _PLACES = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _COUNTS = "one two three four five six seven eight nine ten".split()
 _NUMBER = re.compile(
@@ -57,46 +59,42 @@ def read(path: Path) -> Sheet:
     source = text.read(path).text.lstrip("\r\n")
     declared = re.match(r'"?sep=(.)"?\r?\n', source)  # Excel's
     source = source[declared.end() :] if declared else source
-    first = re.sub(r'"[^"]*"', "", source.partition("\n")[0])
-    delimiter = (
-        declared[1] if declared else max("\t;,|:" if path.suffix.lower() not in SUFFIXES else "\t;,|", key=first.count)
-    )
+    delimiter = declared[1] if declared else _delimiter(source, path.suffix.lower() in SUFFIXES)
     try:
-        is_delimited = delimiter in first or path.suffix.lower() in SUFFIXES
-        cells = (
-            csv.reader(
-                io.StringIO(source, newline=None),
-                delimiter=delimiter if delimiter in first else "\t",
-                skipinitialspace=True,
-            )
-            if is_delimited
-            else map(str.split, source.splitlines())
-        )
+        stream = io.StringIO(source, newline=None)
+        cells = csv.reader(stream, delimiter=delimiter, skipinitialspace=True) if delimiter else map(str.split, stream)
         rows = [[cell.strip() for cell in row] for row in cells if any(map(str.strip, row))]
     except csv.Error as error:
         raise Failed("bad_file", f"{path.name} is not valid CSV ({error}). Check its quotes.") from error
-    if delimiter == ";":  # which is used where the comma is the decimal mark
-        rows = [
-            [
-                cell.replace(".", "").replace(",", ".")
-                if re.fullmatch(r"-?(?:\d+|\d{1,3}(?:\.\d{3})+),\d+", cell)
-                else cell
-                for cell in row
-            ]
-            for row in rows
-        ]
-    width = max((max(index + 1 for index, cell in enumerate(row) if cell) for row in rows), default=0)
+    if not rows:
+        raise Failed("bad_file", f"{path.name} is empty, so it has no columns.")
+    if delimiter == ";" and any(_DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row):
+        rows = [[_with_a_point(cell) for cell in row] for row in rows]
+    filled = [sum(map(bool, row)) for row in rows[:_SAMPLED]]
+    start = next((n for n, count in enumerate(filled) if count >= max(filled) and not any(map(number_in, rows[n]))), 0)
+    rows = (
+        rows[start:] if delimiter and not any(number_in(cell) for row in rows[:start] for cell in row) else rows
+    )  # titles go
+    width = max(max(index + 1 for index, cell in enumerate(row) if cell) for row in rows)
     rows = [(row + [""] * width)[:width] for row in rows]
-    has_header = (
-        bool(rows)
-        and all(number_in(cell) is None for cell in rows[0])
-        and (is_delimited or any(map(number_in, rows[-1])))
-    )
+    has_header = all(number_in(cell) is None for cell in rows[0]) and bool(delimiter or any(map(number_in, rows[-1])))
     names, seen = [], Counter[str]()
     for number, name in enumerate(rows[0] if has_header else [""] * width, 1):
         seen[name] += 1
         names.append(str(number) if not name else name if seen[name] == 1 else f"{name} {seen[name]}")
     return Sheet(names, rows[has_header:], has_header)
+
+
+def _delimiter(source: str, is_a_table: bool) -> str:
+    """The one that most of the first lines have; or none, where blanks part the fields."""
+    lines = re.sub(r'"[^"]*"', "", source[: 1 << 16]).splitlines()[:_SAMPLED]
+    best = max("\t;,|" if is_a_table else "\t;,|:", key=lambda each: sum(each in line for line in lines))
+    return best if is_a_table or 2 * sum(best in line for line in lines) > len(lines) else ""
+
+
+def _with_a_point(cell: str) -> str:
+    is_a_number = re.fullmatch(r"-?(?:\d+|\d{1,3}(?:[. \u00a0\u202f]\d{3})+)(?:,\d+)?", cell)
+    return re.sub(r"[. \u00a0\u202f]", "", cell).replace(",", ".") if is_a_number else cell
 
 
 def number_in(cell: str) -> float | None:

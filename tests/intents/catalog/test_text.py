@@ -11,6 +11,7 @@ SPELLINGS = {
     "plain": SALES,
     "excel": "\ufeff" + SALES.replace("\n", "\r\n") + ",,\r\n\r\n",
     "european": "sep=;\nRegion;Unit Price;note\nnorth;10;a\nsouth;2,5;b, c\nnorth;100;d\n",
+    "titled": "Sales report,,\n# exported today\n\n" + SALES,
     "tabs": SALES.replace(",", "\t").replace("b\t c", "b, c"),
     "padded": '\nRegion, Unit Price, note\nnorth, $10, a\n\nsouth, 2.50, "b, c"\nnorth, 100, d',
 }
@@ -196,3 +197,8 @@ def test_a_word_is_replaced_whole_and_a_setting_is_not_renamed_to_its_value(user
     assert (home / "a.txt").read_text() == "baz food"
     assert not user.do("change port to 9090 in conf.yaml").applied
     assert user.do("delete the price column from a.txt").failure
+
+
+def test_thousands_follow_the_decimal_mark_and_a_total_is_not_added_twice(user, home):
+    put(home / "s.csv", "region;price\na;2,5\nb;1.200\nc;1 000\nTotal;2.202,5\n")
+    assert user.done("sum the price column of s.csv").result.data["sum"] == 2202.5

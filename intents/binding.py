@@ -61,7 +61,7 @@ def bind(
         claims.required = parameter.required
         value = readers.read(parameter.slot, claims)
         if parameter.slot.options or parameter.name in (choices or ()):
-            value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}))
+            value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}), line.text.lower())
             certainty = min(certainty, sureness)
         if value is not None:
             arguments[parameter.name] = value
@@ -88,14 +88,14 @@ def bind(
     )
 
 
-def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float]) -> tuple[Any, float]:
-    """A choice's own words settle it, unless the classifier is sure of another value. Failing both, the default."""
+def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float], typed: str) -> tuple[Any, float]:
+    """A value that is typed outright settles it. Other words for it do unless the classifier is sure of another."""
     if not parameter.slot.options:  # a slot with a reader of its own, whose values the classifier may also have learnt
         return said or next((value for value, share in shares.items() if share > _SURE_OF_CHOICE), None), 1
     likeliest = max(shares, key=shares.__getitem__, default=None)
     if (
         likeliest
-        and (not said or said in shares or said == parameter.default)
+        and (not said or said == parameter.default or (said in shares and said not in typed))
         and shares[likeliest] > (_SURE_OF_CHOICE if said else 1 - sum(shares.values()))
     ):
         value, sureness = likeliest, 1 if likeliest == said else shares[likeliest]

@@ -111,7 +111,7 @@ def _period(after: float | None, before: float | None, now: datetime) -> str:
     days = (end - start).days
     if start.day == end.day == 1 and days in (28, 29, 30, 31, 365, 366):
         return f"in {start:%B %Y}" if days < 365 else f"in {start.year}"
-    if days == 1 and not start.hour:
+    if (days == 1 and not start.hour) or moment(start) == moment(end):
         return f"on {moment(start)}"
     return f"from {moment(start)} to {moment(end if end.hour or end.minute else end - timedelta(days=1))}"
 

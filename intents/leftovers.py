@@ -52,7 +52,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     odd |= {index for index in doubted if _qualifies_a_value(claims, index, usual)}
     odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
     if capability.careful:
-        taken = (range(mention.start, mention.end) for mention in line.mentions)
+        taken = (range(mention.start, mention.end) for mention in line.mentions if not _is_beyond_doubt(line, mention))
         odd.update(*(span for span in taken if min(tags[index][Role.CONDITION] for index in span) > MISREAD))
     needed = HARMLESS_IN_A_CHANGE if capability.careful else HARMLESS
     strange = [
@@ -69,6 +69,10 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         tuple(line.tokens[index].text for index in strange),
         tuple(stem(line.word(index)) for index in loose),
     )
+
+
+def _is_beyond_doubt(line: Line, mention: Mention) -> bool:
+    return mention.kind == "caseless" or (mention.kind == "named" and line.word(mention.end - 1) == QUOTED)
 
 
 def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
@@ -119,6 +123,9 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
     if claims.changes and word in SOME and (line.mention_at(index + 1) or line.word(index + 1) == "of"):
         is_the_result = word == "one" and line.word(index + 1) != "of" and "destination" in claims.readers
         return not (index + 1 in claims.spoken or "names" in claims.readers or is_the_result)
+    has_no_noun = not any(m.kind in ("kind", "type") or (m.kind == "path" and not m.marker) for m in line.mentions)
+    if has_no_noun and "words" not in claims.readers and line.word(index - 1) == "all" and seen < _USUAL:
+        return True  # "all variables named x" are no files
     if not _is_an_adjective(claims, index):
         return False
     if word in ("old", "unused", "other") or not claims.changes:

@@ -110,7 +110,7 @@ EXPLETIVES = word_set(
 
 CHANGING_VERBS = word_set("""
     convert compress delete remove move copy rename change replace archive zip gzip extract unzip save write set make
-    concatenate create append execute run edit merge split sync upload chmod chown touch truncate
+    source concatenate create append execute run edit merge split sync upload chmod chown touch truncate
 """)
 
 COMMON_WORDS = REQUEST_VERBS | word_set("""

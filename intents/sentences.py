@@ -42,7 +42,8 @@ _JOINT = re.compile(
     r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
 )
 _NEEDLESS = re.compile(
-    r"^(?:find|list|locate)s? (?:and|&) (?=(?:delete|remove|compress|copy|move|count|zip|archive|gzip)s? )",
+    r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
+    r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )",
     re.IGNORECASE,
 )
 _SAVING_A_LIST = re.compile(

@@ -36,7 +36,12 @@ Codec = Annotated[
 ]
 
 
-@capability("zip the src folder", changes=True, shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}")
+@capability(
+    "zip the src folder",
+    words="compressed archive",
+    changes=True,
+    shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}",
+)
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
     """Pack files into a zip or a tarball."""
     if to is None and (named := [p for p in files.paths if archives.suffix_of(p.name) and not p.exists()]):

@@ -16,8 +16,10 @@ _FACT = (
 ALREADY_SHOWN = (
     rf"(?:and|then|and then) (?:also )?(?:print|display|list|show)s?(?: out)?(?: (?:them|it|the results?|"
     rf"(?:their|the|its) {_FACT}(?: and {_FACT})?))?(?: out)?$"
+    rf"|and (?:print|display|show)s? (?:an? |the )?long list(?:ing)?(?: (?:of|for) them)?$"
     rf"|(?:along )?with their {_FACT}(?: and {_FACT})?|(?:(?:in|an?|the) )*long list(?:ing)?(?: format)?(?: of)?"
-    r"|(?:and )?(?:discard|ignor|suppress|hid)(?:e|ing)? (?:the |any |all )*errors?(?: messages)?"
+    r"|(?:and )?(?:(?:discard|ignor|suppress|hid)(?:e|ing)?|(?:do not|don't|without) (?:display|show|print)(?:ing)?) "
+    r"(?:the |any |all )*(?:permission(?: denied)? )?errors?(?: messages)?"
 )
 """What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
@@ -72,7 +74,9 @@ def _depth(line: Line) -> None:
             line.word(found.span()[0] - 1),
             line.word(found.span()[1]),
         ):
-            found.claim("depth", max(1, number_of(found["n"] or found["m"])))
+            found.claim(
+                "depth", max(1, number_of(found["n"] or found["m"]) + (line.word(found.span()[0] - 1) == "and"))
+            )
     for found in line.scan(
         rf"recursive(?:ly)?|(?:and|including|with|or|in)(?: in)? {_SUBFOLDERS}(?: too)?(?! (?:by|of))"
         rf"|(?<!in )(?<!under )and (?:below|beneath)|downwards?|at any depth"

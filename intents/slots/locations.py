@@ -26,6 +26,11 @@ def path_of(claims: Claims, mention: Mention) -> Path:
     return place.path
 
 
+def is_a_command(claims: Claims, place: Place) -> bool:
+    """Quoted text that names no file, and has an option, a pipe, an assignment or numbers for arguments."""
+    return bool(re.search(r" -\w|\||^\w+=|^[a-z]+(?: \d+){2,}$", place.text)) and not claims.around.exists(place.path)
+
+
 def _that_one(claims: Claims) -> list[Path] | None:
     """For "into it": what the last answer was about, if that was one thing. None if the line says no such thing."""
     words = " ".join(token.word for token in claims.line.tokens)
@@ -159,7 +164,7 @@ def read_file(claims: Claims) -> Path | None:
     around = claims.around
     within = [m for m in claims.of("path", markers=("in",)) if m.value.folder]
     named = [m for m in claims.of("path") if m not in within and not m.value.pattern]
-    named = [m for m in named if not re.search(r" -\w|\|", m.value.text) or around.exists(m.value.path)]  # a command
+    named = [m for m in named if not is_a_command(claims, m.value)]
     named.sort(key=lambda m: m.soft)
     if named:
         text, path = named[0].value.text, path_of(claims, named[0])

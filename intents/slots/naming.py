@@ -5,7 +5,7 @@ import itertools
 import re
 
 from dwim.intents.lexicon import CHARACTERS, CONDITIONS, FUNCTION_WORDS
-from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
+from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Mention, Token
 
 _STOP = "|".join(
     sorted(
@@ -35,7 +35,8 @@ _MORE_WORDS = rf"(?: (?!(?:{_STOP})(?!\S))[^\s\x00\x01,]+)*"
 _PHRASE = rf"(?:\x01|{ANY}{_MORE_WORDS})"
 _ITEM = rf"(?!(?:{_STOP}|\w+(?:ed|ing))(?!\S)){ANY}"
 _LIST = (
-    rf"(?:(?:either|an?|the) )?(?:white (?=space))?(?:(?:word|string|text|name|pattern|letters?|characters?"
+    rf"(?:(?:either|an?|the) )?(?:white (?=space))?(?:(?:word|string|text|name(?: pattern)?"
+    rf"|pattern(?= {ANY})|letters?|characters?"
     rf"|prefix|suffix|extensions?|substring) )?(?P<x>{ANY}(?: (?:, )?(?:or|,) (?:(?:with"
     rf"|in) )?{_ITEM})*)(?: (?:characters?|extensions?|suffix|prefix))?"
 )
@@ -68,6 +69,7 @@ _UNCLEAR = {
     "certain",
     "letter",
     "vowel",
+    "pattern",
 }
 
 
@@ -114,10 +116,12 @@ def _names(line: Line) -> None:
     for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
-        rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|are|of)|(?:with|by|under|have|has|having)(?: the| a)? "
+        rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|are|of)(?! not)|(?:with|by|under|have|has|having)(?: the| a)? "
         rf"(?:file ?)?names?(?: of| pattern)?|"
         rf"(?:and )?(?:call|name) it)"
     )
+    for found in line.scan(rf"{_WHOSE_NAME}(?:(?:is|are) not|isn'?t|aren'?t) (?P<x>{ANY})"):
+        found.claim("except", [[Mention("named", (found.typed("x")[0].text,), *found.span())]])
     item = rf"(?!(?:{_STOP}) ){_PHRASE}"
     for found in line.scan(rf"{named} (?:either |exactly )?(?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))

@@ -134,7 +134,7 @@ def _types(line: Line) -> None:
         ("character", r"char(?:acter)? (?:special|device) files|character devices", "file"),
         ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal|normal/regular) )?files?", "file"),
         ("file", r"(?:regular|normal|regular/normal)(?= \x00)", "file"),
-        ("folder", folders, "folder"),
+        ("folder", rf"{folders}(?! listing)", "folder"),
     ):
         for found in line.scan(pattern):
             plural = "s" * (kind != "any" and found.match[0].endswith("s"))

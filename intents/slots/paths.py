@@ -9,7 +9,7 @@ from typing import Any
 
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention
-from dwim.intents.slots.locations import folder_named_by
+from dwim.intents.slots.locations import folder_named_by, is_a_command
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.selector import Selector
@@ -62,6 +62,7 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
         "files", "folders", "directories",
     )  # fmt: skip
     searched = not claims.changes and any(claims.line.word(mention.end + n) == "for" for n in (0, 1))  # "search X for"
+    every = every and not (searched and mention.start == 1)
     if (
         mention.marker == "for"
         and claims.line.word(mention.end - 1) == QUOTED
@@ -74,8 +75,12 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
         and claims.line.is_joiner(mention.end)
         and any(claims.line.word(mention.end + n) == "for" for n in (2, 3))
     )
-    if re.search(r"\||\\\.|\$\)?$", place.text) and not claims.around.exists(place.path):
+    if re.search(r"\||\\[.(]|\[\^|\$\)?$", place.text) and not claims.around.exists(place.path):
         return False  # a regular expression
+    if place.text.count(" ") > 2 and not (is_file or place.folder or place.pattern or "/" in place.text):
+        return False  # a sentence
+    if is_a_command(claims, place) or claims.line.word(mention.end) in ("characters", "variable"):
+        return False
     is_mere_text = claims.line.word(mention.end - 1) == QUOTED and not (
         mention.marker or is_file or place.folder or place.pattern
     )

@@ -43,25 +43,28 @@ def _bits(line: Line) -> None:
         rf"(?:with|have|has|having) (?:the )?(?P<what>read|write|execute) permissions? (?:for"
         rf"|to) (?P<who>{_CLASS})(?! (?:and|or) )"
     ):
-        who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"]))
-        found.claim("permits", f"{who.replace('a', 'o')}+{found['what'][0].replace('e', 'x')}", "world writable")
+        who = _letter_of(found["who"])
+        found.claim("permits", f"{who}+{found['what'][0].replace('e', 'x')}", "world writable")
+    for found in line.scan(rf"{_ABLE} (?:by|to|for) (?:both )?(?P<who>{_CLASS}) and (?P<also>{_CLASS})"):
+        letters = "".join(_letter_of(found[group]) for group in ("who", "also"))
+        found.claim("permits", f"{letters}+{found['what'][0].replace('e', 'x')}", f"world {found['what']}")
+    for found in line.scan(r"(?:set-?[ug]id|s[ug]id) (?:and|or) (?:set-?[ug]id|s[ug]id)"):
+        found.claim("unclear", None)  # either, or both?
     for found in line.scan(r"(?<=from )0?[0-7]{3}(?= to 0?[0-7]{3})"):
         found.claim("mode", int(found.match[0], 8), "number")
     for pattern in (rf"(?P<who>{_CLASS})[- ]{_ABLE}", rf"{_ABLE} (?:by|to|for) (?P<who>{_CLASS})(?! (?:and|or) )"):
         for found in line.scan(pattern):
-            who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"]))
+            who = _letter_of(found["who"])
             if found["who"] not in ("all", "me") or not found.match[0].startswith(found["who"]):
-                found.claim(
-                    "permits", f"{who.replace('a', 'o')}+{found['what'][0].replace('e', 'x')}", f"world {found['what']}"
-                )
+                found.claim("permits", f"{who}+{found['what'][0].replace('e', 'x')}", f"world {found['what']}")
     for found in line.scan(
         rf"(?:that )?(?P<who>{_CLASS}) can (?P<what>read|write|execute)(?: to)?|can be (?P<done>read"
         rf"|written|executed)(?: to)? by (?P<by>{_CLASS})"
     ):
-        who = next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, found["who"] or found["by"]))
+        who = _letter_of(found["who"] or found["by"])
         found.claim(
             "permits",
-            f"{who.replace('a', 'o')}+{(found['what'] or found['done'])[0].replace('e', 'x')}",
+            f"{who}+{(found['what'] or found['done'])[0].replace('e', 'x')}",
             "world writable",
         )
     for clause, words in (("u+s", "set-?uid|suid"), ("g+s", "set-?gid|sgid"), ("o+t", "sticky")):
@@ -78,6 +81,11 @@ def _bits(line: Line) -> None:
             found.claim("permits", clause, found["x"], soft=True)
     for found in line.scan(r"executables?"):
         found.claim("executable", True, "executable", soft=True)
+
+
+def _letter_of(who: str) -> str:
+    """What everyone may do shows in the bits for others."""
+    return next(letter for letter, words in _CLASSES.items() if re.fullmatch(words, who)).replace("a", "o")
 
 
 def _owners(line: Line) -> None:

@@ -15,9 +15,11 @@ from dwim.intents.slots.line import QUOTED, Mention
 from dwim.intents.slots.locations import file_by_word, folder_named_by
 from dwim.intents.slots.paths import PLURAL, SEEKING, add_path, as_folder, means_contents, name_patterns, settle_paths
 from dwim.intents.slots.scope import out_of_scope
+from dwim.services.files.kinds import narrower_kind
 from dwim.services.files.selector import Selector
 
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
+_ALL_THE_WAY_DOWN = {"tree", "hierarchy", "under", "below", "beneath", "underneath"}
 _SUPERLATIVE = ("est", "most", "last", "least")
 _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_size": "min_size"}
 
@@ -25,6 +27,8 @@ _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_si
 def read_selector(claims: Claims) -> Selector | None:
     as_folder(claims)
     vague = all(m.soft and m.kind in ("kind", "type") for m in claims.mentions) and not _says_all(claims)
+    if claims.required and _is_any_one(claims):
+        return None
     seeks = not claims.required and any(token.word.startswith(SEEKING) for token in claims.line.tokens)
     if vague and not seeks and (path := file_by_word(claims)):
         return Selector(paths=(path,))
@@ -35,6 +39,8 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _with_implied(claims, selector)
     if "words" in claims.readers and selector.type == "folder" and not claims.changes:  # a folder holds no text
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
+    if selector.type == "folder" and selector.kinds and all(kind.startswith(".") for kind in selector.kinds):
+        selector = replace(selector, kinds=(), names=selector.names + tuple(f"*{kind}" for kind in selector.kinds))
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content", "kind")]
     if (
@@ -44,6 +50,8 @@ def read_selector(claims: Claims) -> Selector | None:
     ):
         odd = [path for path in selector.paths if not (path.suffix or claims.around.exists(path))]
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path" and m.value.path in odd]
+    if selector.paths and not selector.type and any(m.kind == "type" and m.value == "link" for m in mentions):
+        claims.mentions += [replace(m, soft=False) for m in mentions if claims.line.word(m.end) == "to"]  # "links to x"
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
@@ -57,6 +65,17 @@ def read_selector(claims: Claims) -> Selector | None:
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _is_any_one(claims: Claims) -> bool:
+    """ "Extract a zip file" and "print the content of file" do not say which."""
+    nouns = claims.of("kind", "type")
+    if not nouns or len(nouns) < len(claims.mentions) or claims.words(nouns[-1])[-1].endswith(("s", "thing")):
+        return False
+    if claims.line.word(nouns[0].start - 1) not in ("a", "an", "of") or claims.spans(Role.VALUE):
+        return False
+    claims.mentions = []
+    return True
 
 
 def _among_those(claims: Claims, also: Selector, mentions: list[Mention]) -> Selector | None:
@@ -98,6 +117,11 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     words = [token.word for token in claims.line.tokens]
     if not (selector.where or selector.paths) and {"download", "downloaded"} & {*words[1:]}:
         selector = replace(selector, where=tuple(filter(None, [claims.around.place("downloads", mine=True)])))
+    if selector.depth is None and selector.where and _ALL_THE_WAY_DOWN & {*words}:
+        selector = replace(selector, depth=0 if claims.changes or not selector.narrows else None)
+    places = selector.where or (claims.around.cwd,)
+    never_found = (Selector(paths=places), Selector(paths=(claims.around.cwd.parent,)))  # "except . and .."
+    selector = replace(selector, exclude=tuple(part for part in selector.exclude if part not in never_found))
     ranked = next((exception for exception in selector.exclude if exception.limit), None)
     if ranked and not (selector.kinds or selector.names or "everything" in words):  # "all but the newest log"
         selector = replace(selector, kinds=ranked.kinds, names=ranked.names)
@@ -142,6 +166,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             return not fields.get("content") or fields["content"].islower()
         case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in ("to", "into", "as"):
             return False
+        case "kind" if fields["kinds"] and claims.line.mention_at(mention.start - 1) in claims.of("kind"):
+            if (narrower := narrower_kind(fields["kinds"][-1], value)) is None:  # "mp4 video files" are not two sorts
+                return False
+            fields["kinds"] = (*fields["kinds"][:-1], narrower)
         case "kind":
             fields["kinds"] += (value,)
         case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
@@ -176,6 +204,11 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             if not ordered and claims.changes and mention.marker != "last":
                 return False
             single = {"limit": value, "order": "newest" if mention.marker == "last" and not ordered else None}
+        case "type" if claims.line.word(mention.start - 1) == "a" and claims.line.word(mention.start - 2) in (
+            "of",
+            "in",
+        ):
+            return False  # "the size of a file": which?
         case "type" if value not in ("any", "file", "folder") and fields.get("type") in ("any", "file"):
             fields["type"] = value  # "files that are links"
         case "type" if fields.get("type") not in (None, "folder") or value == "any":
@@ -201,7 +234,7 @@ def _opposite(exception: Selector) -> dict[str, Any] | None:
     if exception == Selector(type="folder"):
         return {"type": "file"}
     for name, other in _BOUNDS.items():
-        if (edge := getattr(exception, name)) is not None and {*stated(exception)} <= {name, "clock"}:
+        if (edge := getattr(exception, name)) is not None and {*stated(exception)} <= {name, "clock", "order"}:
             return {
                 other: edge + {"min_size": -1, "max_size": 1}.get(name, 0),
                 "clock": exception.clock if other in ("after", "before") else None,

@@ -39,8 +39,8 @@ def find(line: Line) -> None:
         size = _bytes(found["amount"], found["unit"])
         found.claim("size", (size, None) if found["up"] else (None, size))
     for found in line.scan(
-        rf"(?:{_LEAD}(?:exactly|equal to(?: exactly)?)|(?:with|of) (?:the |a )?size(?: of)?"
-        rf"|whose size is) {_SIZE}{_TAIL}"
+        rf"(?:{_LEAD}(?:exactly(?: of size)?|equal to(?: exactly)?)|(?:with|of) (?:the |a )?size(?: of)?"
+        rf"|whose size is|(?:that|which) are) {_SIZE}{_TAIL}"
     ):
         size = _bytes(found["amount"], found["unit"])  # to the unit that it was said in, as find -size counts
         found.claim("size", (max(0, size - _bytes("1", found["unit"]) + 1), size))

@@ -79,6 +79,12 @@ def read_words(claims: Claims) -> str | None:
         and not re.search(rf"[\"'“‘`]{text}|(?:word|text|string|term) {text}", claims.line.text)
     ):
         return None  # "search for a pattern" does not say which
+    if (
+        text
+        and "files" in claims.readers
+        and re.search(rf"for (?=an? \w+ in)(?:an? )?{re.escape(text)}", claims.line.text)
+    ):
+        return None
     if text and "files" in claims.readers and not claims.changes:
         if (
             len(claims.line.tokens) > 8
@@ -87,7 +93,8 @@ def read_words(claims: Claims) -> str | None:
         ):
             claims.sureness = 0.2  # more often a kind of thing than the very text
         if re.search(
-            rf"\bfor (?:(?:the|an?|all) )*(?:regular )?(?:files?|folders?|director\w+) \W?{re.escape(text)}",
+            rf"\bfor (?:(?:the|an?|all) )*(?:regular )?(?:files?|folders?"
+            rf"|director\w+),? \W?{re.escape(text)}|\bfor (?:all |the )*{re.escape(text)} files\b",
             claims.line.text,
         ):
             return None

@@ -40,3 +40,9 @@ def extensions_of(kind: str) -> tuple[str, ...]:
 
 def is_kind(name: str, kind: str) -> bool:
     return name.lower().endswith(tuple(f".{extension}" for extension in extensions_of(kind)))
+
+
+def narrower_kind(one: str, other: str) -> str | None:
+    """Of two kinds, the one that the other includes."""
+    first, second = {*extensions_of(one)}, {*extensions_of(other)}
+    return one if first <= second else other if second <= first else None

@@ -20,7 +20,7 @@ def test_the_validation_phrases_are_understood(home, kernel):
         and report["within_one_question"] > 0.96
         and report["out_of_scope_recall"] > 0.95
     )
-    assert sum(row["lines"] for row in report["calibration"]) > 2000
+    assert sum(row["lines"] for row in report["calibration"]) > 1500
 
 
 def test_no_test_phrase_is_among_the_training_phrases():

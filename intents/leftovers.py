@@ -51,15 +51,18 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     doubted = [index for index in loose if index not in odd and line.word(index) not in GLUE]
     odd |= {index for index in doubted if _qualifies_a_value(claims, index, usual)}
     odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
-    if capability.careful:
-        taken = (range(mention.start, mention.end) for mention in line.mentions if not _is_beyond_doubt(line, mention))
-        odd.update(*(span for span in taken if min(tags[index][Role.CONDITION] for index in span) > MISREAD))
+    taken = (range(m.start, m.end) for m in line.mentions if capability.careful and not _is_beyond_doubt(line, m))
+    misread = {index for span in taken if min(tags[i][Role.CONDITION] for i in span) > MISREAD for index in span}
     needed = HARMLESS_IN_A_CHANGE if capability.careful else HARMLESS
     strange = [
         index
         for index in doubted
         if index not in odd and (tags[index][Role.WORDING] < needed or not line.word(index).isascii())
     ]
+    if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
+        odd |= misread
+    else:  # all that is in doubt is in the reading, so the user can judge it
+        strange = sorted({*strange, *misread})
     if len(line.tokens) > _BRIEF and not capability.careful:  # in a long line, a doubtful word is seldom idle
         odd, strange = odd | {*strange}, []
     if odd:  # so that the message quotes a whole clause

@@ -98,6 +98,8 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
 
 
 def _plain(name: str, value: Any, reader: str | None) -> Any:
+    if reader == "pane":
+        return str(value)
     if isinstance(value, tuple):
         return tuple(_plain(name, item, reader) for item in value)
     if not isinstance(value, str):

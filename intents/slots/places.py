@@ -92,6 +92,8 @@ def find_marked(line: Line) -> None:
         rf"(?: tree| hierarchy)?"
     ):
         token = found.typed("x")[0]
+        if re.fullmatch(r"\*?\.\w+", token.word) and line.word(found.span()[1]) == "files":
+            continue  # "in the .log files"
         called = found["called"] and found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))

@@ -106,6 +106,8 @@ def read_words(claims: Claims) -> str | None:
 
 def read_word(claims: Claims) -> str | None:
     text = read_text(claims)
+    if text and claims.changes and text.startswith(("/", "~")):  # no branch or service is called so
+        claims.sureness = 0
     return text and text.removesuffix("'s")
 
 

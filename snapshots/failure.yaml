@@ -18,18 +18,19 @@ rows:
 - ""
 - ""
 - ""
-- ""
 - "❯ show me ap.py"
 - "  show · ap.py"
 - "  ✗ There is no ap.py. Did you mean app.py?"
+- "  1 app.py"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                                         F1 help   Ctrl+J new line"
 spans:
-- {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 18, column: 2, text: show me ap.py, bold: true}
-- {row: 19, column: 2, text: show · ap.py, color: '#868887'}
-- {row: 20, column: 2, text: '✗ ', color: '#cc555a'}
+- {row: 17, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 17, column: 2, text: show me ap.py, bold: true}
+- {row: 18, column: 2, text: show · ap.py, color: '#868887'}
+- {row: 19, column: 2, text: '✗ ', color: '#cc555a'}
+- {row: 20, column: 2, text: '1 ', color: '#68a0b3'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}

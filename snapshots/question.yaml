@@ -19,16 +19,16 @@ rows:
 - ""
 - ""
 - ""
-- "❯ find the broken symlinks"
-- "  I did not understand \"broken\". Did you mean find?"
-- "  1 find · links · ignoring \"broken\""
+- "❯ move the logs"
+- "  move"
+- "  Where to?"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                                         F1 help   Ctrl+J new line"
 spans:
 - {row: 18, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 18, column: 2, text: find the broken symlinks, bold: true}
-- {row: 20, column: 2, text: '1 ', color: '#68a0b3'}
+- {row: 18, column: 2, text: move the logs, bold: true}
+- {row: 19, column: 2, text: move, color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}

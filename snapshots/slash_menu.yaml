@@ -15,15 +15,15 @@ rows:
 - ""
 - ""
 - ""
-- ""
-- ""
-- ""
 - "────────────────────────────────────────────────────────────────────────────────"
-- "› /git_branches  List this repository's branches, the latest first"
-- "  /git_diff      Show uncommitted changes, or those of the last commit"
-- "  /git_log       Show the latest commits"
-- "  /git_status    Show what is changed, staged and untracked in this repository"
-- "❯ /git_branches                                                  → git branches"
+- "› /git_authors        Show who made this branch's commits"
+- "  /git_blame          Show who last changed each line of a file"
+- "  /git_branches       List this repository's branches, the latest first"
+- "  /git_commit         Commit what is staged, or everything"
+- "  /git_delete_branch  Delete a local branch"
+- "  /git_delete_merged  Delete the local branches that are merged into this one, …"
+- "  … 18 more"
+- "❯ /git_authors                                                    → git authors"
 - "~/work  main*                                         F1 help   Ctrl+J new line"
 spans:
 - {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
@@ -35,16 +35,19 @@ spans:
 - {row: 6, column: 32, text: a change is shown before it happens, color: '#868887'}
 - {row: 7, column: 0, text: '  undo                          ', color: '#68a0b3'}
 - {row: 7, column: 32, text: and can be taken back, color: '#868887'}
-- {row: 17, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
-- {row: 18, column: 0, text: '› ', color: '#68a0b3'}
-- {row: 18, column: 2, text: /git_branches, color: '#292929', background: '#c5c8c6'}
-- {row: 18, column: 15, text: '  List this repository''s branches, the latest first', color: '#868887'}
-- {row: 19, column: 15, text: '  Show uncommitted changes, or those of the last commit', color: '#868887'}
-- {row: 20, column: 15, text: '  Show the latest commits', color: '#868887'}
-- {row: 21, column: 15, text: '  Show what is changed, staged and untracked in this repository', color: '#868887'}
+- {row: 14, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 15, column: 0, text: '› ', color: '#68a0b3'}
+- {row: 15, column: 2, text: '/git_authors      ', color: '#292929', background: '#c5c8c6'}
+- {row: 15, column: 20, text: '  Show who made this branch''s commits', color: '#868887'}
+- {row: 16, column: 20, text: '  Show who last changed each line of a file', color: '#868887'}
+- {row: 17, column: 20, text: '  List this repository''s branches, the latest first', color: '#868887'}
+- {row: 18, column: 20, text: '  Commit what is staged, or everything', color: '#868887'}
+- {row: 19, column: 20, text: '  Delete a local branch', color: '#868887'}
+- {row: 20, column: 20, text: '  Delete the local branches that are merged into this one, …', color: '#868887'}
+- {row: 21, column: 0, text: '  … 18 more', color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 22, column: 15, text: ' ', background: '#c5c8c6'}
-- {row: 22, column: 65, text: → git branches, color: '#868887'}
+- {row: 22, column: 14, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 66, text: → git authors, color: '#868887'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
 - {row: 23, column: 54, text: F1, color: '#68a0b3'}
 - {row: 23, column: 56, text: ' help', color: '#868887'}

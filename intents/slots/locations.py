@@ -43,6 +43,12 @@ def _that_one(claims: Claims) -> list[Path] | None:
     return list(paths) if len(paths) == 1 else []
 
 
+def _is_not_in(claims: Claims, folder: Mention) -> bool:
+    """Whether the file that the line names is here, and not in that folder."""
+    file: Place = claims.of("path")[0].value
+    return claims.around.exists(file.path) and not claims.around.entry(folder.value.path, file.text)
+
+
 def read_destination(claims: Claims) -> Path | None:
     if "file" not in claims.readers and (that := _that_one(claims)) is not None:
         return next(iter(that), None)
@@ -76,9 +82,9 @@ def read_destination(claims: Claims) -> Path | None:
     mention = next((m for m in claims.of("path") if m.start <= start and end <= m.end), None)
     if mention:
         text, after = mention.value.text, mention.end
-        if mention.marker != "to" and not (
-            claims.required and len(claims.of("path")) > 1 and mention is claims.of("path")[-1]
-        ):  # "in docs" may as well be where they are now
+        is_last = len(claims.of("path")) > 1 and mention is claims.of("path")[-1]
+        if mention.marker != "to" and not (is_last and (claims.required or _is_not_in(claims, mention))):
+            # "in docs" may as well be where they are now
             claims.sureness = min(claims.sureness, max(claims.tags[index][Role.TARGET] for index in range(start, end)))
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder

@@ -95,10 +95,10 @@ def test_on_a_terminal_dwim_do_shows_the_plan_once_and_asks(tmux, home):
 
 
 def test_one_key_answers_a_question(tmux, home):
-    (home / "dangling").symlink_to("nowhere")
-    tmux.start().enter("find the blurry symlinks", "Did you mean")
-    tmux.press("1")
-    tmux.sees("dangling")
+    put(home / "a/notes.txt", "the first"), put(home / "b/notes.txt", "the second")
+    tmux.start().enter("show me notes.txt", "2 b/notes.txt")
+    tmux.press("2")
+    tmux.sees("the second")
 
 
 def test_history_survives_a_restart_except_a_line_with_a_leading_space(tmux):

@@ -57,7 +57,8 @@ def test_the_command_works_from_a_subfolder_and_leaves_the_shell_there(dwim):
     fill(dwim.cwd, {"Makefile": "test:\n\t@echo passed\n", "src/deep/x": ""})
     dwim.cwd /= "src/deep"
     line = dwim.result("run_tests").command + "; pwd"
-    assert subprocess.check_output(["sh", "-c", line], cwd=dwim.cwd, text=True).split() == ["passed", str(dwim.cwd)]
+    said = subprocess.check_output(["sh", "-c", line], cwd=dwim.cwd, env=dwim.env, text=True)
+    assert said.split() == ["passed", str(dwim.cwd)]
 
 
 def test_no_command_is_guessed_or_taken_from_the_home_folder(dwim, home):

@@ -12,7 +12,10 @@ COLUMNS = (Column("path", "path", ""), Column("size", "size", ""), Column("modif
 
 
 def file_table(found: Found[Entry], note: str = "") -> Table:
-    rows = [row._asdict() | {"size": None if row.type == "folder" and not row.size else row.size} for row in found.rows]
+    rows = [
+        {"path": path, "type": kind, "size": None if kind == "folder" and not size else size, "modified": modified}
+        for path, kind, size, modified in found.rows
+    ]
     return Table(COLUMNS, rows, note)
 
 

@@ -1,5 +1,6 @@
 """Softmax regression over named features and a vector."""
 
+import itertools
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,16 @@ class Linear:
         known = self.features
         total: Floats = self.sparse[[known[f] for f in features if f in known]].sum(axis=0, dtype=np.float32)
         return total * _STEP
+
+    def weigh_each(self, rows: Iterable[Iterable[str]]) -> Floats:
+        """In one pass, since each call into numpy costs more than its sums."""
+        find = self.features.get
+        found = [[index for index in map(find, features) if index is not None] for features in rows]
+        ends = np.cumsum([0, *map(len, found)])
+        running = np.zeros((ends[-1] + 1, len(self.labels)), np.float32)
+        np.cumsum(self.sparse[list(itertools.chain(*found))], axis=0, dtype=np.float32, out=running[1:])
+        totals: Floats = np.diff(running[ends], axis=0) * _STEP
+        return totals
 
     def project(self, vectors: Floats) -> Floats:
         projected: Floats = vectors @ self.dense[:-1] + self.dense[-1]

@@ -70,8 +70,9 @@ def train(rows: Sequence[Tagged], wording: Wording) -> Linear:
 def tag(layer: Linear, wording: Wording, capability: Capability, line: Line, states: Floats) -> Tags:
     if not line.tokens:
         return []
-    scores = layer.project(states) + [layer.weigh(each) for each in _features(capability, line, wording)]
-    given_the_last = softmax(scores[:, None, :] + np.array([layer.weigh([after]) for after in _AFTER]))
+    weights = layer.weigh_each([*_features(capability, line, wording), *([after] for after in _AFTER)])
+    scores = layer.project(states) + weights[: len(states)]
+    given_the_last = softmax(scores[:, None, :] + weights[len(states) :])
     tags, last = [], np.eye(len(Role))[Role.WORDING]
     for step in given_the_last:
         last = last @ step

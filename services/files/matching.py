@@ -65,7 +65,12 @@ def compile_sieve(selector: Selector) -> Callable[[list[os.DirEntry[str]]], list
     """Keeps the folders, and what passes one telling test. Most entries then cost no call at all."""
     endings = tuple(f".{extension}" for kind in selector.kinds for extension in extensions_of(kind))
     if endings:
-        return lambda items: [e for e in items if e.name.lower().endswith(endings) or e.is_dir(follow_symlinks=False)]
+        finals = {letter for ending in endings for letter in (ending[-1], ending[-1].upper())}
+        return lambda items: [
+            e
+            for e in items
+            if (e.name[-1] in finals and e.name.lower().endswith(endings)) or e.is_dir(follow_symlinks=False)
+        ]
     if selector.names:
         match = _name_pattern(selector).match
         return lambda items: [e for e in items if match(e.name) or e.is_dir(follow_symlinks=False)]

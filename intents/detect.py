@@ -46,6 +46,9 @@ _NO_SUBCOMMANDS = word_set(
     "time test read set hash host watch type source split join sort head tail cut paste diff convert mount"
 )
 _SUM = re.compile(r"(?=.*\d.*[-+*/^%×÷x].*\d)[-+*/^%×÷x().,\d\s]+[=?]*|\(?(?:sqrt|sin|cos|log)\([-+*/^().\d\s]+")
+_ABOUT_A_COMMAND = re.compile(
+    r"(?:try|preview|dry[- ]run|simulate|explain|in sandbox) .+|(?:run|execute) .* sandbox(?: \S+)?", re.I
+)
 _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
@@ -62,7 +65,7 @@ def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]"
     words = _WORD.findall(text[:_LOOKED_AT].partition("\n")[0])
     if text in around.worked or not words:
         return True
-    if _SUM.fullmatch(text):
+    if _SUM.fullmatch(text) or (_ABOUT_A_COMMAND.fullmatch(text[:_LOOKED_AT]) and not around.can_run(words[0])):
         return False
     if words[0] in _KEYWORDS and re.search(r"[;\n]\s*(?:do|then|end)\b|\besac\b|\(\(|\{|\n", text):
         return True

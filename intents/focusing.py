@@ -63,7 +63,9 @@ def _plain_text(result: Result | None) -> str:
                 if rows
                 else []
             )
-            return "\n".join(map("\t".join, zip(*([str(row.get(key, "")) for row in rows] for key in keys), strict=True)))
+            return "\n".join(
+                map("\t".join, zip(*([str(row.get(key, "")) for row in rows] for key in keys), strict=True))
+            )
         case Tree():
             return json.dumps(result_data(result), indent=2)
     return ""

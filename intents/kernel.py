@@ -71,7 +71,9 @@ class Kernel:
             from dwim.intents import slash
 
             if slash.is_slash(line, self._registry(), around) and not _is_an_answer(line, around, self._registry()):
-                return _unreadable(line) or slash.route_slash(line, self._registry(), around)
+                return (not slash.is_verbatim(line, self._registry()) and _unreadable(line)) or slash.route_slash(
+                    line, self._registry(), around
+                )
         if around.dialogue.question and not _unreadable(line) and (answer := self.english.answer(line, around)):
             return answer
         if not line.startswith("?") and (self._commands_only or is_command(text, around, lambda: self.english.speller)):

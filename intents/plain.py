@@ -35,14 +35,9 @@ def read_plainly(capability: Capability, words: str, around: Surroundings) -> Re
 
 def opened(capability: Capability, text: str) -> Reading | None:
     match = re.fullmatch(capability.opens, text, re.IGNORECASE | re.DOTALL) if capability.opens else None
-    return match and Reading(
-        capability,
-        {
-            name: value
-            for name, value in match.groupdict().items()
-            if value and any(p.name == name for p in capability.parameters)
-        },
-    )
+    said = match.groupdict() if match else {}
+    filled = [parameter for parameter in capability.parameters if said.get(parameter.name)]
+    return match and Reading(capability, {p.name: p.slot.reader == "flag" or said[p.name] for p in filled})
 
 
 def read_answer(capability: Capability, question: Question, text: str, around: Surroundings) -> Reading:

@@ -59,12 +59,11 @@ _STAND_IN = Focus(
 
 
 def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Kernel") -> Route | None:
-    """A `command` in a fixed opening must be one: "explain why this fails" is for the agent."""
-    command = reading.arguments.get("command")
-    if command and len(reading.arguments) == 1:
+    """A `command` in a fixed opening must be one, and so must an `other`: "explain why this fails" is for the agent."""
+    for command in filter(None, map(reading.arguments.get, ("command", "other"))):
         inner = kernel.route_quickly(command, replace(around, dialogue=Dialogue()))
         is_one_word = " " not in command and text.lower().startswith("explain")
-        is_shaped_so = around.can_run(command.split()[0]) or re.search(r" -|\|", command) or is_one_word
+        is_shaped_so = around.can_run(command.split()[0]) or re.search(r" -|[|;>]|&&|^\S*[/=]", command) or is_one_word
         if not (inner and inner.kind == "shell" and is_shaped_so):
             return None
     return questions.act_or_ask_which(text, reading, around, 1)

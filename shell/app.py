@@ -9,6 +9,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -27,6 +28,7 @@ from dwim.shell.hints import Hints
 from dwim.shell.keyboard.dispatch import Keyboard
 from dwim.shell.printing import say
 from dwim.shell.session import Session
+from dwim.shell.side_pane import NARROWEST_BESIDE, WIDTH, SidePane
 from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets import pages, theme
 from dwim.widgets.frame import Frame
@@ -66,6 +68,7 @@ class DwimApp(App[int], inherit_bindings=False):
         self.session.start(max(2, self.size.width), max(1, self.size.height - 1))
         self.transcript, self.frame = Transcript(self.session.blocks, self._view()), Frame()
         self.hints = Hints(self.session, self._draw_prompt)
+        self.pane = SidePane(self.session)
         self.keyboard = Keyboard(self.session, self)
         yield self.frame
 
@@ -111,6 +114,10 @@ class DwimApp(App[int], inherit_bindings=False):
 
     def on_hung_up(self) -> None:
         self.exit(128 + signal.SIGHUP)
+
+    def uncover(self) -> None:
+        if self.size.width < NARROWEST_BESIDE:
+            self.pane.close()
 
     def copy(self, text: str) -> None:
         async def through_tmux() -> None:
@@ -178,8 +185,14 @@ class DwimApp(App[int], inherit_bindings=False):
             page = pages.help_page(self.keyboard.prompt.keymap.rows(), width)
             self.help_from = max(0, min(self.help_from, len(page) - height + 3))
             self.transcript.page = page[self.help_from :]
-        self.transcript.above = [] if started else pages.welcome(width)
-        frame.transcript = self.transcript.rows(self._view(), max(1, height - 1 - len(frame.prompt)))
+        view, has_pane = self._view(), self.pane.name and self.help_from is None and not session.shell.block.fullscreen
+        if has_pane and width < NARROWEST_BESIDE:
+            self.transcript.page, has_pane = self.pane.lines(view), False
+        view = replace(view, width=width - WIDTH) if has_pane else view
+        self.transcript.above = [] if started else pages.welcome(view.width)
+        frame.transcript = self.transcript.rows(view, max(1, height - 1 - len(frame.prompt)))
+        if has_pane:
+            frame.transcript = self.pane.beside(frame.transcript, view)
         place, branch = (self._notice, "") if self._notice else (self._place(), session.upkeep.branch)
         keys = [] if self._notice else self._footer(prompting)
         frame.status = status_line(place, branch, session.upkeep.download, keys, width)
@@ -213,14 +226,16 @@ class DwimApp(App[int], inherit_bindings=False):
         if self.transcript.bottom:
             return [("Esc" if prompting else "Any key", "back to the end")]
         if shell.raw:
-            return [(label("terminal"), "back to dwim")]
+            return [(label("terminal"), "back to dwim"), ("no undo", "here")]
+        if not prompting and (elsewhere := self.session.protecting.elsewhere):
+            return [("no undo", f"inside {elsewhere}")]
         if not prompting:
             return [] if shell.block.fullscreen else [("Ctrl+C", "stop")]
-        return (
-            [("Esc", "close"), ("↑↓", "scroll")]
-            if self.help_from is not None
-            else [(label("help"), "help"), (label("newline"), "new line")]
-        )
+        if self.help_from is not None:
+            return [("Esc", "close"), ("↑↓", "scroll")]
+        if self.pane.name:
+            return [(label("panes"), "next pane"), ("Esc", "close")]
+        return [(label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")]
 
     def _place(self) -> str:
         state = self.session.shell.state

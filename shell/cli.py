@@ -7,10 +7,12 @@ import os
 import sys
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
+from dwim.shell import sandbox_cli
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -28,8 +30,10 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_shell)
     commands = parser.add_subparsers(metavar="COMMAND")
 
-    def command(name: str, run: object, about: str, plans: bool = False) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=about, description=about)
+    def command(
+        name: str, run: object, about: str, plans: bool = False, under: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub: argparse.ArgumentParser = under.add_parser(name, help=about, description=about)
         sub.set_defaults(run=run, name=name)
         sub.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON alone")
         if plans:
@@ -37,11 +41,21 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("-n", "--dry-run", action="store_true", help="show the plan, and change nothing")
         return sub
 
+    def call(
+        name: str, about: str, capability: str, plans: bool = False, under: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub = command(name, _call, about, plans, under)
+        sub.set_defaults(capability=capability, yes=False, dry_run=False)
+        return sub
+
     command("do", _do, "handle one line", plans=True).add_argument("text", nargs="+", metavar="TEXT")
     route = command("route", _route, "say where a line would go, and run nothing")
     route.add_argument("text", nargs="+", metavar="TEXT", help="the line, or - to read lines from stdin")
     for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
         command(name, _reverse, about, plans=True).add_argument("id", nargs="?", type=int, help="as in /history")
+    sandbox_cli.add_try(call)
+    verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
+    sandbox_cli.add_verbs(partial(call, under=verbs))
     command("line", _line, "the same shell on a plain scrolling terminal")
     attach = command("attach", _attach, "start or rejoin a tmux workspace, which outlives the connection")
     attach.add_argument("workspace", nargs="?", default="dwim", metavar="NAME")
@@ -170,6 +184,18 @@ def _reverse(options: argparse.Namespace) -> int:
 
     route = Route("slash", f"/{options.name}", options.name, {"change": options.id})
     return handle(_runtime(), route, Flags(options.json, options.yes, options.dry_run))
+
+
+def _call(options: argparse.Namespace) -> int:
+    from dwim.intents.route import Route
+    from dwim.shell.oneshot import Flags, handle
+
+    if options.name == "shell" and not _has_terminal():
+        return 2
+    runtime, name = _runtime(), options.capability
+    arguments = sandbox_cli.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
+    route = Route("slash", f"/{name} {arguments.get('command', '')}".strip(), name, arguments)
+    return handle(runtime, route, Flags(options.json, options.yes, options.dry_run))
 
 
 def _route(options: argparse.Namespace) -> int:

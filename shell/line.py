@@ -35,7 +35,7 @@ from dwim.shell.printing import print_answer, print_lines, say
 from dwim.shell.session import Session
 from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets.blocks import footer
-from dwim.widgets.text import printable
+from dwim.widgets.text import Line, printable
 
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _ESCAPES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()].|.)")
@@ -67,7 +67,7 @@ class LineMode:
         self._wake = asyncio.Event()
         self._ended: tuple[int, str] | None = None
         self._said: dict[Exchange, Outcome] = {}
-        self._footers: dict[CommandBlock, int] = {}
+        self._footers: dict[CommandBlock, list[Line]] = {}
         self._draft, self._listening, self._mid_line = "", False, False
 
     async def run(self) -> tuple[int, str]:
@@ -180,8 +180,8 @@ class LineMode:
                 self._print_exchange(block)
             elif block.seconds is not None:
                 lines = footer(block)
-                if new := lines[self._footers.get(block, 0) :]:
-                    self._footers[block] = len(lines)
+                if new := [line for line in lines if line not in self._footers.get(block, ())]:
+                    self._footers[block] = lines
                     self._end_line()
                     print_lines(new)
 

@@ -5,8 +5,9 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from dwim.intents.route import Route
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
+from dwim.services.commands.glance import glance
+from dwim.services.commands.habits import Habits
 from dwim.services.failure import Failure
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell.printing import print_answer, say
@@ -33,7 +36,7 @@ class Flags:
 def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     started = time.perf_counter()
     caller = replace(runtime.user(current_directory()), private=isinstance(request, str) and request.startswith(" "))
-    for report in runtime.gate.recover(caller):
+    for report in runtime.recover(caller):
         say(report)
     steps: list[dict[str, Any]] = []
     while True:
@@ -143,10 +146,24 @@ def _run_command(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -
         return Outcome("shell", result=Text(f"Would run: {route.text}", {"command": route.text}))
     runtime.conversation.record(route, caller)
     program = choose_dialect(runtime.settings.shell, caller.env).program
+    protected, verdict = None, None
+    if runtime.settings.protect and glance(route.text):
+        protected = runtime.protector.before(
+            replace(caller, habits=Habits(program), cancel=threading.Event()), route.text
+        )
+        if protected.saved.warning:
+            say(protected.saved.warning)
     done = subprocess.run([program, "-c", route.text], capture_output=flags.json, check=False)
     status = done.returncode if done.returncode >= 0 else 128 - done.returncode
+    notes = []
+    if protected:
+        verdict, let_go = runtime.protector.after(protected, status)
+        notes = list(filter(None, (str(verdict or ""), let_go)))
+    for note in notes if not flags.json and (sys.stderr.isatty() or (verdict and verdict.why)) else ():
+        say(note)
     runtime.log.record(caller, "exit", status=status)
     output, errors = (os.fsdecode(data or b"") for data in (done.stdout, done.stderr))
-    result = Text(output, {"command": route.text, "status": status, "stdout": output, "stderr": errors})
+    data = {"command": route.text, "status": status, "stdout": output, "stderr": errors}
+    result = Text(output, data | {"protection": verdict and asdict(verdict)}, " ".join(notes))
     failure = Failure("command_failed", "system", f"The command ended with status {status}.") if status else None
     return Outcome("shell", result=result, failure=failure)

@@ -28,6 +28,7 @@ from dwim.services.terminal.spool import Spool
 from dwim.shell import detours
 from dwim.shell.background import Tasks
 from dwim.shell.lookout import Lookout
+from dwim.shell.protecting import Protecting
 from dwim.shell.recall import Recall
 from dwim.shell.recorder import Recorder
 from dwim.shell.requests import Requests
@@ -58,7 +59,7 @@ class Session:
         self.blocks: list[Block] = []
         self.tasks, self.recall = Tasks(lambda error: self.tell(failure_from(error))), Recall()
         self.requests, self.upkeep, self.lookout = Requests(self), Upkeep(self), Lookout(self)
-        self.recorder = Recorder(self._cannot_record)
+        self.recorder, self.protecting = Recorder(self._cannot_record), Protecting(self)
         self.shell: HostedShell
         self._spool = Spool(runtime.folders.cache, runtime.settings.spool_mb << 20)
         deeper = runtime.env.get(_DEPTH_VARIABLE, "") + "+"
@@ -101,7 +102,11 @@ class Session:
 
     @property
     def idle(self) -> bool:
-        return self.shell.phase == "ready" and not self.requests.working and not self._queue
+        return self._is_free and not self._queue
+
+    @property
+    def _is_free(self) -> bool:
+        return self.shell.phase == "ready" and not (self.requests.working or self.protecting.checking)
 
     def surroundings(self) -> Surroundings:
         state, now = self.shell.state, datetime.fromtimestamp(self.clock())
@@ -110,7 +115,8 @@ class Session:
 
     def caller(self, text: str = "") -> Caller:
         state, now = self.shell.state, datetime.fromtimestamp(self.clock())
-        return replace(self.runtime.user(state.cwd, self.id), env=state.env, now=now, private=text.startswith(" "))
+        user = self.runtime.user(state.cwd, self.id)
+        return replace(user, env=state.env, habits=state.habits, now=now, private=text.startswith(" "))
 
     def expanded(self, command: str) -> str:
         """With `!!` and its kin, and a fish abbreviation in first place, spelt out."""
@@ -121,7 +127,7 @@ class Session:
     def submit(self, text: str) -> None:
         """A line from the prompt. It waits its turn if the shell or an earlier request is busy."""
         self._queue.append(text)
-        self._next()
+        self.take_next()
 
     def stop(self) -> None:
         """Stops the request in progress, or declines the one that waits."""
@@ -169,7 +175,7 @@ class Session:
             case OpenTerminal():
                 detours.open_terminal(self, "")
         self.upkeep.after_request(turn)
-        self._next()
+        self.take_next()
         self.changed()
 
     def shell_output(self, block: CommandBlock, data: bytes) -> None:
@@ -186,8 +192,9 @@ class Session:
             if not finished.status or finished.command == "/terminal":
                 self.blocks.remove(finished)
             passing(finished)
+        self.protecting.finished(finished)
         self.upkeep.after_command(finished, typed=not passing and finished.command not in (None, "/terminal"))
-        self._next()
+        self.take_next()
         if unread:
             self.viewport.session_returned(unread)
         self.changed()
@@ -196,6 +203,7 @@ class Session:
         self.viewport.session_drafted(line)
 
     def shell_exited(self, last: CommandBlock, status: int) -> None:
+        self.protecting.finished(last)
         if last.command is None and self.shell.state is self._first_state:
             # It never reached a prompt, and a new one would only end again.
             why = f"The shell ended while reading its rc file. {last.output.tail(300).strip()}"
@@ -242,8 +250,8 @@ class Session:
         else:
             self._queue.appendleft(" " * self.requests.private + step)
 
-    def _next(self) -> None:
-        while self._queue and self.shell.phase == "ready" and not self.requests.working:
+    def take_next(self) -> None:
+        while self._queue and self._is_free:
             self._take(self._queue.popleft())
 
     def _take(self, text: str) -> None:
@@ -274,7 +282,7 @@ class Session:
                 self._replace_shell(dialect, ShellState(state.cwd, state.env))
                 self.tell(f"Now running {dialect.name}.")
                 return
-        self.add(self.shell.submit(route.text))
+        self.add(self.protecting.submit(route.text, caller))
 
     def _return_queue(self) -> None:
         if self._queue:

@@ -2,12 +2,14 @@
 
 import asyncio
 import contextlib
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dwim.intents.exchange import Turn
 from dwim.services.capability.context import Caller
+from dwim.services.commands.glance import expand_aliases
 from dwim.services.failure import Failed, Failure
 from dwim.services.system import git
 from dwim.services.terminal import shell_history
@@ -47,9 +49,9 @@ class Upkeep:
         await self.read_history()
         for message in await in_thread(lambda: runtime.registry.problems):
             session.tell(Failure("bad_plugin", "system", message))
-        for report in await in_thread(lambda: runtime.gate.recover(caller)):
+        for report in await in_thread(lambda: runtime.recover(caller)):
             session.tell(report)
-        await in_thread(lambda: (runtime.kernel.english, runtime.kernel.sayings.expand("")))
+        await in_thread(lambda: (runtime.protector, runtime.kernel.english, runtime.kernel.sayings.expand("")))
         self._mention_sayings()
         try:
             await in_thread(runtime.find_model)
@@ -71,6 +73,8 @@ class Upkeep:
             session.recorder.later(lambda: runtime.log.record(caller, "exit", status=status, seconds=block.seconds))
             session.recorder.later(lambda: runtime.history.add(command, caller.env, status))
             session.tasks.spawn(session.lookout.finished(block))
+            if re.search(r"\b(?:merge|pull|branch|rebase|fetch)\b", expand_aliases(command, caller.habits.aliases)):
+                session.tasks.spawn(self._sweep_sandboxes())
         if (folder := session.shell.state.cwd) != self._folder and block.command:
             self._folder = folder
             session.recorder.later(lambda: session.runtime.visits.add(folder))
@@ -79,6 +83,7 @@ class Upkeep:
     def after_request(self, turn: Turn) -> None:
         session = self._session
         if turn.outcome.applied:
+            session.tasks.spawn(self._sweep_sandboxes())
             session.tasks.spawn(self._read_branch())
         if trouble := session.runtime.log.trouble:
             session.recorder.report(trouble)
@@ -127,6 +132,11 @@ class Upkeep:
         finally:
             self.teaching = False
         session.changed()
+
+    async def _sweep_sandboxes(self) -> None:
+        session, caller = self._session, self._session.caller()
+        for report in await in_thread(lambda: session.runtime.sweep_sandboxes(caller)):
+            session.tell(report)
 
     async def _read_branch(self) -> None:
         if self._branch_reader:

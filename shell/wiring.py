@@ -24,11 +24,14 @@ from dwim.services.failure import Failed, Failure, failure_from
 if TYPE_CHECKING:
     from dwim.intents.conversation import Conversation
     from dwim.services.capability.registry import Registry
+    from dwim.services.effects.undo_store import UndoStore
     from dwim.services.events.history import History
     from dwim.services.events.log import EventLog
     from dwim.services.events.visits import Visits
     from dwim.services.gate import Gate
     from dwim.services.models.download import ModelFiles
+    from dwim.services.models.encoder import Vector
+    from dwim.services.protection.protector import Protector
 
 SESSION_VARIABLE = "DWIM_SESSION"
 
@@ -79,9 +82,40 @@ class Runtime:
     def gate(self) -> "Gate":
         from dwim.services.gate import Gate
 
-        return Gate(
-            self.registry, self.folders.state, self.log, lambda text: self.kernel.english.load().encoder.embed(text)
-        )
+        def embed(text: str) -> "Vector":
+            return self.kernel.english.load().encoder.embed(text)
+
+        return Gate(self.registry, self.undo_store, self.settings, self.log, embed)
+
+    @cached_property
+    def undo_store(self) -> "UndoStore":
+        from dwim.services.effects.journal import Journal
+        from dwim.services.effects.undo_store import UndoStore
+
+        return UndoStore(Journal(self.folders.state), self.settings)
+
+    @cached_property
+    def protector(self) -> "Protector":
+        from dwim.services.protection.protector import Protector
+
+        return Protector(self.undo_store, self.settings, self.log)
+
+    def recover(self, caller: Caller) -> list[str]:
+        """Call at every start. Returns what the user should be told."""
+        reports = self.gate.recover(caller)
+        if any((self.folders.state / "running").glob("*")):
+            reports += self.protector.recover(caller)
+        return reports + self.sweep_sandboxes(caller)
+
+    def sweep_sandboxes(self, caller: Caller) -> list[str]:
+        """Takes away those whose branch is over."""
+        from dwim.services.sandbox.box import has_ties
+
+        if not has_ties(caller):
+            return []
+        from dwim.services.sandbox.ties import outlived
+
+        return self.gate.keep_house(outlived, caller)
 
     @cached_property
     def conversation(self) -> "Conversation":

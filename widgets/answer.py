@@ -62,6 +62,8 @@ def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) ->
     assert plan
     notes = plans.note_lines(plan, view, outcome.applied)
     head = [*plans.title_lines(plan, view), *plans.summary_lines(plan, view)]
+    if plan.trial and (most or not outcome.applied):
+        head = [*_output(plan.trial.output, view, most and (2 if outcome.applied else max(3, most // 3))), *head]
     room = most and (max(3, most - len(head) - len(notes)) if exchange.waiting else min(most, 5))
     rows, hidden = plans.effect_lines(plan, view, room, exchange.picked, exchange.left_out)
     changes = result_lines(Diff(plan.diff), view)[0] if not outcome.applied and exchange.picked is None else []
@@ -81,7 +83,21 @@ def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) ->
     if exchange.waiting:
         edit = [("e", "edit")] if len(rows) > 1 and not plan.reverses else []
         return [*lines, keys_line(("Enter", "apply"), *edit, ("Esc", "cancel"))]
-    return lines if most is None and not exchange.expanded else [*head[:1], [Segment("Not applied", DIM)]]
+    return (
+        lines
+        if most is None and not exchange.expanded
+        else [*plans.title_lines(plan, view)[:1], [Segment("Not applied", DIM)]]
+    )
+
+
+def _output(output: str, view: View, most: int | None) -> list[Line]:
+    """Of a long one, the end."""
+    rows = output.rstrip("\n").split("\n") if output.strip() else []
+    if most is None:
+        return [line for row in rows for line in wrap([Segment(printable(row.expandtabs()))], view.width)]
+    shown = rows if len(rows) <= most + 1 else rows[-most:]
+    earlier = [_folded(len(rows) - len(shown))] * (len(shown) < len(rows))
+    return [*earlier, *([Segment(clip(printable(row.expandtabs()), view.width))] for row in shown)]
 
 
 def _failure(failure: Failure, view: View) -> list[Line]:

@@ -10,7 +10,7 @@ from dwim.intents.exchange import Exchange
 from dwim.services.system import units
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets import ansi
-from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, REVERSE, Line, View, printable, restyle
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, REVERSE, WARNING, Line, View, printable, restyle
 
 Block = CommandBlock | Exchange
 SLOW_SECONDS = 1
@@ -80,6 +80,8 @@ def live_line(rows: list[bytes], cursor: tuple[int, int] | None, y: int) -> Line
 
 def footer(block: CommandBlock) -> list[Line]:
     lines = _ending(block)
+    if verdict := block.verdict:
+        lines.append([Segment(printable(str(verdict)), DIM if verdict.state == "can be undone" else WARNING)])
     if lesson := block.lesson:
         fix = [Segment("   Tab ", ACCENT), Segment(printable(lesson.fix.strip()), BOLD)] if lesson.fix else []
         lines.append([Segment(printable(lesson.cause)), *fix])

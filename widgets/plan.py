@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from datetime import datetime
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -28,29 +29,55 @@ from dwim.widgets.text import (
 )
 
 _LEFT_OUT = Style(dim=True, strike=True)
+_MOST_IN_A_NEW_FOLDER = 12
 
 
 def listed(plan: Plan) -> list[int]:
     """The effects worth a line. A folder that is only made for, or emptied by, the others goes without saying."""
     paths = (path for effect in plan.effects for path in (effect.needs, effect.makes) if path)
-    parents = {path.parent for path in paths}
-    implied = (effects.Create, effects.Remove)
-    rewritten = _rewritten(plan)
-    return [
-        index
-        for index, effect in enumerate(plan.effects)
-        if not (isinstance(effect, implied) and effect.path in parents)
-        and not (isinstance(effect, effects.Trash) and effect.path in rewritten)
-    ]
+    bundles = _bundles(plan)
+    parents = {path.parent for path in paths} - bundles.keys()
+    insides = tuple(f"{folder}/" for folder in bundles)
+    rewritten, made = _rewritten(plan), {effect.makes for effect in plan.effects}
+    modes = Counter(effect.path for effect in plan.effects if isinstance(effect, effects.SetMode))
+
+    def is_implied(effect: Effect) -> bool:
+        if insides and str(getattr(effect, "path", "")).startswith(insides):
+            return True
+        if isinstance(effect, effects.Create | effects.Remove):
+            return effect.path in parents
+        if isinstance(effect, effects.SetTime):
+            return effect.path in made or effect.path in parents
+        if isinstance(effect, effects.SetMode):
+            return modes[effect.path] > 1 and effect.mode & 0o700 == 0o700  # opened only for the others
+        return isinstance(effect, effects.Trash) and effect.path in rewritten
+
+    return [index for index, effect in enumerate(plan.effects) if not is_implied(effect)]
+
+
+def _bundles(plan: Plan) -> dict[Path, int]:
+    """Folders that get one line, with their number of files: a `.git`, and a command's big new ones."""
+    new = {effect.path for effect in plan.effects if isinstance(effect, effects.Create) and effect.stored}
+    files = Counter(e.makes.parent for e in plan.effects if new and e.makes and not isinstance(e, effects.Create))
+    tops = Counter[Path]()
+    for folder, count in files.items():
+        if top := next((each for each in reversed((folder, *folder.parents)) if each in new), None):
+            tops[top] += count
+    guarded = {effect.path: 0 for effect in plan.effects if isinstance(effect, effects.Guard)}
+    return guarded | {top: count for top, count in tops.items() if count > _MOST_IN_A_NEW_FOLDER}
 
 
 def _rewritten(plan: Plan) -> set[Path]:
     """Files whose old version makes way for another. That is one line, not two."""
-    trashed = {effect.path for effect in plan.effects if isinstance(effect, effects.Trash)}
-    return trashed & {effect.path for effect in plan.effects if isinstance(effect, effects.Write | effects.Restore)}
+    trashed = {
+        e.path for e in plan.effects if isinstance(e, effects.Trash) and not (e.before and e.before.type == "folder")
+    }
+    return trashed & {e.path for e in plan.effects if isinstance(e, effects.Write | effects.Restore | effects.Link)}
 
 
 def title_lines(plan: Plan, view: View) -> list[Line]:
+    if plan.trial and not plan.title.endswith("left out"):
+        return paragraph(plan.trial.summary, view.width, BOLD)
     size = 0 if _rewritten(plan) else sum(_size(effect) or 0 for effect in plan.effects)
     return paragraph(plan.title + (f", {units.size(size)}" if size else ""), view.width, BOLD)
 
@@ -65,11 +92,12 @@ def effect_lines(
         indices = every[first : first + most]
     base = _common_folder(plan, view)
     rows = [_row(plan.effects[index], view, base) for index in indices]
-    rewritten = _rewritten(plan)
-    rows = [
-        ("~", ACCENT, *row[2:]) if plan.effects[i].makes in rewritten else row
-        for i, row in zip(indices, rows, strict=True)
-    ]
+    rewritten, bundles = _rewritten(plan), _bundles(plan)
+    for place, made in enumerate(plan.effects[index].makes for index in indices):
+        if made in rewritten:
+            rows[place] = ("~", ACCENT, *rows[place][2:])
+        elif made in bundles:
+            rows[place] = (*rows[place][:3], units.counted(bundles[made], "file"))
     details = max((cell_len(row[3]) for row in rows), default=0)
     widest = max((cell_len(row[2]) for row in rows), default=0)
     if view.width - details - 4 < min(widest, 40):
@@ -90,6 +118,8 @@ def effect_lines(
 def summary_lines(plan: Plan, view: View) -> list[Line]:
     """What the lines do not show at a glance: new folders, and where things go."""
     shown = set(listed(plan))
+    if any(effect.stored for effect in plan.effects[:1]):
+        return []
     made = [e.path for i, e in enumerate(plan.effects) if isinstance(e, effects.Create) and i not in shown]
     arrivals = Counter(effect.makes.parent for effect in plan.effects if effect.makes)
     base, new = _common_folder(plan, view), set(made)
@@ -107,7 +137,7 @@ def note_lines(plan: Plan, view: View, applied: bool) -> list[Line]:
 def _size(effect: Effect) -> int | None:
     if isinstance(effect, effects.Write):
         return effect.size
-    return effect.before.size if effect.before and not isinstance(effect, effects.SetMode) else None
+    return effect.before.size if effect.before and not isinstance(effect, effects.Setting) else None
 
 
 def _common_folder(plan: Plan, view: View) -> Path | None:
@@ -145,16 +175,29 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
                 if effect.kind == "move"
                 else ("+", GOOD, f"{name} → {target}", detail)
             )
+        case effects.Trash(path) if effect.stored and path.parent.match("sandboxes/named"):
+            return "−", BAD, printable(path.name), pad(units.size(size or 0), 6, right=True)
         case effects.Trash():
             return "−", BAD, name, detail
-        case effects.Erase(slot):
-            return "×", BAD, printable(slot.name) + slash, detail
+        case effects.Erase(slot, about):
+            return "×", BAD, printable(about or slot.name + slash), detail
         case effects.Remove():
             return "−", BAD, f"{name}/", "empty"
         case effects.Create():
             return "+", GOOD, f"{name}/", ""
-        case effects.Link(_, target):
-            return "+", GOOD, f"{name} → {printable(target)}", "link"
+        case effects.Link(_, target, hard):
+            return (
+                "+",
+                GOOD,
+                f"{name} → {view.path(Path(target)) if hard else printable(target)}",
+                "hard link" if hard else "link",
+            )
+        case effects.SetTime(_, nanoseconds):
+            return "~", ACCENT, name, f"dated {datetime.fromtimestamp(nanoseconds / 1e9):%Y-%m-%d %H:%M}"
+        case effects.SetOwner(_, owner, was):
+            return "~", ACCENT, name, " → ".join(":".join(map(str, pair)) for pair in (was, owner) if pair)
+        case effects.Guard():
+            return "~", ACCENT, f"{name}/", "git's own records"
         case effects.SetMode(_, mode, was):
             return "~", ACCENT, name, f"{was or 0:o} → {mode:o}"
         case effects.Git(_, about):

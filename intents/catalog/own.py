@@ -8,6 +8,7 @@ from dwim.intents.questions import example
 from dwim.services.capability.slots import Number
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Reverses
+from dwim.services.effects.journal import Change
 from dwim.services.effects.reversal import Adaptation
 
 HISTORY_ROWS = 20
@@ -43,7 +44,8 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
         if context.conversing and not own:
             surprises.append(f"This is change {change.id}, from another session.")
     if not change.reversible:
-        message = f'"{change.title}" cannot be undone. For an earlier change, give its number from /history.'
+        why = f": {change.caveat}" * bool(change.caveat)
+        message = f'"{change.title}" cannot be undone{why}. For an earlier change, give its number from /history.'
         raise Failed("irreversible", message)
     fitted = Adaptation(journal.reversal(change), context.pulse)
     if fitted.surprises and not fitted.effects:
@@ -54,14 +56,15 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
         raise Failed("changed_since", message, "conflict", retryable=True)
     surprises += fitted.surprises
     reverses = Reverses(change.id, action, change.revision, surprising=bool(surprises))
-    return Plan(f"{action.title()}: {change.title}", fitted.effects, surprises, reverses)
+    notes = [*surprises, *[f"This may not be all of it: {change.caveat}."] * bool(change.caveat)]
+    return Plan(f"{action.title()}: {change.title}", fitted.effects, notes, reverses)
 
 
 @capability("what changes have you made", live=True)
 def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
-    """List the changes that dwim has made."""
+    """List the changes that dwim has made, and the typed commands that it protected."""
     rows = [
-        {"id": c.id, "time": c.time, "title": c.title, "state": c.state if c.reversible else "cannot be undone"}
+        {"id": c.id, "time": c.time, "title": c.title, "state": _state(c), "caveat": c.caveat}
         for c in reversed(context.journal.changes(count))
     ]
     columns = (
@@ -71,6 +74,10 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
         Column("state", label=""),
     )
     return Table(columns, rows, '"undo N" takes back change N' if rows else "No changes yet")
+
+
+def _state(change: Change) -> str:
+    return change.state + ", partly protected" * bool(change.caveat) if change.reversible else "cannot be undone"
 
 
 @capability("what can you do", name="help")

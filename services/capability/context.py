@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dwim.services.capability.results import Result
+from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import home_of
 from dwim.services.failure import cancelled
 
 if TYPE_CHECKING:
     from dwim.services.capability.registry import Registry
+    from dwim.services.config.settings import Settings
     from dwim.services.effects.journal import Journal
     from dwim.services.effects.store import Store
+    from dwim.services.effects.undo_store import UndoStore
     from dwim.services.models.encoder import Vector
 
 USER = "user"
@@ -34,6 +37,7 @@ class Caller:
     session: str
     cwd: Path
     env: Mapping[str, str]
+    habits: Habits = field(default_factory=Habits)
     conversing: bool = False
     """Whether the session outlasts this call, so that "my latest change" means one of its own."""
     private: bool = False
@@ -62,6 +66,8 @@ class Context(Caller):
     registry: "Registry"
     journal: "Journal"
     store: "Store"
+    undo_store: "UndoStore"
+    settings: "Settings"
     embed: "Callable[[str], Vector]"
     """The kernel's encoder. It raises Failed where there is no model."""
 

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from dwim.services.effects.effect import Plan
 
 
+_INTERNAL = ("before", "source", "stored")
+
+
 @dataclass(frozen=True)
 class Outcome:
     route: str = "intent"
@@ -40,6 +43,7 @@ class Outcome:
         if self.plan:
             result = {"title": self.plan.title, "change": self.change, "reversible": self.plan.reversible}
             result |= {"diff": self.plan.diff} if self.plan.diff else {}
+            result |= asdict(self.plan.trial) if self.plan.trial else {}
             notes += self.plan.notes
         effects = [effect_data(effect) for effect in self.plan.effects] if self.plan else []
         return {
@@ -49,7 +53,7 @@ class Outcome:
             "understood": self.understood,
             "result": result,
             "notes": notes,
-            "effects": [{key: value for key, value in data.items() if key != "before"} for data in effects],
+            "effects": [{key: value for key, value in data.items() if key not in _INTERNAL} for data in effects],
             "applied": self.applied,
             "failure": self.failure and asdict(self.failure),
             "ms": round(self.ms, 2),

@@ -9,6 +9,12 @@ def home_of(env: Mapping[str, str]) -> Path:
     return Path(env.get("HOME") or pwd.getpwuid(os.getuid()).pw_dir)
 
 
+def in_home(name: str, env: Mapping[str, str], cwd: Path | None = None) -> Path:
+    """With `~` spelt out. A relative name is in `cwd`, or else in the home."""
+    home = home_of(env)
+    return home / name[2:] if name == "~" or name.startswith("~/") else (cwd or home) / name
+
+
 def host_name() -> str:
     return os.uname().nodename.split(".")[0]
 

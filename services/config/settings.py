@@ -5,9 +5,20 @@ from typing import Literal
 
 Action = Literal[
     "newline", "complete", "search_history", "edit_in_editor", "palette", "pick_block", "find", "expand", "clear",
-    "as_command", "terminal", "shell_widget", "help", "page_up", "page_down",
+    "as_command", "try", "panes", "terminal", "shell_widget", "help", "page_up", "page_down",
 ]  # fmt: skip
 _KEY = re.compile(r"(?:(?:ctrl|alt|shift)\+)+\S+|f\d\d?|tab|page(?:up|down)|insert")
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A header that a sandbox's proxy adds on the way out."""
+
+    host: str
+    variable: str
+    """The environment variable that holds the key."""
+    header: str = "Authorization"
+    prefix: str = "Bearer "
 
 
 @dataclass(frozen=True)
@@ -24,10 +35,29 @@ class Settings:
     editing: Literal["auto", "emacs", "vi"] = "auto"
     theme: Literal["auto", "dark", "light"] = "auto"
     keys: dict[Action, str | list[str]] = field(default_factory=dict)
+    undo_mb: int = 5000
+    undo_days: int = 14
+    protect: bool = True
+    """Save what a typed command is about to destroy."""
+    protect_copy_mb: int = 256
+    protect_seconds: float = 2
+    unprotected_commands: list[str] = field(default_factory=list)
+    unprotected_paths: list[str] = field(default_factory=list)
+    sandbox: Literal["auto", "bubblewrap", "podman"] = "auto"
+    sandbox_image: str | None = None
+    sandbox_runtime: str | None = None
+    sandbox_memory_mb: int = 4096
+    sandbox_disk_mb: int = 4096
+    sandbox_processes: int = 512
+    sandbox_seconds: int = 600
+    hidden_paths: list[str] = field(default_factory=list)
+    """Secrets to keep out of sandboxes, beside the usual ones."""
+    credentials: dict[str, Credential] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.spool_mb < 1:
-            raise ValueError("spool_mb: it must be at least 1")
+        for name, value in vars(self).items():
+            if type(value) in (int, float) and value <= 0:
+                raise ValueError(f"{name}: it must be more than 0")
         for action, keys in self.keys.items():
             names = [key.lower().replace(" ", "") for key in ([keys] if isinstance(keys, str) else keys)]
             if wrong := next((key for key in names if not _KEY.fullmatch(key)), None):

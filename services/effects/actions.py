@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from dwim.services.capability.context import Caller
@@ -15,6 +16,7 @@ from dwim.services.effects.effect import (
     Effect,
     Erase,
     Git,
+    Guard,
     Link,
     Move,
     Remove,
@@ -22,6 +24,8 @@ from dwim.services.effects.effect import (
     Run,
     Send,
     SetMode,
+    SetOwner,
+    SetTime,
     Signal,
     Trash,
     Write,
@@ -43,8 +47,19 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | None:
             _make_folder(path, mode)
         case Remove(path):
             path.rmdir()
+        case Link(path, target, True):
+            os.link(target, path, follow_symlinks=False)
         case Link(path, target):
             path.symlink_to(target)
+        case SetTime(path, nanoseconds):
+            _set_time(path, nanoseconds)
+        case SetOwner(path, owner):
+            _set_owner(path, owner)
+        case Guard():
+            pass  # the executor holds its locks for the whole plan
+        case Write(path, source=Path() as source):
+            transfer.clone(source, scratch(path), source.lstat(), pulse)
+            transfer.rename(scratch(path), path)
         case SetMode(path, mode):
             path.chmod(mode)
         case Move(path, to):
@@ -92,6 +107,18 @@ def revert(effect: Effect, crashed: bool) -> None:
                 path.mkdir()
             if mode is not None:
                 path.chmod(mode)
+        case Link(path, target, True):
+            with contextlib.suppress(FileNotFoundError):
+                if os.path.samestat(path.lstat(), os.lstat(target)):
+                    path.unlink()
+        case SetTime(path, _, int() as was) if os.path.lexists(path) and path.lstat().st_mtime_ns != was:
+            _set_time(path, was)
+        case SetOwner(path, _, [_, _] as was) if os.path.lexists(path):
+            _set_owner(path, was)
+        case Write(path, content, source=Path()):
+            transfer.erase(scratch(path))
+            if os.path.lexists(path) and take_stamp(path).digest == content:
+                path.unlink()
         case Link(path, target) if path.is_symlink() and os.readlink(path) == target:
             path.unlink()
         case SetMode(path, _, int() as was) if path.exists() and path.stat().st_mode & 0o7777 != was:
@@ -122,6 +149,18 @@ def _move_back(source: Path, target: Path) -> None:
     transfer.settle(target, source)
     if os.path.lexists(target) and not os.path.lexists(source):
         transfer.move(target, source, lambda: None)
+
+
+def _set_time(path: Path, nanoseconds: int) -> None:
+    os.utime(path, ns=(path.lstat().st_atime_ns, nanoseconds), follow_symlinks=False)
+
+
+def _set_owner(path: Path, owner: Sequence[int]) -> None:
+    status = path.lstat()
+    if [status.st_uid, status.st_gid] != list(owner):
+        os.lchown(path, owner[0], owner[1])
+        if not path.is_symlink():
+            path.chmod(status.st_mode & 0o7777)  # the set-id bits went with the owner
 
 
 def _make_folder(path: Path, mode: int | None) -> None:

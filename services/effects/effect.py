@@ -17,6 +17,8 @@ class Effect:
     _: KW_ONLY
     before: Stamp | None = None
     """What the effect expects to find. The gate fills it in."""
+    stored: bool | None = None
+    """Whether what it takes away, now or when it is undone, goes to the undo store in place of the trash."""
 
     @property
     def needs(self) -> Path | None:
@@ -75,12 +77,15 @@ class Write(_Making):
     modified: float | None = None
     owner: Sequence[int] | None = None
     """The user and group of the file that it replaces. With them the mode is exact, whatever the umask."""
+    source: Path | None = None
+    """In place of the store: a file of any type in a sandbox, to be copied as it is. `content` is then its stamp."""
 
 
 @dataclass(frozen=True)
 class Link(_Making):
     kind = "link"
     target: str
+    hard: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -122,10 +127,12 @@ class Remove(_Needing):
 
 @dataclass(frozen=True)
 class Erase(_Needing):
-    """Deletes, for good, something that is in the trash."""
+    """Deletes, for good, something that is in the trash or in the undo store."""
 
     kind = "erase"
     reversible = False
+    about: str | None = None
+    """For the preview, where its name there says nothing."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +140,36 @@ class SetMode(_Needing):
     kind = "mode"
     mode: int
     was: int | None = None
+
+
+@dataclass(frozen=True)
+class SetTime(_Needing):
+    kind = "time"
+    nanoseconds: int
+    was: int | None = None
+
+
+@dataclass(frozen=True)
+class SetOwner(_Needing):
+    kind = "owner"
+    owner: Sequence[int]
+    """The user and the group."""
+    was: Sequence[int] | None = None
+
+
+Setting = SetMode | SetTime | SetOwner
+
+
+@dataclass(frozen=True)
+class Guard(Effect):
+    """Makes one unit of the plan's effects inside a `.git` folder: under git's locks, and only if it has not moved."""
+
+    kind = "guard"
+    path: Path
+    env: Mapping[str, str]
+    """Only what it takes to find git."""
+    found: str | None = None
+    """A fingerprint of the refs and the index. The gate fills it in."""
 
 
 @dataclass(frozen=True)
@@ -212,6 +249,18 @@ class Reverses:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """The command whose preview a plan is."""
+
+    command: str
+    status: int
+    output: str
+    walls: Sequence[str]
+    """What it was refused: network, socket, read-only and the like."""
+    summary: str
+
+
+@dataclass(frozen=True)
 class Plan:
     title: str
     effects: Sequence[Effect]
@@ -219,6 +268,9 @@ class Plan:
     reverses: Reverses | None = None
     diff: str = ""
     """For the preview: how the text of files changes."""
+    trial: "Trial | None" = None
+    scratch: Path | None = None
+    """A folder of dwim's own that it writes from, which goes once the plan is applied or dropped."""
 
     @property
     def reversible(self) -> bool:
@@ -231,10 +283,11 @@ class Plan:
 _KINDS = {
     kind.kind: kind
     for kind in (
-        Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, Git, Signal, Run, Send, ClosePane,
+        Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, SetTime, SetOwner, Guard, Git,
+        Signal, Run, Send, ClosePane,
     )
 }  # fmt: skip
-PATH_FIELDS = ("path", "to", "slot")
+PATH_FIELDS = ("path", "to", "slot", "source")
 
 
 def effect_data(effect: Effect) -> dict[str, Any]:

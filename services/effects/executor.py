@@ -6,15 +6,15 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from dwim.services.capability.context import Caller
-from dwim.services.effects import actions, transfer, trash
-from dwim.services.effects.effect import Effect, Git, Plan, Trash
+from dwim.services.effects import actions, git_guard, transfer, trash
+from dwim.services.effects.effect import Effect, Erase, Git, Plan, Trash
 from dwim.services.effects.journal import Journal, Run
 from dwim.services.effects.reversal import invert
 from dwim.services.effects.sealing import seal, verify
 from dwim.services.effects.store import Store
+from dwim.services.effects.undo_store import UndoStore
 from dwim.services.failure import Failed, failure_from
 
 
@@ -25,34 +25,46 @@ class Applied:
 
 
 class Executor:
-    def __init__(self, journal: Journal, store: Store, locks: Path) -> None:
+    def __init__(self, journal: Journal, store: Store, undo_store: UndoStore) -> None:
         self._journal = journal
         self._store = store
-        self._locks = locks
+        self._undo_store = undo_store
+        self._locks = journal.folder / "locks"
 
     def apply(self, plan: Plan, caller: Caller, on_step: Callable[[int], None] = lambda step: None) -> Applied:
-        slots = trash.Slots(caller.env)
-        effects = [
-            replace(effect, slot=slots.pick(effect.path)) if isinstance(effect, Trash) else effect
-            for effect in verify(plan.effects, caller.pulse)
-        ]
+        identifier = secrets.token_hex(8)
+        effects, notes = self._with_slots(verify(plan.effects, caller.pulse), identifier, caller)
         change = plan.reverses.change if plan.reverses else None
-        run = Run(secrets.token_hex(8), change, plan.title, caller.principal, caller.session, effects)
+        run = Run(identifier, change, plan.title, caller.principal, caller.session, effects)
         with self._lock(run.id):
             self._journal.begin(run, plan)
-            step, notes = 0, []
+            step = 0
             try:
+                git_guard.lock(effects, run.id)
                 for step, effect in enumerate(effects):
                     self._journal.reach(run, step)
                     caller.pulse()
                     on_step(step)
                     notes.append(actions.perform(effect, self._store, caller))
                 self._journal.reach(run, len(effects))
-                return Applied(self._finish(run, caller.now.timestamp()), tuple(filter(None, notes)))
+                number = self._finish(run, caller.now.timestamp())
             except Exception as error:
                 failure = failure_from(error)
                 message = f"{failure.message} {self._roll_back(replace(run, step=step))}"
                 raise Failed(failure.code, message, failure.category, failure.retryable) from error
+        self._undo_store.forget(effect.path for effect in effects if isinstance(effect, Erase))
+        return Applied(number, tuple(filter(None, [*notes, self._undo_store.trim()])))
+
+    def _with_slots(self, effects: list[Effect], run: str, caller: Caller) -> tuple[list[Effect], list[str | None]]:
+        notes: list[str | None] = []
+        if sum(e.before.size for e in effects if isinstance(e, Trash) and e.stored and e.before) > self._undo_store.cap:
+            effects = [replace(effect, stored=None) for effect in effects]
+            notes.append("What it took away is more than the undo store holds, so that is in the trash.")
+        in_trash, in_store = trash.Slots(caller.env), self._undo_store.slots(run)
+        return [
+            replace(e, slot=(in_store if e.stored else in_trash).pick(e.path)) if isinstance(e, Trash) else e
+            for e in effects
+        ], notes
 
     def recover(self) -> list[str]:
         """Finishes or rolls back each plan whose process is gone, and says what it did."""
@@ -66,12 +78,13 @@ class Executor:
                 elif run:
                     reports.append(f'"{run.title}" was interrupted. {self._roll_back(run, crashed=True)}')
         self._store.sweep()
-        return reports
+        return [*reports, *filter(None, [self._undo_store.trim()])]
 
     def _finish(self, run: Run, when: float, crashed: bool = False) -> int:
         for folder in {path.parent for effect in run.effects for path in (effect.needs, effect.makes) if path}:
             with contextlib.suppress(OSError):  # the plan may have moved or removed it
                 transfer.sync(folder)
+        git_guard.unlock(run.effects, run.id)
         reversal: list[Effect] | None = None
         # After a crash, an undo could not tell what git did from what the user has done since.
         if all(effect.reversible and not (crashed and isinstance(effect, Git)) for effect in run.effects):
@@ -91,7 +104,10 @@ class Executor:
                 effect = touched[step]
                 place = getattr(effect, "slot", None) or effect.makes or getattr(effect, "path", None)
                 stuck.append(f"{place} ({failure_from(error).message})")
+        git_guard.unlock(run.effects, run.id)
         with contextlib.suppress(Failed):
+            if not stuck:
+                self._undo_store.drop_empty(run.id)
             self._journal.abandon(run)
         if stuck:
             return f"It was rolled back, except for {'; '.join(stuck[:5])}. No file was lost."

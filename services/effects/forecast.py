@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dwim.services.effects.effect import Copy, Create, Effect, Erase, Move, Remove, Restore, Trash
+from dwim.services.effects.effect import Copy, Create, Effect, Erase, Move, Remove, Restore, SetMode, Trash
 
 
 @dataclass
@@ -15,6 +15,8 @@ class Node:
     """Where it is on disk now, if the plan does not make it from nothing."""
     new_folder: bool = False
     altered: bool = False
+    mode: int | None = None
+    """The one that the plan has given it so far."""
     children: dict[str, "Node | None"] = field(default_factory=dict)
 
     @property
@@ -52,8 +54,11 @@ class Forecast:
             self._put(effect.to, duplicate)
         elif isinstance(effect, Trash | Remove | Erase):
             self._put(effect.path, None)
+        elif isinstance(effect, SetMode) and (node := self.find(effect.path)):
+            node.mode = effect.mode
         elif effect.makes:
-            self._put(effect.makes, Node(None, new_folder=isinstance(effect, Create)))
+            node = Node(None, new_folder=isinstance(effect, Create), mode=getattr(effect, "mode", None))
+            self._put(effect.makes, node)
 
     def missing_folders(self, folder: Path) -> list[Effect]:
         """Plays and returns the effects that make `folder` exist."""

@@ -1,11 +1,12 @@
 """What has been changed, and what is being changed right now. Shared by every process on this host."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dwim.services.database import Database
-from dwim.services.effects.effect import Effect, Plan, dump_effects, load_effects
+from dwim.services.effects.effect import Effect, Plan, Restore, dump_effects, load_effects
 from dwim.services.failure import Failed
 
 _MIGRATIONS = [
@@ -31,9 +32,23 @@ _MIGRATIONS = [
     );
     -- Apart from runs, so that counting a step does not rewrite the whole plan.
     CREATE TABLE progress (run TEXT PRIMARY KEY, step INTEGER NOT NULL);
+    """,
     """
+    ALTER TABLE changes ADD COLUMN saved INTEGER NOT NULL DEFAULT 0;  -- the bytes that it holds in the undo store
+    ALTER TABLE changes ADD COLUMN caveat BLOB NOT NULL DEFAULT x'';  -- why it cannot be undone, or not wholly
+    ALTER TABLE changes ADD COLUMN touched REAL;                      -- when it was last undone or redone
+    CREATE TABLE shelves (
+        folder BLOB PRIMARY KEY,    -- in the undo store
+        run TEXT NOT NULL,
+        change INTEGER,             -- null until its run has finished
+        time REAL NOT NULL
+    );
+    CREATE INDEX shelves_by_change ON shelves (change);
+    """,
 ]
-_CHANGE = "SELECT id, title, principal, session, time, state, revision, reversal IS NOT NULL FROM changes"
+_CHANGE = (
+    "SELECT id, title, principal, session, time, state, revision, reversal IS NOT NULL, saved, caveat FROM changes"
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,20 @@ class Change:
     state: str
     revision: int
     reversible: bool
+    saved: int
+    caveat: str
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """A folder of the undo store."""
+
+    folder: Path
+    change: int | None
+    time: float
+    saved: int
+    """For its whole change, which may have several shelves."""
+    expired: bool
 
 
 @dataclass(frozen=True)
@@ -63,6 +92,7 @@ class Run:
 
 class Journal:
     def __init__(self, state: Path) -> None:
+        self.folder = state
         self._database = Database(state / "journal.db", _MIGRATIONS)
 
     def changes(self, limit: int) -> list[Change]:
@@ -76,12 +106,12 @@ class Journal:
         return next(iter(self._changes(f"{clause} LIMIT 1", state, principal, session)), None)
 
     def reversal(self, change: Change) -> list[Effect]:
-        return load_effects(self._database.read("SELECT reversal FROM changes WHERE id = ?", change.id)[0][0])
+        return load_effects(self._database.read("SELECT reversal FROM changes WHERE id = ?", change.id)[0][0] or "[]")
 
     def begin(self, run: Run, plan: Plan) -> None:
         with self._database.transaction(durable=True) as database:
             if reverses := plan.reverses:
-                free = "SELECT 1 FROM changes WHERE id = ?1 AND revision = ?2 AND NOT EXISTS "
+                free = "SELECT 1 FROM changes WHERE id = ?1 AND revision = ?2 AND reversal IS NOT NULL AND NOT EXISTS "
                 free += "(SELECT 1 FROM runs WHERE change = ?1)"
                 if not database.execute(free, (reverses.change, reverses.revision)).fetchall():
                     message = f"Another dwim got to change {reverses.change} first. See /history."
@@ -93,23 +123,50 @@ class Journal:
     def reach(self, run: Run, step: int) -> None:
         self._database.write("UPDATE progress SET step = ? WHERE run = ?", step, run.id)
 
-    def finish(self, run: Run, reversal: Sequence[Effect] | None, when: float) -> int:
+    def finish(self, run: Run, reversal: Sequence[Effect] | None, when: float, caveat: str = "") -> int:
         """Turns a run into a change, or flips the change that it reversed. Returns the change's id."""
         effects = None if reversal is None else dump_effects(reversal)
+        saved = sum(e.before.size for e in reversal or () if e.stored and isinstance(e, Restore) and e.before)
         with self._database.transaction(durable=True) as database:
             revision = database.execute("SELECT coalesce(max(revision), 0) + 1 FROM changes").get
             if run.change is None:
-                row = (_encode(run.title), run.principal, run.session, when, revision, effects)
-                database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?)", row)
+                row = (_encode(run.title), run.principal, run.session, when, revision, effects, saved, _encode(caveat))
+                database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?, ?, ?, NULL)", row)
             else:
                 database.execute(
                     "UPDATE changes SET state = iif(state = 'applied', 'undone', 'applied'), "
-                    "session = ?, revision = ?, reversal = ? WHERE id = ?",
-                    (run.session, revision, effects, run.change),
+                    "session = ?, revision = ?, reversal = ?, saved = ?, touched = ? WHERE id = ?",
+                    (run.session, revision, effects, saved, when, run.change),
                 )
             number = run.change or database.last_insert_rowid()
+            database.execute("UPDATE shelves SET change = ? WHERE run = ?", (number, run.id))
             database.execute(_FORGET, (run.id, run.id))
         return number
+
+    def add_shelf(self, folder: Path, run: str, when: float) -> None:
+        self._database.write("INSERT OR IGNORE INTO shelves VALUES (?, ?, NULL, ?)", os.fsencode(folder), run, when)
+
+    def remove_shelf(self, folder: Path) -> None:
+        self._database.write("DELETE FROM shelves WHERE folder = ?", os.fsencode(folder))
+
+    def shelves(self, run: str | None = None) -> list[Shelf]:
+        """The one that has gone unused the longest first."""
+        rows = self._database.read(
+            "SELECT folder, change, coalesce(touched, shelves.time), coalesce(saved, 0), "
+            "change IS NOT NULL AND reversal IS NULL FROM shelves LEFT JOIN changes ON change = id "
+            "WHERE run = coalesce(?, run) ORDER BY revision",
+            run,
+        )
+        return [Shelf(Path(os.fsdecode(row[0])), *row[1:]) for row in rows]
+
+    def expire(self, change: int, caveat: str) -> bool:
+        """From now on it cannot be reversed. False while another process is reversing it."""
+        with self._database.transaction(durable=True) as database:
+            query = "UPDATE changes SET reversal = NULL, saved = 0, caveat = ?1 WHERE id = ?2 AND reversal IS NOT NULL "
+            database.execute(
+                f"{query} AND NOT EXISTS (SELECT 1 FROM runs WHERE change = ?2)", (_encode(caveat), change)
+            )
+            return bool(database.changes())
 
     def abandon(self, run: Run) -> None:
         self._database.write(_FORGET, run.id, run.id)
@@ -127,7 +184,7 @@ class Journal:
 
     def _changes(self, clause: str, *values: object) -> list[Change]:
         rows = self._database.read(f"{_CHANGE} {clause}", *values)
-        return [Change(row[0], _decode(row[1]), *row[2:]) for row in rows]
+        return [Change(*(_decode(field) if isinstance(field, bytes) else field for field in row)) for row in rows]  # type: ignore[arg-type]
 
 
 _FORGET = "DELETE FROM runs WHERE id = ?; DELETE FROM progress WHERE run = ?"

@@ -4,18 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dwim.services.effects import git_actions
+from dwim.services.effects import git_actions, git_guard
 from dwim.services.effects.effect import (
     PATH_FIELDS,
     Copy,
     Create,
     Effect,
     Git,
+    Guard,
     Link,
     Move,
     Remove,
     Restore,
     SetMode,
+    SetOwner,
+    SetTime,
+    Setting,
     Trash,
     Write,
 )
@@ -32,7 +36,7 @@ def invert(effects: Sequence[Effect]) -> list[Effect]:
         whole = {e.path for e in effects if isinstance(e, Create)} & {p for file in files for p in file.parents}
         effects = [effect for effect in effects if effect.makes and whole.isdisjoint(effect.makes.parents)]
     opposites = (Trash(e.path) if isinstance(e, Create) and e.path in whole else _opposite(e) for e in effects)
-    return list(filter(None, opposites))[::-1]
+    return [replace(back, stored=e.stored) for e, back in zip(effects, opposites, strict=True) if back][::-1]
 
 
 def _opposite(effect: Effect) -> Effect | None:
@@ -49,6 +53,12 @@ def _opposite(effect: Effect) -> Effect | None:
             return Move(to, path)
         case SetMode(path, _, int() as was):
             return SetMode(path, was)
+        case SetTime(path, _, int() as was):
+            return SetTime(path, was)
+        case SetOwner(path, _, [_, _] as owner):
+            return SetOwner(path, owner)
+        case Guard():
+            return replace(effect, found=None)
         case Git():
             return git_actions.opposite(effect)
     return None
@@ -63,6 +73,9 @@ class Adaptation:
         self._pulse = pulse
         self._forecast = Forecast()
         self._diverted: dict[Path, Path] = {}
+        for guard in [effect for effect in stored if isinstance(effect, Guard) and git_guard.has_moved(effect)]:
+            self.surprises.append(f"The repository {guard.path.parent.name} has moved on, so its .git stays as it is.")
+            stored = [effect for effect in stored if not git_guard.covers(guard, effect)]
         for effect in stored:
             effect = self._follow_diversions(effect)
             if self._source_allows(effect):
@@ -87,17 +100,18 @@ class Adaptation:
         node, name = self._forecast.find(effect.needs), effect.needs.name
         if node is None:
             if isinstance(effect, Restore):
-                self.surprises.append(f"{effect.path.name} is no longer in the trash, so it cannot come back.")
+                place = "undo store" if effect.stored else "trash"
+                self.surprises.append(f"{effect.path.name} is no longer in the {place}, so it cannot come back.")
             elif not isinstance(effect, Remove):
                 self.surprises.append(f"{name} is no longer in {effect.needs.parent}, so it is left out.")
             return False
         if isinstance(effect, Remove) and not (node.is_folder and node.is_empty()):
             self.surprises.append(f"{name} has changed since: it holds other files now, so it stays.")
             return False
-        if not effect.before or not node.real or node.altered or isinstance(effect, SetMode):
+        if not effect.before or not node.real or node.altered or isinstance(effect, SetMode | SetOwner):
             return True
         if not take_stamp(node.real, self._pulse).matches(effect.before):
-            stays = isinstance(effect, Trash)
+            stays = isinstance(effect, Trash | Setting)
             self.surprises.append(f"{name} has changed since, so {'it stays' if stays else 'it goes as it is now'}.")
             return not stays
         return True

@@ -2,24 +2,43 @@
 
 import os
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from dwim.services.effects import git_actions, git_state, trash
-from dwim.services.effects.effect import Copy, Effect, Erase, Git, Move, Remove, SetMode, Trash
+from dwim.services.effects import git_actions, git_guard, git_state, trash, undo_store
+from dwim.services.effects.effect import (
+    Copy,
+    Effect,
+    Erase,
+    Git,
+    Guard,
+    Move,
+    Remove,
+    SetMode,
+    SetOwner,
+    SetTime,
+    Setting,
+    Trash,
+    Write,
+)
 from dwim.services.effects.forecast import Forecast, Node
-from dwim.services.effects.stamp import take_stamp
+from dwim.services.effects.stamp import Stamp, take_stamp
 from dwim.services.failure import Failed
 
 MAX_EFFECTS = 200_000
 
 
-def seal(effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None) -> list[Effect]:
-    """The same effects with what each expects to find. Fails if they cannot all be carried out."""
+def seal(
+    effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None, stamps: Mapping[Path, Stamp] | None = None
+) -> list[Effect]:
+    """The same effects with what each expects to find. Fails if they cannot all be carried out.
+
+    `stamps` are those that have just been taken.
+    """
     if len(effects) > MAX_EFFECTS:
         raise Failed("too_large", f"A plan holds at most {MAX_EFFECTS:,} steps. Name whole folders instead.")
-    forecast, sealed = Forecast(), []
+    forecast, sealed, indexes = Forecast(), [], git_guard.indexes(effects)
     for effect in effects:
         pulse()
         for path in filter(None, (effect.needs, effect.makes)):
@@ -32,8 +51,12 @@ def seal(effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None) ->
             if node is None:
                 raise Failed("not_found", f"{effect.needs} does not exist. Check the name.")
             _require_possible(effect, node, forecast)
-            effect = _stamped(effect, node, pulse)
+            if stamps and effect.needs in stamps:
+                effect = replace(effect, before=stamps[effect.needs])
+            elif effect.needs not in indexes:
+                effect = _stamped(effect, node, pulse)
         forecast.play(effect)
+        effect = git_guard.sealed(effect) if isinstance(effect, Guard) else effect
         sealed.append(git_actions.sealed(effect) if isinstance(effect, Git) else effect)
     return sealed
 
@@ -49,9 +72,19 @@ def verify(effects: Sequence[Effect], pulse: Callable[[], None]) -> list[Effect]
     for planned, now in zip(effects, current, strict=True):
         if planned.before and not (now.before and now.before.matches(planned.before)):
             raise _stale(f"{planned.needs} has changed")
+        if isinstance(planned, Setting) and isinstance(now, Setting) and planned.was != now.was:
+            raise _stale(f"{planned.path} has changed")
+        if isinstance(planned, Write) and planned.source and not _is_as_shown(planned.source, planned.content):
+            raise _stale(f"the sandbox's {planned.path.name} has changed")
+        if isinstance(planned, Guard) and isinstance(now, Guard) and planned.found != now.found:
+            raise git_guard.moved(planned)
         if isinstance(planned, Git) and isinstance(now, Git) and planned.found != now.found:
             raise _stale(git_state.difference(now.found or {}, planned.found or {}))
     return current
+
+
+def _is_as_shown(source: Path, digest: str) -> bool:
+    return os.path.lexists(source) and take_stamp(source).digest == digest
 
 
 def _stale(cause: str) -> Failed:
@@ -60,12 +93,22 @@ def _stale(cause: str) -> Failed:
 
 
 def _stamped(effect: Effect, node: Node, pulse: Callable[[], None]) -> Effect:
+    if isinstance(effect, SetMode) and node.mode is not None:
+        return replace(effect, was=node.mode)
     if node.real is None:
         return effect
-    if isinstance(effect, SetMode):
-        effect = replace(effect, was=stat.S_IMODE(node.real.lstat().st_mode))
-    if isinstance(effect, Remove):
-        return replace(effect, mode=stat.S_IMODE(node.real.lstat().st_mode))
+    status = node.real.lstat()
+    match effect:
+        case Remove():
+            return replace(effect, mode=stat.S_IMODE(status.st_mode) if node.mode is None else node.mode)
+        case SetMode():
+            effect = replace(effect, was=stat.S_IMODE(status.st_mode))
+        case SetTime():
+            effect = replace(effect, was=status.st_mtime_ns)
+        case SetOwner():
+            effect = replace(effect, was=[status.st_uid, status.st_gid])
+    if isinstance(effect, Setting) and stat.S_ISDIR(status.st_mode):  # what it holds is not at stake
+        return effect
     return effect if node.altered else replace(effect, before=take_stamp(node.real, pulse))
 
 
@@ -87,13 +130,14 @@ def _require_possible(effect: Effect, node: Node, forecast: Forecast) -> None:
         _require_writable(forecast.find(effect.path.parent))
     if isinstance(effect, Remove) and not (node.is_folder and node.is_empty()):
         raise Failed("not_empty", f"{effect.path} is not an empty folder. Trash it instead.", "conflict")
-    if isinstance(effect, Erase) and not trash.is_slot(effect.path):
+    if isinstance(effect, Erase) and not (trash.is_slot(effect.path) or undo_store.is_shelf(effect.path)):
         raise Failed("bad_path", f"{effect.path} is not in the trash, so it cannot be erased. Trash it instead.")
     if isinstance(effect, SetMode) and node.real and node.real.is_symlink():
         raise Failed("bad_path", f"{effect.path} is a link, which has no mode. Name what it points to.")
 
 
 def _require_writable(folder: Node | None) -> None:
-    if folder and folder.real and not os.access(folder.real, os.W_OK | os.X_OK):
+    opened = folder and folder.mode is not None and folder.mode & 0o300 == 0o300
+    if folder and folder.real and not opened and not os.access(folder.real, os.W_OK | os.X_OK):
         message = f"You may not change what is in {folder.real}. Check its owner and mode with ls -ld."
         raise Failed("permission_denied", message, "system")

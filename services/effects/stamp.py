@@ -19,9 +19,16 @@ class Stamp(NamedTuple):
         return (self.type, self.digest) == (other.type, other.digest)
 
 
-def take_stamp(path: Path, pulse: Callable[[], None] = lambda: None) -> Stamp:
-    """From names, sizes and times, so that a move or a faithful copy keeps it. `pulse` may raise to stop."""
+def take_stamp(
+    path: Path, pulse: Callable[[], None] = lambda: None, visit: Callable[[str, os.stat_result], None] | None = None
+) -> Stamp:
+    """From names, sizes and times, so that a move or a faithful copy keeps it.
+
+    `pulse` may raise to stop. `visit` is shown everything on the way.
+    """
     status = path.lstat()
+    if visit:
+        visit(str(path), status)
     if not stat.S_ISDIR(status.st_mode):
         kind = "link" if stat.S_ISLNK(status.st_mode) else "file"
         digest = hashlib.sha256(_describe(path, status)).hexdigest()[:24]
@@ -37,6 +44,8 @@ def take_stamp(path: Path, pulse: Callable[[], None] = lambda: None) -> Stamp:
             continue
         for name, full, inner in entries:
             hasher.update(os.fsencode(f"{folder}{name}\0"))
+            if visit:
+                visit(full, inner)
             if stat.S_ISDIR(inner.st_mode):
                 pending.append(f"{folder}{name}/")
             else:

@@ -1,11 +1,14 @@
 """Moving and copying that never overwrite, and that leave a state `settle` can mend wherever they stop."""
 
+import contextlib
 import ctypes
 import errno
+import fcntl
 import hashlib
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +20,8 @@ Pulse = Callable[[], None]
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _AT_FDCWD, _RENAME_NOREPLACE, _RENAME_EXCL = -100, 1, 4
 _CHUNK = 4 << 20
+_FICLONE = 0x40049409
+_OVERLAY_MARKS = ("user.overlay.", "trusted.overlay.", "user.fuseoverlayfs.")
 
 
 def rename(source: Path, target: Path) -> None:
@@ -45,9 +50,17 @@ def move(source: Path, target: Path, pulse: Pulse) -> None:
     try:
         rename(source, target)
     except OSError as error:
-        if error.errno != errno.EXDEV:
+        mode = source.lstat().st_mode if error.errno == errno.EACCES else 0
+        if stat.S_ISDIR(mode) and not mode & stat.S_IWUSR:  # a new parent is written into the folder itself
+            source.chmod(mode | stat.S_IWUSR)
+            try:
+                move(source, target, pulse)
+            finally:
+                (source if os.path.lexists(source) else target).chmod(mode)
+        elif error.errno == errno.EXDEV:
+            _move_across_volumes(source, target, pulse)
+        else:
             raise
-        _move_across_volumes(source, target, pulse)
 
 
 def _move_across_volumes(source: Path, target: Path, pulse: Pulse) -> None:
@@ -116,6 +129,54 @@ def copy_bytes(source: Path, target: Path, pulse: Pulse, mode: int = 0o666, dura
         if durable:
             new.flush()
             os.fsync(new.fileno())
+
+
+def clone(source: Path, target: Path, status: os.stat_result, pulse: Pulse, room: float = float("inf")) -> int:
+    """Anything but a folder, with its attributes, by reflink where the volume has them. Returns the bytes copied."""
+    copied = 0
+    if stat.S_ISLNK(status.st_mode):
+        target.symlink_to(os.readlink(source))
+    elif not stat.S_ISREG(status.st_mode):
+        os.mknod(target, status.st_mode, status.st_rdev)
+    elif not _reflink(source, target):
+        if (copied := status.st_size) > room:
+            raise OSError(errno.EFBIG, os.strerror(errno.EFBIG), str(source))
+        copy_bytes(source, target, pulse, mode=0o600)
+    copy_attributes(source, target, status)
+    return copied
+
+
+def copy_attributes(source: Path, target: Path, status: os.stat_result) -> None:
+    with contextlib.suppress(OSError):  # only root may give a file away
+        os.lchown(target, status.st_uid, status.st_gid)
+    with contextlib.suppress(OSError, AttributeError):
+        for name in os.listxattr(source, follow_symlinks=False):
+            if not name.startswith(_OVERLAY_MARKS):
+                os.setxattr(target, name, os.getxattr(source, name, follow_symlinks=False), follow_symlinks=False)
+    if not stat.S_ISLNK(status.st_mode):
+        target.chmod(stat.S_IMODE(status.st_mode))
+    os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns), follow_symlinks=False)
+
+
+def _reflink(source: Path, target: Path) -> bool:
+    if sys.platform == "darwin":
+        return not _LIBC.clonefile(os.fsencode(source), os.fsencode(target), 0)
+    with source.open("rb") as old, open(target, "xb", opener=lambda p, flags: os.open(p, flags, 0o600)) as new:
+        try:
+            fcntl.ioctl(new, _FICLONE, old.fileno())
+        except OSError:
+            target.unlink()
+            return False
+    return True
+
+
+def same_bytes(one: Path, other: Path, pulse: Pulse) -> bool:
+    with one.open("rb") as first, other.open("rb") as second:
+        while (chunk := first.read(_CHUNK)) == second.read(_CHUNK):
+            pulse()
+            if not chunk:
+                return True
+    return False
 
 
 def erase(path: Path) -> None:

@@ -22,12 +22,12 @@ class Slots:
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self._home = _home_trash(env)
-        self._by_device: dict[int, Path] = {_device(self._home): self._home}
+        self._by_device: dict[int, Path] = {device_of(self._home): self._home}
         self._numbers: dict[Path, Iterator[int]] = {}
         self._taken: set[Path] = set()
 
     def pick(self, path: Path) -> Path:
-        device = _device(path.parent)
+        device = device_of(path.parent)
         if device not in self._by_device:
             self._by_device[device] = _volume_trash(path.parent) or self._home
         first = slot = self._by_device[device] / os.fsdecode(os.fsencode(path.name)[:_LONGEST_NAME])
@@ -52,6 +52,8 @@ def reserve(slot: Path, original: Path) -> None:
 
 def reconcile(slot: Path, original: Path) -> None:
     """Makes the `.trashinfo` exist if, and only if, the file is in the trash."""
+    if slot.parent.name != "files":
+        return
     if not os.path.lexists(slot):
         _info(slot).unlink(missing_ok=True)
     elif not _info(slot).exists():
@@ -66,7 +68,7 @@ class Trashed(NamedTuple):
 
 def contents(env: Mapping[str, str], near: Path) -> list[Trashed]:
     """What is in the home's trash, and in that of the volume that holds `near`. The latest first."""
-    top, uid = _top(near), os.getuid()
+    top, uid = volume_top(near), os.getuid()
     folders = {_home_trash(env), top / f".Trash-{uid}/files", top / f".Trash/{uid}/files"}
     slots = (folder / name for folder in folders if os.access(folder, os.R_OK) for name in os.listdir(folder))
     return sorted((_trashed(slot, top) for slot in slots), key=lambda item: -item.deleted)
@@ -89,7 +91,7 @@ def _home_trash(env: Mapping[str, str]) -> Path:
     return home_of(env) / ".Trash" if sys.platform == "darwin" else xdg_folder(env, "DATA") / "Trash/files"
 
 
-def _top(folder: Path) -> Path:
+def volume_top(folder: Path) -> Path:
     real = _existing(folder).resolve()
     return next(candidate for candidate in (real, *real.parents) if os.path.ismount(candidate))
 
@@ -102,14 +104,14 @@ def _existing(path: Path) -> Path:
     return next(candidate for candidate in (path, *path.parents) if os.path.exists(candidate))
 
 
-def _device(path: Path) -> int:
+def device_of(path: Path) -> int:
     return _existing(path).stat().st_dev
 
 
 def _volume_trash(folder: Path) -> Path | None:
     if sys.platform == "darwin":
         return None
-    top = _top(folder)
+    top = volume_top(folder)
     candidates = [top / f".Trash-{os.getuid()}"]
     with contextlib.suppress(OSError):
         shared = (top / ".Trash").lstat().st_mode

@@ -3,9 +3,8 @@
 import contextlib
 import json
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from dwim.services import policy
@@ -13,26 +12,35 @@ from dwim.services.capability.context import Caller, Context, Progress
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.effects.effect import Create, Move, Plan, Trash, dump_effects
+from dwim.services.config.settings import Settings
+from dwim.services.effects import transfer
+from dwim.services.effects.effect import Move, Plan, Trash, dump_effects
 from dwim.services.effects.executor import Executor
-from dwim.services.effects.journal import Journal
 from dwim.services.effects.sealing import seal, verify
 from dwim.services.effects.store import Store
+from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed, failure_from
+from dwim.services.gate.amending import without
 from dwim.services.gate.approvals import Approvals
 
 
 class Gate:
-    def __init__(self, registry: Registry, state: Path, log: EventLog, embed: Callable[[str], Any]) -> None:
-        self._embed = embed
-        self._registry = registry
-        self._log = log
-        self._state = state
-        self._journal = Journal(state)
+    def __init__(
+        self, registry: Registry, undo_store: UndoStore, settings: Settings, log: EventLog, embed: Callable[[str], Any]
+    ) -> None:
+        self._registry, self._undo_store, self._settings, self._log, self._embed = (
+            registry,
+            undo_store,
+            settings,
+            log,
+            embed,
+        )
+        self._journal = undo_store.journal
+        self._state = state = self._journal.folder
         self._store = Store(state / "content")
         self._approvals = Approvals(state)
-        self._executor = Executor(self._journal, self._store, state / "locks")
+        self._executor = Executor(self._journal, self._store, undo_store)
 
     def call(self, name: str, arguments: Mapping[str, Any], caller: Caller, dry_run: bool = False) -> Outcome:
         """Runs a capability. A plan comes back unapplied, with an approval id, unless policy allows it."""
@@ -71,21 +79,18 @@ class Gate:
     def decline(self, waiting: Outcome, approver: Caller) -> None:
         with contextlib.suppress(Failed):
             self._answer(waiting, approver, "declined")
-        self._store.release(waiting.plan.effects if waiting.plan else ())
+        if waiting.plan:
+            self._release(waiting.plan)
 
     def amend(self, waiting: Outcome, left_out: Collection[int], approver: Caller) -> Outcome:
         """The waiting plan without some of its effects. That is a new plan, with an approval of its own."""
 
         def work(outcome: Outcome) -> Outcome:
             plan, asker = self._answer(waiting, approver, "declined")
-            kept = [effect for index, effect in enumerate(plan.effects) if index not in left_out]
-            used = {parent for effect in kept if effect.makes for parent in effect.makes.parents}
-            emptied = {p for i in left_out if (made := plan.effects[i].makes) for p in made.parents} - used
-            kept = [effect for effect in kept if not (isinstance(effect, Create) and effect.path in emptied)]
-            unneeded = {plan.effects[index].makes for index in left_out}  # what only made way for them stays
-            kept = [effect for effect in kept if not (isinstance(effect, Trash) and effect.path in unneeded)]
             title = f"{plan.title}, with {len(left_out):,} left out"
-            smaller = replace(plan, title=title, diff="", effects=verify(kept, approver.pulse))
+            smaller = replace(
+                plan, title=title, diff="", effects=verify(without(plan.effects, left_out), approver.pulse)
+            )
             return self._propose(outcome, smaller, asker, dry_run=False)
 
         return self._guarded(replace(waiting, approval=None), approver, work)
@@ -100,9 +105,24 @@ class Gate:
             self._log.record(caller, "recovery", report)
         return reports
 
+    def keep_house(self, chores: Callable[[Caller], Sequence[Plan]], user: Caller) -> list[str]:
+        """Applies plans that the user has asked for beforehand, as dwim's own changes. Returns what to tell them."""
+        caller, reports = replace(user, principal=policy.HOUSEKEEPER), []
+        with contextlib.suppress(Failed, OSError):  # another dwim got there first, or the next start will
+            for plan in chores(caller):
+                outcome = self._propose(Outcome(), plan, caller, dry_run=False)
+                reports.append(f'{plan.title}. "undo {outcome.change}" brings it back.')
+        return reports
+
     def _run(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Any:
         context = Context(
-            **vars(caller), registry=self._registry, journal=self._journal, store=self._store, embed=self._embed
+            **vars(caller),
+            registry=self._registry,
+            journal=self._journal,
+            store=self._store,
+            embed=self._embed,
+            undo_store=self._undo_store,
+            settings=self._settings,
         )
         return capability.function(context, **capability.validate(arguments))
 
@@ -132,7 +152,7 @@ class Gate:
             return replace(outcome, plan=plan, approval=approval)
         finally:
             if not waits:
-                self._store.release(plan.effects)
+                self._release(plan)
 
     def _answer(self, waiting: Outcome, approver: Caller, state: str) -> tuple[Plan, Caller]:
         if not policy.may_approve(approver.principal):
@@ -151,10 +171,16 @@ class Gate:
         try:
             applied = self._executor.apply(plan, caller, on_step)
         finally:
-            self._store.release(plan.effects)
+            self._release(plan)
         action = plan.reverses.action if plan.reverses else "apply"
         self._log.record(caller, action, plan.title, change=applied.change, effects=len(plan.effects))
         return replace(outcome, plan=replace(plan, notes=(*plan.notes, *applied.notes)), change=applied.change)
+
+    def _release(self, plan: Plan) -> None:
+        self._store.release(plan.effects)
+        if plan.scratch:
+            with contextlib.suppress(OSError):  # it goes after a day
+                transfer.erase(plan.scratch)
 
     def _guarded(self, outcome: Outcome, caller: Caller, work: Callable[[Outcome], Outcome]) -> Outcome:
         started = time.perf_counter()

@@ -6,6 +6,9 @@ from typing import Literal
 from dwim.services.capability.context import USER
 from dwim.services.effects.effect import Plan
 
+HOUSEKEEPER = "dwim"
+"""The principal of dwim's own chores, such as taking away the sandbox of a merged branch."""
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -19,6 +22,8 @@ def decide(principal: str, plan: Plan | None) -> Decision:
         return Decision("allow", "reading")
     if principal == USER and plan.reverses and not plan.reverses.surprising:
         return Decision("allow", "own-undo")
+    if principal == HOUSEKEEPER and all(effect.stored and effect.reversible for effect in plan.effects):
+        return Decision("allow", "housekeeping")
     return Decision("ask", "changes")
 
 

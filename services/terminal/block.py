@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+from dwim.services.protection.verdict import Verdict
 from dwim.services.terminal.spool import Output
 
 
@@ -30,3 +31,4 @@ class CommandBlock:
     """Whether it cleared the screen, so that earlier blocks should be out of sight."""
     folded: bool = False
     lesson: Lesson | None = None
+    verdict: Verdict | None = None

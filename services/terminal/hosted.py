@@ -61,6 +61,8 @@ class HostedShell:
         self._held: bytes | None = None
         self._unread = b""
         self._status: int | None = None
+        self._waiting: Callable[[], None] | None = None
+        self.withdrawn = False
         self._release: asyncio.TimerHandle | None = None
         self.emulator = Emulator(*size, self._reply, listener.shell_bell)
         self._capture = self._begin(None)
@@ -73,12 +75,20 @@ class HostedShell:
     def block(self) -> CommandBlock:
         return self._capture.block
 
-    def submit(self, command: str) -> CommandBlock:
+    def submit(self, command: str, on_interrupt: Callable[[], None] | None = None) -> CommandBlock:
+        """With `on_interrupt`, the command waits for `proceed`, and Ctrl+C before that withdraws it."""
         assert self.phase == "ready"
         self._capture.finish()
         self._capture, self.phase, self._held = self._begin(command), "submitted", b""
-        self._pty.write(self.dialect.load(command, self.folder) + ACCEPT)
+        self._waiting, self.withdrawn = on_interrupt, False
+        if not on_interrupt:
+            self._pty.write(self.dialect.load(command, self.folder) + ACCEPT)
         return self.block
+
+    def proceed(self) -> None:
+        if self._waiting and self.phase == "submitted":
+            self._waiting, self.block.started = None, self._clock()
+            self._pty.write(self.dialect.load("" if self.withdrawn else self.block.command or "", self.folder) + ACCEPT)
 
     def enter_raw(self, line: str, keys: bytes = b"") -> CommandBlock:
         """Shows the shell's own prompt with `line` in its editor, and then presses `keys`."""
@@ -104,6 +114,11 @@ class HostedShell:
         return self._pty.pid
 
     def send(self, keys: bytes) -> None:
+        if keys == b"\x03" and self._waiting:
+            self.withdrawn, self._held = True, b""
+            self._waiting()
+            self.proceed()
+            return
         if keys in _SIGNAL_KEYS and self.phase in ("starting", "running"):
             self._let_go()
             self._pty.discard_unsent()  # as the terminal itself does; a long paste must not delay Ctrl+C
@@ -177,7 +192,7 @@ class HostedShell:
         if kind == b"start" and self.phase == "submitted":
             self._started()
         elif kind == b"done":
-            self.state, self._status = self._channel.take_state() or self.state, status
+            self.state, self._status = self._channel.take_state(self.dialect) or self.state, status
             self.phase = "running" if self.raw else "finishing"
             if not self.raw:
                 self._unread += self._pty.take_unread().replace(b"\n", b"\r")
@@ -205,7 +220,7 @@ class HostedShell:
         self._capture.finish()
         block = self.block
         if block.command is not None:
-            block.status, block.seconds = status, self._clock() - block.started
+            block.status, block.seconds = 130 if self.withdrawn else status, self._clock() - block.started
         return block
 
     def _exited(self, status: int) -> None:

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from dwim.shell.keys import Press
+from dwim.shell.side_pane import SidePane
 from dwim.widgets.editor import Editor
 from dwim.widgets.prompt import Menu
 from dwim.widgets.transcript import Transcript
@@ -12,6 +13,10 @@ class Screen(Protocol):
     help_from: int | None
     """The first line of the help that is in sight, while it is open."""
     transcript: Transcript
+    pane: SidePane
+
+    def uncover(self) -> None:
+        """Closes the pane if it hides the transcript."""
 
     def copy(self, text: str) -> None: ...
 

@@ -107,6 +107,7 @@ class Prompting:
                 return
             self._reset()
             self._screen.transcript.bottom = None
+            self._screen.uncover()
             session.submit(text)
 
     def _reset(self) -> None:
@@ -151,6 +152,20 @@ class Prompting:
         around = session.surroundings()
         session.tasks.spawn(show())
 
+    def _try(self) -> None:
+        session, text = self._session, self.editor.text
+        route = session.runtime.kernel.route_quickly(text, session.surroundings())
+        if not text.strip():
+            self.editor.set(f"/try {session.recall.last_command or ''}")
+        elif route and route.kind == "shell":
+            self.editor.set(" " * text.startswith(" ") + f"/try {session.expanded(route.text).strip()}")
+            self._submit()
+        else:
+            self._submit()  # a request shows its plan by itself
+
+    def _panes(self) -> None:
+        self._screen.pane.show_next()
+
     def _complete_back(self) -> None:
         self.completing.step(-1)
 
@@ -192,6 +207,8 @@ class Prompting:
         elif self._uses_vi and not requests.working and (self.editor.text or not requests.waiting):
             self.vi.leave_insert()
         else:
+            if not (requests.working or requests.waiting):
+                self._screen.pane.close()
             self._session.stop()
         self._screen.transcript.bottom = None
 

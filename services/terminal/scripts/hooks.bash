@@ -24,6 +24,10 @@ __dwim_prompt() {
         builtin compgen -A alias -A function -X '_*'
         builtin printf '\0'
         if [[ -o vi ]]; then builtin printf vi; fi
+        builtin printf '\0%s %s\0' "$BASHOPTS" "$-"
+        builtin printf '%s\1' "${!BASH_ALIASES[@]}" "${BASH_ALIASES[@]}"
+        builtin printf '\0'
+        builtin declare -p
         builtin printf '\0'
         builtin command -p env -0
     } >|"$__dwim_channel/state"

@@ -42,6 +42,13 @@ function __dwim_prompt --on-event fish_prompt
         printf '\0'
         string match -q 'fish_vi*' -- "$fish_key_bindings"; and echo vi
         abbr --show
+        printf '\0\0'
+        # An alias is a function that wraps its meaning.
+        complete | string match -er -- '^complete (?:-c )?\S+ --wraps'
+        printf '\0'
+        for name in (string match -vr '^(?:_|fish_|history$)' -- (set -gn) (set -Un))
+            set -qx $name; or echo set -g $name (string escape -- $$name)
+        end
         printf '\0'
         /usr/bin/env -0
     end >$__dwim_channel/state

@@ -22,6 +22,12 @@ __dwim_prompt() {
         builtin printf '\0'
         builtin bindkey -lL main
         builtin printf '\0'
+        builtin setopt
+        builtin printf '\0'
+        builtin printf '%s\1' "${(@k)aliases}" "${(@v)aliases}"
+        builtin printf '\0'
+        builtin typeset -p -- IFS cdpath ${${(@k)parameters[(R)(scalar|array|integer|association)]}:#(_|POWERLEVEL)*}
+        builtin printf '\0'
         builtin command -p env -0
     } >|$__dwim_channel/state
     __dwim_mark "done;$last"

@@ -17,6 +17,7 @@ from dwim.services.effects.journal import Journal
 from dwim.services.effects.reversal import Adaptation
 from dwim.services.effects.sealing import seal
 from dwim.services.effects.store import Store
+from dwim.services.effects.undo_store import UndoStore
 from dwim.services.failure import Failed
 from support import picture
 
@@ -86,7 +87,7 @@ class World:
         if (pid := os.fork()) == 0:
             try:
                 journal = Journal(self.top / "state")
-                executor = Executor(journal, self.store, self.top / "state/locks")
+                executor = Executor(journal, self.store, UndoStore(journal))
                 sys.settrace(None if lines is None else trace)
                 work(executor, journal)
             except BaseException:

@@ -1,0 +1,46 @@
+"""Preview a command in a sandbox, alone or against another."""
+
+from typing import Annotated
+
+from dwim import Column, Context, Plan, Table, Text, capability
+from dwim.services.capability.slots import flag
+
+Network = Annotated[bool, flag("with (?:the )?network")]
+
+
+def quoted(name: str, bare: str = ".+?") -> str:
+    """The pattern of a command, which may stand in quotes as a whole."""
+    return rf"""(?P<{name}_q>["'`])?(?P<{name}>(?({name}_q)(?:(?!(?P={name}_q)).)+|{bare}))(?({name}_q)(?P={name}_q))"""
+
+
+_OUTSIDE_QUOTES = r"""(?:"[^"]*"|'[^']*'|[^"'])+?(?<!;)"""
+_ONLINE = r" (?:with (?:the )?(?:network|internet)(?: on| access| allowed)?|online)"
+_TRY = r"(?:please )?(?:try(?: out| running)?|preview|dry[- ]run|simulate|what (?:would|will) happen if i (?:ran|run))"
+
+
+@capability(
+    "try ruff format . and black .",
+    opens=rf"(?:try_both|try|compare running)(?: both)? {quoted('command', _OUTSIDE_QUOTES)}"
+    rf" (?:and|or|vs\.?|versus|against) {quoted('other')}(?:,? and compare(?: them| the results)?)?",
+)
+def try_both(context: Context, command: str, other: str) -> Table:
+    """Run two commands, each in a sandbox of its own, and compare what came of them."""
+    from dwim.services.sandbox.comparing import compare
+
+    names, rows = compare(context, (command, other))
+    note = f'"diff sandbox {names[0]}" shows one; "apply sandbox {names[0]}" takes it'
+    return Table((Column("about", label=""), *map(Column, names)), rows, note)
+
+
+@capability(
+    "try rm -rf build",
+    name="try",
+    changes=True,
+    opens=rf"(?:{_TRY}:?|(?P<asked>what would)) (?:(?=(?P<network>--network |.*{_ONLINE}$)))?(?:--network )?(?:-- )?"
+    rf"{quoted('command')}(?(network)(?:{_ONLINE})?)(?(asked) (?:do|change|delete)\??)(?: in a sandbox)?",
+)
+def try_(context: Context, command: str, network: Network = False) -> Plan | Text:
+    """Show what a command would do to your files, as a plan to apply."""
+    from dwim.services.sandbox.trial import try_command
+
+    return try_command(context, command, network)

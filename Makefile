@@ -35,6 +35,7 @@ bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/routing.py
 	$(BIN)/python benchmarks/shell.py
 	$(BIN)/python benchmarks/scanning.py
+	$(BIN)/python benchmarks/undo.py
 	$(BIN)/dwim eval
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 

@@ -187,13 +187,17 @@ def sandbox_apply(
     box = _named(context, name)
     with box.held():
         changes = changes_of(context, box)
+        title = f"Apply the sandbox {box.name}: {preview.summary(changes.effects)}"
+        if changes.effects and not (changes.conflicts or box.is_snapshot):
+            box.offered = title, max((change.id for change in context.journal.changes(1)), default=0)
+            box.save()
     if changes.conflicts and not (without_conflicts and changes.effects):
         advice = f'"apply sandbox {box.name} without the conflicts" takes the rest.'
         raise preview.conflict(context, changes, advice if changes.effects else "There is nothing else to apply.")
     if not changes.effects:
         raise Failed("nothing_matched", f"Nothing has changed in {box.name}.")
     notes = [f"It leaves out {units.counted(len(changes.conflicts), 'conflict')}."] * bool(changes.conflicts)
-    return preview.plan_of(context, f"Apply the sandbox {box.name}: {preview.summary(changes.effects)}", changes, notes)
+    return preview.plan_of(context, title, changes, notes)
 
 
 @capability("destroy sandbox {experiment}", changes=True)

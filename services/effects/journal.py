@@ -105,6 +105,10 @@ class Journal:
         clause = "WHERE state = ? AND principal = ? AND session = coalesce(?, session) ORDER BY revision DESC"
         return next(iter(self._changes(f"{clause} LIMIT 1", state, principal, session)), None)
 
+    def titled(self, title: str) -> Change | None:
+        """The latest."""
+        return next(iter(self._changes("WHERE title = ? ORDER BY id DESC LIMIT 1", _encode(title))), None)
+
     def reversal(self, change: Change) -> list[Effect]:
         return load_effects(self._database.read("SELECT reversal FROM changes WHERE id = ?", change.id)[0][0] or "[]")
 

@@ -194,7 +194,7 @@ def erase(path: Path) -> None:
 
 
 def sync(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+    descriptor = os.open(folder, os.O_RDONLY | os.O_NONBLOCK)  # by now the name may be a pipe's
     try:
         os.fsync(descriptor)
     finally:

@@ -110,6 +110,8 @@ class Gate:
         caller, reports = replace(user, principal=policy.HOUSEKEEPER), []
         with contextlib.suppress(Failed, OSError):  # another dwim got there first, or the next start will
             for plan in chores(caller):
+                if (earlier := self._journal.titled(plan.title)) and earlier.state == "undone":
+                    continue  # the user has brought it back
                 outcome = self._propose(Outcome(), plan, caller, dry_run=False)
                 reports.append(f'{plan.title}. "undo {outcome.change}" brings it back.')
         return reports

@@ -27,6 +27,9 @@ class Changes:
 
 
 def changes_of(context: Context, box: Box) -> Changes:
+    applied = context.journal.titled(box.offered[0]) if box.offered else None
+    if box.offered and applied and applied.state == "applied" and applied.id > box.offered[1]:
+        return Changes()  # so a later edit outside is no conflict
     with contextlib.ExitStack() as cleanup:
         return _Planner(context, Reader(box, context.pulse, cleanup)).plan()
 
@@ -44,7 +47,7 @@ def settle(context: Context, box: Box) -> None:
     else:
         transfer.erase(box.folder / "layers")
         box.layers, box.since = [], {}
-    box.started = now
+    box.started, box.offered = now, None
 
 
 class _Planner:

@@ -79,9 +79,10 @@ class Reader:
         if marks & {"redirect", "metacopy"}:
             message = "This kernel's overlays use redirect_dir or metacopy, which dwim cannot read. Use bubblewrap."
             raise Failed("no_sandbox", message, "unavailable")
+        is_apart = opaque and entry.real and _would_spread(entry.status, entry.real)
         if _is_whiteout(entry):
             self.found.gone += [entry] if entry.real else []
-        elif not (entry.real and self.is_same_content(entry.upper, entry.status, entry.path, entry.real)):
+        elif not entry.real or is_apart or not self.is_same_content(entry.upper, entry.status, entry.path, entry.real):
             self.found.new.append(entry)
         else:
             self.found.kept.append(entry)
@@ -103,6 +104,12 @@ def lstat(path: Path) -> os.stat_result | None:
         return path.lstat()
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def _would_spread(ours: os.stat_result, real: os.stat_result) -> bool:
+    """A file that was made anew must not pass its mode or time to the other names of the old one."""
+    differs = (ours.st_mode, ours.st_mtime_ns) != (real.st_mode, real.st_mtime_ns)
+    return stat.S_ISREG(real.st_mode) and real.st_nlink > 1 and differs
 
 
 def _is_whiteout(entry: Entry) -> bool:

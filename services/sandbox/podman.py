@@ -91,8 +91,10 @@ def _confinement(job: Job) -> Iterator[str]:
     yield from ("--cap-drop=all", "--security-opt=no-new-privileges", "--security-opt=label=disable", "--user=0:0")
     yield from (f"--cap-add={power}" for power in ROOTS_POWERS if os.geteuid() == 0)
     yield from (f"--umask={_umask()}", f"--shm-size={limits.memory}", f"--workdir={job.view.cwd}")
-    for name, kind in (("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC)):
-        yield "--ulimit={}={}:{}".format(name, *resource.getrlimit(kind))  # podman's own may be past what is allowed
+    # podman's own defaults may be past what this process is allowed.
+    yield "--ulimit=nofile={}:{}".format(*resource.getrlimit(resource.RLIMIT_NOFILE))
+    allowed = (resource.getrlimit(resource.RLIMIT_NPROC)[1], int(Path("/proc/sys/kernel/pid_max").read_text()))
+    yield "--ulimit=nproc={0}:{0}".format(min(most for most in allowed if most > 0))
     yield from ("--interactive", "--tty") if job.interactive else (f"--timeout={limits.seconds + 10}",)
     if os.geteuid() == 0 or os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
         # With room to spare, so that dwim's own watch comes first and can say which limit it was.

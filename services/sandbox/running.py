@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -10,8 +11,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from dwim.services.capability.context import Context
-from dwim.services.commands.glance import expand_aliases
-from dwim.services.commands.reading import variables_in
+from dwim.services.commands import glance
+from dwim.services.commands.reading import read_line, variables_in
 from dwim.services.failure import Failed
 from dwim.services.sandbox import changes, secrets, view, walls
 from dwim.services.sandbox.backend import Backend, Job, backends, unavailable
@@ -57,7 +58,7 @@ def run(
     if box.is_snapshot:
         raise Failed("bad_argument", f'{box.name} is a snapshot. "fork {box.name}" makes a sandbox of it.')
     if command:
-        command = expand_aliases(command, context.habits.aliases)
+        command = glance.expand_aliases(command, context.habits.aliases)
         context = replace(context, env={**variables_in(context, command), **context.env})
     reasons = []
     with box.held():
@@ -143,7 +144,22 @@ def _words(context: Context, box: Box, command: str | None) -> Sequence[str]:
     dialect = choose_dialect(context.habits.program or context.settings.shell, context.env)
     if command is None:
         return [dialect.program, "-i"]
-    return [dialect.program, *["--no-config"] * (dialect.name == "fish"), "-c", context.habits.options + command]
+    return [
+        dialect.program,
+        *["--no-config"] * (dialect.name == "fish"),
+        "-c",
+        context.habits.options + _copying_up(context, command) + command,
+    ]
+
+
+def _copying_up(context: Context, command: str) -> str:
+    """`git clone` refuses a hard link whose inode changed, as an overlay's does unless it was copied up first."""
+    steps = read_line(context, command) if "clone" in command else []
+    named = [
+        step.cwd / word for step in steps if step.program == "git" and "clone" in step.words for word in step.words
+    ]
+    folders = [str(path) for top in named for path in (top / ".git/objects", top / "objects") if os.path.isdir(path)]
+    return f"find {shlex.join(folders[:1])} -type f -exec chmod u+r '{{}}' + 2>/dev/null; " if folders else ""
 
 
 def _environment(context: Context, box: Box, seen: view.View) -> dict[str, str]:

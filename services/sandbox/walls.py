@@ -31,7 +31,8 @@ _BY_COMPLAINT = {
     ),
     "read-only": ("read-only file system", "It tried to write to a read-only path"),
     "overlay": (
-        "invalid cross-device link|value too large for defined|device or resource busy|ownership.*invalid argument",
+        "invalid cross-device link|hardlink different from|value too large for defined|device or resource "
+        "busy|ownership.*invalid argument",
         "It met something that an overlay cannot do, such as renaming a folder in one step",
     ),
 }

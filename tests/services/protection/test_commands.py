@@ -5,8 +5,7 @@ from scenes import bare, build, tree
 
 from support import needs, put
 
-UNDOABLE = (
-    r"""
+UNDOABLE = r"""
 rm file
 rm -rf dir full hollow link dirlink broken fifo locked absent
 rm -rf ./[a-r]*
@@ -114,8 +113,7 @@ cd app && git stash drop
 cd app && git branch -D spare
 cd app && git -c alias.nuke='reset --hard' nuke
 """.strip().split("\n")
-    + ["cat >file <<EOF\nnew $(echo text)\nEOF", "rm file\nrm other"]
-)
+UNDOABLE += ["cat >file <<EOF\nnew $(echo text)\nEOF", "rm file\nrm other"]
 
 
 def _without_reflogs(found):
@@ -168,7 +166,7 @@ def test_each_shell_expands_its_own_way(typist, shell, command):
     ("command", "said"),
     [
         ("rm -r dir", "deleted dir (3 files) · can be undone"),
-        ("rm *.log; echo >file; mv other x; chmod 600 empty", "deleted 2 files, overwrote file, moved x, changed empty · can be undone"),
+        ("rm *.log; echo >file; mv other x; chmod 600 empty", "deleted 2 files, overwrote file, moved other, changed empty · can be undone"),
         ("rm $(echo file)", "not protected: a substitution names its files"),
         ("f=`echo file`; rm $f", "not protected: a substitution names its files"),
         ("rm other $(echo file)", "deleted other · can be partly undone: a substitution names its files"),

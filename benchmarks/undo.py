@@ -43,14 +43,19 @@ def previews(home: Path, about: str) -> None:
 
     for name, command in PREVIEWED.items():
         ours, bare = medians([once(command) for _ in range(RUNS + 1)][1:])
-        print(f"preview of {name:<27}{about:<16}{ours:7.0f} ms against {bare:5.0f}  (reach {1.3 * bare + 100:.0f})", flush=True)
+        print(
+            f"preview of {name:<27}{about:<16}{ours:7.0f} ms against {bare:5.0f}  (reach {1.3 * bare + 100:.0f})",
+            flush=True,
+        )
 
 
-def fill(folder: Path, files: int, each_folder: int) -> None:
-    for number in range(files):
-        (inner := folder / str(number // each_folder)).mkdir(parents=True, exist_ok=True)
+def fill(folder: Path, settled: bool) -> None:
+    """Files that have not reached the disk are the quickest to remove, so they are the harder case."""
+    for number in range(10_000):
+        (inner := folder / str(number // 100)).mkdir(parents=True, exist_ok=True)
         (inner / f"f{number}").write_bytes(b"x" * 1000)
-    os.sync()
+    if settled:
+        os.sync()
 
 
 def typed(home: Path) -> None:
@@ -69,13 +74,11 @@ def typed(home: Path) -> None:
         for terminal in (dwim, bash, unprotected):
             terminal.wait_for(None, 3)
             time_of(terminal, f"cd {home}")
-        for name, each_folder in (("100 folders", 100), ("one folder", 10_000)):
-            rounds = []
-            for _ in range(RUNS):
-                rounds.append(tuple(fill(home / "t", 10_000, each_folder) or time_of(t, "rm -r t") for t in (dwim, bash)))
-            ours, bare = medians(rounds)
-            print(f"rm -r of 10,000 files in {name:<29}{ours:7.0f} ms against {bare:5.0f}  {ours / bare:.2f}×  (reach 2×)")
-        assert len(Runtime(environment(home)).undo_store.held()) == 2 * RUNS
+        for command, settled in (("rm -r t", True), ("rm -r t", False), ("rm t/*/*", False)):
+            rounds = [[fill(home / "t", settled) or time_of(t, command) for t in (dwim, bash)] for _ in range(RUNS)]
+            (ours, bare), name = medians(rounds), f"{command}: 10,000 files, {'on disk' if settled else 'just written'}"
+            print(f"{name:<54}{ours:7.0f} ms against {bare:5.0f}  {ours / bare:.2f}×  (reach 2× for rm -r)")
+        assert len(Runtime(environment(home)).undo_store.held()) == 3 * RUNS
         for command in ("ls -d / 2>/dev/null", "echo x >one"):
             ours, bare = medians([(time_of(dwim, command), time_of(unprotected, command)) for _ in range(3 * RUNS)])
             print(f"{command:<54}{ours:7.0f} ms against {bare:5.0f} with protection off")

@@ -17,7 +17,7 @@ def _rm(words: Sequence[str], places: Places) -> Iterator[Stake]:
     is_recursive = given.has("-r -R --recursive")
     for word in (word for word in given.operands if os.path.basename(word.rstrip("/")) not in ("", ".", "..")):
         path = places.entry(word)
-        yield Stake(path, "unlink" if is_recursive or os.path.islink(path) or not os.path.isdir(path) else "folder")
+        yield Stake(path, "unlink" if is_recursive or not os.path.isdir(path) or os.path.islink(path) else "folder")
 
 
 def _folders(words: Sequence[str], places: Places) -> Iterator[Stake]:

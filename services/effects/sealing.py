@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,19 +23,14 @@ from dwim.services.effects.effect import (
     Write,
 )
 from dwim.services.effects.forecast import Forecast, Node
-from dwim.services.effects.stamp import Stamp, take_stamp
+from dwim.services.effects.stamp import take_stamp
 from dwim.services.failure import Failed
 
 MAX_EFFECTS = 200_000
 
 
-def seal(
-    effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None, stamps: Mapping[Path, Stamp] | None = None
-) -> list[Effect]:
-    """The same effects with what each expects to find. Fails if they cannot all be carried out.
-
-    `stamps` are those that have just been taken.
-    """
+def seal(effects: Sequence[Effect], pulse: Callable[[], None] = lambda: None) -> list[Effect]:
+    """The same effects with what each expects to find. Fails if they cannot all be carried out."""
     if len(effects) > MAX_EFFECTS:
         raise Failed("too_large", f"A plan holds at most {MAX_EFFECTS:,} steps. Name whole folders instead.")
     forecast, sealed, indexes = Forecast(), [], git_guard.indexes(effects)
@@ -51,10 +46,7 @@ def seal(
             if node is None:
                 raise Failed("not_found", f"{effect.needs} does not exist. Check the name.")
             _require_possible(effect, node, forecast)
-            if stamps and effect.needs in stamps:
-                effect = replace(effect, before=stamps[effect.needs])
-            elif effect.needs not in indexes:
-                effect = _stamped(effect, node, pulse)
+            effect = effect if effect.needs in indexes else _stamped(effect, node, pulse)
         forecast.play(effect)
         effect = git_guard.sealed(effect) if isinstance(effect, Guard) else effect
         sealed.append(git_actions.sealed(effect) if isinstance(effect, Git) else effect)

@@ -92,17 +92,20 @@ class Slots:
     def __init__(self, store: UndoStore, run: str) -> None:
         self._store, self._run = store, run
         self._shelves: dict[int, Path] = {}
+        self._devices: dict[str, int] = {}
         self._numbers = itertools.count(1)
 
     def pick(self, path: Path) -> Path:
-        device = device_of(path.parent)
+        if (folder := os.path.dirname(path)) not in self._devices:
+            self._devices[folder] = device_of(path.parent)
+        device = self._devices[folder]
         if device not in self._shelves:
             home = self._store.home
             root = home if device == device_of(home) else _root_on(path.parent) or home
             shelf = root / self._run
             self._store.journal.add_shelf(shelf, self._run, time.time())
-            for folder in (root, shelf):
-                folder.mkdir(mode=0o700, exist_ok=True)
+            for each in (root, shelf):
+                each.mkdir(mode=0o700, exist_ok=True)
             self._shelves[device] = shelf
         return self._shelves[device] / str(next(self._numbers))
 

@@ -12,6 +12,7 @@ from dwim.services.capability.context import Caller
 from dwim.services.effects import git_guard, transfer
 from dwim.services.effects.effect import Create, Effect, Move, Remove, Restore, SetMode, SetOwner, Trash
 from dwim.services.effects.forecast import Forecast
+from dwim.services.effects.sealing import seal
 from dwim.services.effects.stamp import Stamp, take_stamp
 from dwim.services.protection.saving import Saved, identity
 from dwim.services.system import units
@@ -45,22 +46,25 @@ class Check:
         self._vouch_for_the_saved()
 
     def reversal(self) -> list[Effect]:
+        """With what each effect expects to find."""
         folders = {Path(path): mode for path, mode in sorted(self._saved.folders.items())}
         removed = [
             Create(path, mode) for path, mode in folders.items() if mode is not None and not os.path.lexists(path)
         ]
         forecast, effects = Forecast(), list[Effect]()
-        for effect in (*self._settings, *map(Trash, self._new), *removed, *self._moves, *self._lost):
+        for effect in (*self._settings, *map(Trash, self._new), *removed, *self._moves):
             if effect.makes and not forecast.find(effect.makes.parent):
                 effects += forecast.missing_folders(effect.makes.parent)
             forecast.play(effect)
             effects.append(effect)
-        for path in reversed([path for path, mode in folders.items() if mode is None and effects]):
+        for path in reversed([path for path, mode in folders.items() if mode is None and (effects or self._lost)]):
             if (node := forecast.find(path)) and node.is_folder and node.is_empty():
                 effects.append(Remove(path))
                 forecast.play(effects[-1])
-        effects += [guard for guard in self._guards if any(git_guard.covers(guard, effect) for effect in effects)]
-        return [replace(effect, stored=True) for effect in effects]
+        effects += [g for g in self._guards if any(git_guard.covers(g, effect) for effect in (*effects, *self._lost))]
+        # These can be thousands, and their stamps are at hand. An undo makes the folders that they lack.
+        restores = [Restore(e.path, e.slot, before=self.stamps[e.slot], stored=True) for e in self._lost]
+        return [*seal([replace(effect, stored=True) for effect in effects]), *restores]
 
     def summary(self) -> str:
         """Nothing, if the command only made new things."""

@@ -20,7 +20,6 @@ from dwim.services.config.settings import Settings
 from dwim.services.effects import transfer
 from dwim.services.effects.effect import Effect, Restore
 from dwim.services.effects.journal import Run
-from dwim.services.effects.sealing import seal
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
 from dwim.services.events.redact import redact
@@ -139,7 +138,7 @@ class Protector:
         if not (reversal or gaps) or (status == 127 and not reversal):
             return None
         is_worthless = bool(gaps) and not what
-        sealed = seal(reversal, stamps=check.stamps) if reversal and not is_worthless else None
+        sealed = reversal if reversal and not is_worthless else None
         if sealed:
             _make_durable(sealed, protected.saved.copies)
         why = "; ".join(gaps[:2])

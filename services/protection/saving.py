@@ -59,14 +59,14 @@ class Saver:
         self._room = float(min(settings.protect_copy_mb << 20, store.cap))
         self._exempt = {Path(os.path.realpath(in_home(name, caller.env))) for name in settings.unprotected_paths}
         self._spare: dict[int, float] = {}
-        self._devices: dict[Path, int] = {}
+        self._devices: dict[str, int] = {}
         self._skipped: set[str] = set()
 
     def save(self, stakes: Sequence[Stake], may_link: bool) -> None:
         """Raises what `caller.pulse` does. What is in `saved` by then is whole."""
         shredded = {stake.path for stake in stakes if stake.how == "shred"}
         self._skipped = {*map(str, self._exempt), *map(str, shredded)}
-        trees, moves = _arrange([stake for stake in stakes if stake.path not in shredded])
+        trees, moves = _arrange([stake for stake in stakes if not shredded or stake.path not in shredded])
         for stake in stakes:
             if stake.how == "folder" and not _is_under(stake.path, trees):
                 self._saved.folders[str(stake.path)] = _mode_of(stake.path)
@@ -74,13 +74,16 @@ class Saver:
                 self._saved.attributes |= self._attributes(stake.path, stake.how == "all attributes")
         for source, target in moves:
             with contextlib.suppress(OSError):
-                known_by = identity(source, self._device(source.parent) != self._device(target.parent))
+                known_by = identity(source, self._device_for(source) != self._device_for(target))
                 self._saved.moves.append((str(source), str(target), known_by))
         for path, is_only_unlinked in trees.items():
             self._caller.pulse()
-            if not os.path.lexists(path):
+            try:
+                status = os.lstat(path)
+            except OSError:
                 self._saved.trees[str(path)] = None
-            elif reason := self._obstacle(path) or self._keep(path, is_only_unlinked, may_link):
+                continue
+            if reason := self._obstacle(path) or self._keep(path, status, is_only_unlinked, may_link):
                 self._saved.gaps += [reason] * (reason not in self._saved.gaps)
 
     def _attributes(self, top: Path, whole: bool) -> dict[str, Sequence[int]]:
@@ -99,7 +102,7 @@ class Saver:
         own, name = f"{self._state}/", f"{path}/"
         if own.startswith(name) or name.startswith(own) or "/.dwim-undo-" in name:
             return "it touches dwim's own records"
-        if (device := self._device(path.parent)) not in self._spare:
+        if (device := self._device_for(path)) not in self._spare:
             space = os.statvfs(path.parent)
             kept_free = min(NEARLY_FULL_SHARE * space.f_blocks * space.f_frsize, NEARLY_FULL_BYTES)
             self._spare[device] = space.f_bavail * space.f_frsize - kept_free
@@ -110,13 +113,12 @@ class Saver:
         self._room = min(self._room, self._spare[device])
         return ""
 
-    def _device(self, folder: Path) -> int:
-        if folder not in self._devices:
-            self._devices[folder] = device_of(folder)
+    def _device_for(self, path: Path) -> int:
+        if (folder := os.path.dirname(path)) not in self._devices:
+            self._devices[folder] = device_of(path.parent)
         return self._devices[folder]
 
-    def _keep(self, path: Path, is_only_unlinked: bool, may_link: bool) -> str:
-        status = path.lstat()
+    def _keep(self, path: Path, status: os.stat_result, is_only_unlinked: bool, may_link: bool) -> str:
         if not is_only_unlinked and stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK):
             return ""  # writing to a pipe or a device destroys no file
         slot = None

@@ -174,9 +174,7 @@ def test_a_tied_sandbox_goes_when_its_branch_is_merged(dwim):
 def test_podman_runs_an_imported_image(home, tmp_path):
     needs("podman"), needs("busybox")
     dwim, image = sandboxing(home), f"localhost/dwim-test-{os.getpid()}"
-    pack = (
-        "mkdir -p root/bin && cp $(which busybox) root/bin && ln -s busybox root/bin/sh && tar --owner=0 --group=0 -C root -cf root.tar ."
-    )
+    pack = "mkdir -p root/bin && cp $(which busybox) root/bin && ln -s busybox root/bin/sh && tar --owner=0 --group=0 -C root -cf root.tar ."
     bare(tmp_path, pack)
     subprocess.run(["podman", "import", tmp_path / "root.tar", image], env=dwim.env, check=True, capture_output=True)
     try:

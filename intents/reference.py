@@ -44,7 +44,8 @@ def _row(capability: Capability) -> str:
 def _slot(capability: Capability, parameter: Parameter) -> str:
     if parameter.slot.reader != "choice":
         return parameter.name + "?" * (not parameter.required)
-    values = capability.schema()["properties"][parameter.name]["enum"]
+    schema = capability.schema()["properties"][parameter.name]
+    values = schema.get("anyOf", [schema])[0]["enum"]
     return "/".join(sorted(values, key=lambda value: value != parameter.default))
 
 

@@ -19,6 +19,7 @@ from dwim.services.capability.declaration import Capability, Parameter
 
 # Set on the validation phrases.
 _SURE_OF_CHOICE = 0.9
+_HARMLESS_DOUBT_OF_A_FLAG = 0.35  # leaving a flag off is the milder reading
 _WITH_A_NEW_VERB = 0.83
 
 
@@ -102,5 +103,6 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     elif said:
         value, sureness = said, 1
     else:
-        return None, 1 - sum(shares.values())
+        doubt = sum(shares.values())
+        return None, 1 if parameter.slot.reader == "flag" and doubt < _HARMLESS_DOUBT_OF_A_FLAG else 1 - doubt
     return (True if parameter.slot.reader == "flag" else value), sureness

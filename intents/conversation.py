@@ -83,7 +83,7 @@ class Conversation:
 
     def _turn(self, outcome: Outcome, route: Route, caller: Caller) -> Turn:
         self.dialogue = replace(
-            self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd)
+            self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd, route.then)
         )
         capability, around = self._registry[route.intent or ""], Surroundings(caller.cwd, caller.env, caller.now)
         if outcome.failure and (lacking := next((a for a in outcome.failure.alternatives if a.endswith("=")), None)):

@@ -125,6 +125,12 @@ class _Line:
             return False
         if len(self.words) == 1 and head not in REQUEST_VERBS and self.around.is_folder(self.around.cwd / head):
             return True  # autocd
+        if head in _EVERYDAY and arguments and all(self.around.entry(self.around.cwd, word) for word in arguments):
+            return True  # a file may be called "a"
+        if (head == "repeat" and second.isdigit() and self.around.can_run("".join(self.words[2:3]))) or (
+            head == "set" and ";" in self.words and any(word.startswith("$") for word in self.words)
+        ):
+            return True
         if head == "git" and second in _GIT_COMMANDS:
             return True
         if head in _PROSE_TAKERS or (not arguments and self.has_syntax):

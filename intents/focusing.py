@@ -10,12 +10,16 @@ from dwim.intents.arguments import paths_in
 from dwim.intents.dialogue import Focus
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Diff, Result, Table, Text, Tree, result_data
-from dwim.services.effects.effect import Create, Move, Plan, SetMode
+from dwim.services.effects.effect import Copy, Create, Move, Plan, SetMode
 from dwim.services.files.search import MAX_ROWS
 from dwim.services.files.selector import Selector
 
+REMOVING_THE_SOURCES = "delete those"
+"""What "and delete them" becomes after a change. Nobody packs files in order to delete the archive."""
 
-def focus_after(earlier: Focus, arguments: Mapping[str, Any], outcome: Outcome, cwd: Path) -> Focus:
+
+def focus_after(earlier: Focus, arguments: Mapping[str, Any], outcome: Outcome, cwd: Path, then: str = "") -> Focus:
+    """`then` is the next step of the same line."""
     if outcome.failure:
         return earlier if outcome.failure.code == "needs_answer" else Focus()
     result = outcome.result
@@ -23,6 +27,9 @@ def focus_after(earlier: Focus, arguments: Mapping[str, Any], outcome: Outcome, 
     listed = {row.get("path") for row in earlier.rows}
     from_the_list = bool(named) and len(named) < len(listed) and listed.issuperset(map(str, named))
     if outcome.plan:
+        sources = outcome.plan.sources or [e.path for e in outcome.plan.effects if isinstance(e, Copy)]
+        if sources and then == REMOVING_THE_SOURCES:
+            return Focus([{"path": str(path)} for path in sources])
         paths = _paths_of(outcome.plan, outcome.applied)
         if from_the_list and len(named) == 1:  # "delete the second" leaves the third the third
             return replace(earlier, it=paths)

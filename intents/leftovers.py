@@ -59,6 +59,13 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         for index in doubted
         if index not in odd and (tags[index][Role.WORDING] < needed or not line.word(index).isascii())
     ]
+    if capability.changes and "files" in capability.readers:  # "the unwanted downloads" are not all of them
+        odd |= {
+            i
+            for i in strange
+            if i and (m := line.mention_at(i + 1)) and m.kind in ("path", "kind", "type") and not m.marker
+        }
+    odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.5}
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
     else:  # all that is in doubt is in the reading, so the user can judge it

@@ -26,9 +26,9 @@ def read_plainly(capability: Capability, words: str, around: Surroundings) -> Re
             missing=() if words else (capability.parameters[0].name,),
         )
     if capability.opens:
-        return opened(capability, f"{capability.name} {words}") or Reading(
-            capability, {}, conditions=(words or "nothing",)
-        )
+        is_enough = not (words or any(parameter.required for parameter in capability.parameters))
+        unread = Reading(capability, {}, conditions=() if is_enough else (words or "nothing",))
+        return opened(capability, f"{capability.name} {words}") or unread
     line = slots.parse(f"please {words}", around)  # the stand-in takes the verb's place, which no parser reads
     return bind(capability, line, _tags(capability, line))
 

@@ -11,6 +11,7 @@ from dwim.intents.binding import Reading
 from dwim.intents.describe import describe_call
 from dwim.intents.dialogue import Dialogue, Focus, Question
 from dwim.intents.equivalents import shell_equivalent
+from dwim.intents.focusing import REMOVING_THE_SOURCES
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.plain import read_answer
 from dwim.intents.route import Route
@@ -48,6 +49,11 @@ _NEEDLESS = re.compile(
 )
 _SAVING_A_LIST = re.compile(
     r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
+    re.IGNORECASE,
+)
+_REMOVING = re.compile(
+    r"(?:delete|remove|trash|rm|get rid of) (?:it|them|those|the (?:originals?|sources?)(?: files?)?)"
+    r"(?: after(?:wards?)?)?\.?",
     re.IGNORECASE,
 )
 _STAND_IN = Focus(
@@ -163,6 +169,8 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
             continue
         if joined := _as_one(text, first, tail, around, kernel, left):
             return joined
+        if english.registry[first.intent or ""].changes and "files" in first.arguments and _REMOVING.fullmatch(tail):
+            tail = REMOVING_THE_SOURCES
         later = replace(around, dialogue=Dialogue(_STAND_IN))
         second = (kernel.route_quickly(tail, later) if joint["then"] else None) or _steps(tail, later, kernel, left - 1)
         is_apart = not (

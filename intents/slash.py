@@ -58,7 +58,11 @@ def route_slash(text: str, registry: Registry, around: Surroundings) -> Route:
     match = _SLASH.fullmatch(text)
     assert match
     typed, rest = match[1], match[2] or ""
-    capability = registry.get(_name(typed))
+    capability, (verb, _, after) = registry.get(_name(typed)), rest.partition(" ")
+    if capability is None:  # "/sandbox create x", "/sandbox list"
+        plurals = (f"{typed}s", f"{typed}es") if rest in ("", "list") else ()
+        capability, rest = next(filter(None, map(registry.get, map(_name, (f"{typed}_{verb}", *plurals)))), None), after
+        rest = rest if capability else match[2] or ""
     if capability is None:
         near = complete(typed, registry)[:3]
         options = tuple(Option(c.name, f"/{c.name}", None, f"/{c.name} {rest}") for c in near)

@@ -9,7 +9,7 @@ from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 
 # Set on the validation phrases.
-ACT, ACT_ON_CHANGE = 0.6, 0.8
+ACT, ACT_ON_CHANGE = 0.6, 0.9
 LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.08
 _DOUBT = 0.35

@@ -228,7 +228,9 @@ class DwimApp(App[int], inherit_bindings=False):
         if shell.raw:
             return [(label("terminal"), "back to dwim"), ("no undo", "here")]
         if not prompting and (elsewhere := self.session.protecting.elsewhere):
-            return [("no undo", f"inside {elsewhere}")]
+            return [
+                ("exit", "leaves the sandbox") if elsewhere == "the sandbox" else ("no undo", f"inside {elsewhere}")
+            ]
         if not prompting:
             return [] if shell.block.fullscreen else [("Ctrl+C", "stop")]
         if self.help_from is not None:

@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from dwim.services.capability.context import Caller
-from dwim.services.commands.glance import expand_aliases, glance, way_out
+from dwim.services.commands.glance import changes_something, expand_aliases, glance, way_out
 from dwim.services.protection.verdict import Verdict
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell.background import in_thread
@@ -22,6 +22,7 @@ class Protecting:
         """While it is, the next line waits, since that could change the same files."""
         self.elsewhere = ""
         """The program through which the running command takes commands that dwim cannot see, such as ssh."""
+        self.last_typed: tuple[str, float] | None = None
         self._session = session
         self._running: tuple[CommandBlock, asyncio.Event] | None = None
 
@@ -29,6 +30,8 @@ class Protecting:
         session = self._session
         meant = expand_aliases(command, caller.habits.aliases)
         sight, self.elsewhere = glance(meant) if session.runtime.settings.protect else None, way_out(meant)
+        if changes_something(meant):
+            self.last_typed = command.strip(), session.clock()
         block = session.shell.submit(command, caller.cancel.set if sight == "destroys" else None)
         if sight:
             self._running = block, asyncio.Event()

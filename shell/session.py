@@ -115,7 +115,7 @@ class Session:
 
     def caller(self, text: str = "") -> Caller:
         state, now = self.shell.state, datetime.fromtimestamp(self.clock())
-        user = self.runtime.user(state.cwd, self.id)
+        user = replace(self.runtime.user(state.cwd, self.id), last_typed=self.protecting.last_typed)
         return replace(user, env=state.env, habits=state.habits, now=now, private=text.startswith(" "))
 
     def expanded(self, command: str) -> str:

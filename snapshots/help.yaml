@@ -8,6 +8,8 @@ rows:
 - "  Ctrl+J      a new line in the prompt"
 - "  Tab         complete; or take the command that is offered"
 - "  F3          the shell command for this request, or the last one"
+- "  F4          preview this command in a sandbox, or the last one"
+- "  F2          the live panes: sandboxes, the undo store"
 - "  Ctrl+R      search earlier lines"
 - "  Alt+E       edit the line in $EDITOR (also Ctrl+X Ctrl+E)"
 - "  Ctrl+S      find text in the output"
@@ -20,8 +22,6 @@ rows:
 - "  Ctrl+T      pressed in your own shell: fzf, atuin"
 - "  Ctrl+Space  every action, by name"
 - "  F1          this help"
-- "  →           take the dim suggestion"
-- "  Ctrl+D      leave"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                                             Esc close   ↑↓ scroll"
@@ -39,34 +39,34 @@ spans:
 - {row: 5, column: 14, text: complete; or take the command that is offered, color: '#868887'}
 - {row: 6, column: 0, text: '  F3          ', color: '#68a0b3'}
 - {row: 6, column: 14, text: 'the shell command for this request, or the last one', color: '#868887'}
-- {row: 7, column: 0, text: '  Ctrl+R      ', color: '#68a0b3'}
-- {row: 7, column: 14, text: search earlier lines, color: '#868887'}
-- {row: 8, column: 0, text: '  Alt+E       ', color: '#68a0b3'}
-- {row: 8, column: 14, text: edit the line in $EDITOR (also Ctrl+X Ctrl+E), color: '#868887'}
-- {row: 9, column: 0, text: '  Ctrl+S      ', color: '#68a0b3'}
-- {row: 9, column: 14, text: find text in the output, color: '#868887'}
-- {row: 10, column: 0, text: '  Ctrl+G      ', color: '#68a0b3'}
-- {row: 10, column: 14, text: 'pick a block, to copy, fold or run again', color: '#868887'}
-- {row: 11, column: 0, text: '  Ctrl+O      ', color: '#68a0b3'}
-- {row: 11, column: 14, text: show all of a folded answer, color: '#868887'}
-- {row: 12, column: 0, text: '  PgUp        ', color: '#68a0b3'}
-- {row: 12, column: 14, text: scroll back; so does the wheel, color: '#868887'}
-- {row: 13, column: 0, text: '  PgDn        ', color: '#68a0b3'}
-- {row: 13, column: 14, text: scroll on, color: '#868887'}
-- {row: 14, column: 0, text: '  Ctrl+L      ', color: '#68a0b3'}
-- {row: 14, column: 14, text: clear the screen, color: '#868887'}
-- {row: 15, column: 0, text: '  Ctrl+]      ', color: '#68a0b3'}
-- {row: 15, column: 14, text: 'your shell''s own prompt, and back', color: '#868887'}
-- {row: 16, column: 0, text: '  Ctrl+T      ', color: '#68a0b3'}
-- {row: 16, column: 14, text: 'pressed in your own shell: fzf, atuin', color: '#868887'}
-- {row: 17, column: 0, text: '  Ctrl+Space  ', color: '#68a0b3'}
-- {row: 17, column: 14, text: 'every action, by name', color: '#868887'}
-- {row: 18, column: 0, text: '  F1          ', color: '#68a0b3'}
-- {row: 18, column: 14, text: this help, color: '#868887'}
-- {row: 19, column: 0, text: '  →           ', color: '#68a0b3'}
-- {row: 19, column: 14, text: take the dim suggestion, color: '#868887'}
-- {row: 20, column: 0, text: '  Ctrl+D      ', color: '#68a0b3'}
-- {row: 20, column: 14, text: leave, color: '#868887'}
+- {row: 7, column: 0, text: '  F4          ', color: '#68a0b3'}
+- {row: 7, column: 14, text: 'preview this command in a sandbox, or the last one', color: '#868887'}
+- {row: 8, column: 0, text: '  F2          ', color: '#68a0b3'}
+- {row: 8, column: 14, text: 'the live panes: sandboxes, the undo store', color: '#868887'}
+- {row: 9, column: 0, text: '  Ctrl+R      ', color: '#68a0b3'}
+- {row: 9, column: 14, text: search earlier lines, color: '#868887'}
+- {row: 10, column: 0, text: '  Alt+E       ', color: '#68a0b3'}
+- {row: 10, column: 14, text: edit the line in $EDITOR (also Ctrl+X Ctrl+E), color: '#868887'}
+- {row: 11, column: 0, text: '  Ctrl+S      ', color: '#68a0b3'}
+- {row: 11, column: 14, text: find text in the output, color: '#868887'}
+- {row: 12, column: 0, text: '  Ctrl+G      ', color: '#68a0b3'}
+- {row: 12, column: 14, text: 'pick a block, to copy, fold or run again', color: '#868887'}
+- {row: 13, column: 0, text: '  Ctrl+O      ', color: '#68a0b3'}
+- {row: 13, column: 14, text: show all of a folded answer, color: '#868887'}
+- {row: 14, column: 0, text: '  PgUp        ', color: '#68a0b3'}
+- {row: 14, column: 14, text: scroll back; so does the wheel, color: '#868887'}
+- {row: 15, column: 0, text: '  PgDn        ', color: '#68a0b3'}
+- {row: 15, column: 14, text: scroll on, color: '#868887'}
+- {row: 16, column: 0, text: '  Ctrl+L      ', color: '#68a0b3'}
+- {row: 16, column: 14, text: clear the screen, color: '#868887'}
+- {row: 17, column: 0, text: '  Ctrl+]      ', color: '#68a0b3'}
+- {row: 17, column: 14, text: 'your shell''s own prompt, and back', color: '#868887'}
+- {row: 18, column: 0, text: '  Ctrl+T      ', color: '#68a0b3'}
+- {row: 18, column: 14, text: 'pressed in your own shell: fzf, atuin', color: '#868887'}
+- {row: 19, column: 0, text: '  Ctrl+Space  ', color: '#68a0b3'}
+- {row: 19, column: 14, text: 'every action, by name', color: '#868887'}
+- {row: 20, column: 0, text: '  F1          ', color: '#68a0b3'}
+- {row: 20, column: 14, text: this help, color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}

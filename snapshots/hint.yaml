@@ -24,7 +24,7 @@ rows:
 - ""
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯ what's eating my disk                                            → disk usage"
-- "~/work  main*                                         F1 help   Ctrl+J new line"
+- "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
 spans:
 - {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
 - {row: 3, column: 32, text: commands run in your own shell, color: '#868887'}
@@ -40,7 +40,9 @@ spans:
 - {row: 22, column: 23, text: ' ', background: '#c5c8c6'}
 - {row: 22, column: 67, text: → disk usage, color: '#868887'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
-- {row: 23, column: 54, text: F1, color: '#68a0b3'}
-- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 45, text: F1, color: '#68a0b3'}
+- {row: 23, column: 47, text: ' help', color: '#868887'}
+- {row: 23, column: 55, text: F4, color: '#68a0b3'}
+- {row: 23, column: 57, text: ' try', color: '#868887'}
 - {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
 - {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -20,7 +20,7 @@ rows:
 - "  Enter apply   e edit   Esc cancel"
 - "────────────────────────────────────────"
 - "❯                               → apply"
-- "~/work  main*                   F1 help"
+- "~/work  main*          F1 help   F4 try"
 spans:
 - {row: 5, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 5, column: 2, text: organize my downloads, bold: true}
@@ -45,5 +45,7 @@ spans:
 - {row: 18, column: 2, text: ' ', background: '#c5c8c6'}
 - {row: 18, column: 32, text: → apply, color: '#868887'}
 - {row: 19, column: 6, text: '  main*', color: '#68a0b3'}
-- {row: 19, column: 32, text: F1, color: '#68a0b3'}
-- {row: 19, column: 34, text: ' help', color: '#868887'}
+- {row: 19, column: 23, text: F1, color: '#68a0b3'}
+- {row: 19, column: 25, text: ' help', color: '#868887'}
+- {row: 19, column: 33, text: F4, color: '#68a0b3'}
+- {row: 19, column: 35, text: ' try', color: '#868887'}

@@ -22,9 +22,9 @@ rows:
 - "  /git_commit         Commit what is staged, or everything"
 - "  /git_delete_branch  Delete a local branch"
 - "  /git_delete_merged  Delete the local branches that are merged into this one, …"
-- "  … 18 more"
+- "  … 19 more"
 - "❯ /git_authors                                                    → git authors"
-- "~/work  main*                                         F1 help   Ctrl+J new line"
+- "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
 spans:
 - {row: 3, column: 0, text: '  ls -l                         ', color: '#68a0b3'}
 - {row: 3, column: 32, text: commands run in your own shell, color: '#868887'}
@@ -44,12 +44,14 @@ spans:
 - {row: 18, column: 20, text: '  Commit what is staged, or everything', color: '#868887'}
 - {row: 19, column: 20, text: '  Delete a local branch', color: '#868887'}
 - {row: 20, column: 20, text: '  Delete the local branches that are merged into this one, …', color: '#868887'}
-- {row: 21, column: 0, text: '  … 18 more', color: '#868887'}
+- {row: 21, column: 0, text: '  … 19 more', color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 14, text: ' ', background: '#c5c8c6'}
 - {row: 22, column: 66, text: → git authors, color: '#868887'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
-- {row: 23, column: 54, text: F1, color: '#68a0b3'}
-- {row: 23, column: 56, text: ' help', color: '#868887'}
+- {row: 23, column: 45, text: F1, color: '#68a0b3'}
+- {row: 23, column: 47, text: ' help', color: '#868887'}
+- {row: 23, column: 55, text: F4, color: '#68a0b3'}
+- {row: 23, column: 57, text: ' try', color: '#868887'}
 - {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
 - {row: 23, column: 70, text: ' new line', color: '#868887'}

@@ -26,7 +26,7 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if progress and not (outcome.failure and outcome.failure.code == "cancelled"):
         return [*lines, [Segment(f"{progress.text or 'Working'}…   ", DIM), *keys_line(("Esc", "stop"))]]
     if isinstance(offer := outcome.result, Offer):
-        lines += [] if offer.others or outcome.failure else _offer(offer, view, bool(most and turn and not turn.draft))
+        lines += [] if offer.others or outcome.failure else _offer(offer, view, bool(most), not (turn and turn.draft))
     elif outcome.result and not isinstance(outcome.result, (Visit, Launch) if most else ()):
         lines += _result(outcome.result, view, most)
     if outcome.plan and not outcome.failure:
@@ -41,9 +41,9 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     return lines
 
 
-def _offer(offer: Offer, view: View, waits_for_tab: bool) -> list[Line]:
+def _offer(offer: Offer, view: View, in_the_shell: bool, waits_for_tab: bool) -> list[Line]:
     about = paragraph(offer.about, view.width, DIM) if offer.about else []
-    keys = [keys_line(("Tab", "puts it in the prompt"))] * waits_for_tab
+    keys = [keys_line(("Tab", "puts it in the prompt") if waits_for_tab else ("Enter", "runs it"))] * in_the_shell
     return [*wrap([Segment(printable(offer.command), BOLD)], view.width), *about, *keys]
 
 

@@ -175,8 +175,8 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
                 if effect.kind == "move"
                 else ("+", GOOD, f"{name} → {target}", detail)
             )
-        case effects.Trash(path) if effect.stored and path.parent.match("sandboxes/named"):
-            return "−", BAD, printable(path.name), pad(units.size(size or 0), 6, right=True)
+        case effects.Trash(path) | effects.Restore(path) if path.parent.match("sandboxes/named"):
+            return *(("+", GOOD) if effect.makes else ("−", BAD)), printable(path.name), units.size(size or 0)
         case effects.Trash():
             return "−", BAD, name, detail
         case effects.Erase(slot, about):

@@ -1,14 +1,16 @@
 """Git branches: listing, switching, making and deleting."""
 
 import difflib
+import shlex
 from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
-from dwim import Column, Context, Failed, Plan, Table, capability
+from dwim import Column, Context, Failed, Name, Offer, Plan, Table, capability
 from dwim.intents.catalog.listing import joined
 from dwim.intents.catalog.uncommitted import at_top, effect, listed
 from dwim.services.capability.slots import asking, choice, flag
 from dwim.services.effects.effect import Git
+from dwim.services.failure import Lacking
 from dwim.services.system import git, programs, units, worktree
 
 Branch = Annotated[str, asking("Which branch?", "word")]
@@ -53,6 +55,19 @@ def git_merged(context: Context, merged: Merged = "yes") -> Table:
 def _others(context: Context, test: str) -> list[dict[str, Any]]:
     found = _branches(context, test, "refs/heads") if git.has_commits(context) else {}
     return [row for row in found.values() if not row["current"]]
+
+
+@capability("merge {fix-login} into <main>", words="branch")
+def git_merge(context: Context, branch: Branch = "", into: Name = "") -> Offer:
+    """Merge a branch into this one, or this one into another."""
+    current = git.current_branch(context)
+    if not (branch or into):
+        raise Lacking("branch", "Which branch?")
+    source, target = (_meant(at_top(context), name)[0] if name else current for name in (branch, into))
+    if source == target or not source:
+        raise Failed("nothing_matched", "Name another branch to merge, or to merge into.")
+    switch = f"git switch {shlex.quote(target)} && " * (target != current)
+    return Offer(f"{switch}git merge {shlex.quote(source)}", f"Merge {source} into {target}")
 
 
 @capability("switch to the {develop} branch", shell="git switch {branch}", changes=True)

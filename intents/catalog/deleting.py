@@ -1,5 +1,6 @@
 """Deleting, and the trash."""
 
+import itertools
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -7,10 +8,12 @@ from pathlib import Path
 from dwim import Column, Context, Failed, Folder, Plan, Selector, Table, Trash, Words, capability
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
+from dwim.intents.catalog.own import reverse
 from dwim.services.effects import trash as system_trash
 from dwim.services.effects.effect import Erase, Restore
 from dwim.services.effects.forecast import Forecast
 from dwim.services.files import contents, search
+from dwim.services.files.matching import Named, compile_exclusion
 from dwim.services.system import units
 
 _CACHES = """__pycache__ .pytest_cache .mypy_cache .ruff_cache .pyre .pytype .ipynb_checkpoints .sass-cache .eslintcache
@@ -33,20 +36,40 @@ def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
         raise Failed(
             "not_understood", "Of each set one copy stays: the newest, the oldest, or the shortest name. Say which."
         )
-    files = replace(files, exclude=tuple(exception for exception in files.exclude if exception is not ranked))
-    found = search.follow(context, None, contents.duplicates, search.anchored(context, within(files)))
-    if not found.rows:
-        raise Failed("nothing_matched", "There are no duplicates.")
-    sets = [
-        sorted(t.paths, key=os.path.getmtime, reverse=ranked.order == "newest") if ranked else t.paths
-        for t in found.rows
-    ]
-    effects = [Trash(Path(spare)) for _kept, *spares in sets for spare in spares]
-    return Plan(
-        f"Trash {units.counted(len(effects), 'duplicate')}",
-        effects,
-        [f"Of each set, the {ranked.order if ranked else 'shortest name'} stays."],
+    # What is excepted stays, and so counts as the copy that is kept.
+    spared = [exception for exception in files.exclude if exception is not ranked]
+    files = search.anchored(context, within(replace(files, exclude=())))
+    places = tuple(path for exception in spared for path in (*exception.where, *exception.paths) if path.is_dir())
+    wider = replace(files, where=tuple(dict.fromkeys(files.where + places)), exclude=(Selector(names=_NOT_OURS),))
+    tests, roots, effects, in_projects = (
+        list(map(compile_exclusion, spared)),
+        {*files.where, *files.paths},
+        list[Trash](),
+        0,
     )
+    for twins in search.follow(context, None, contents.duplicates, wider).rows:
+        paths = sorted(twins.paths, key=os.path.getmtime, reverse=ranked.order == "newest") if ranked else twins.paths
+        loose = [p for p in map(Path, paths) if not _is_in_a_project(p, roots)]
+        in_projects += len(loose) < len(paths)
+        free = [
+            path
+            for path in loose
+            if not roots.isdisjoint((path, *path.parents))
+            and not any(map(path.is_relative_to, places))
+            and not any(test(Named(str(path))) for test in tests)
+        ]
+        effects += map(Trash, free[len(free) == len(loose) :])
+    notes = [f"Of each set, the {ranked.order if ranked else 'shortest name'} stays."] * (not spared)
+    notes += ["Files in repositories are left alone."] * bool(in_projects)
+    if not effects:
+        raise Failed("nothing_matched", "There are no duplicates" + (" outside repositories." if in_projects else "."))
+    return Plan(f"Trash {units.counted(len(effects), 'duplicate')}", effects, notes)
+
+
+def _is_in_a_project(path: Path, roots: set[Path]) -> bool:
+    """One below the place that was asked about: there, a second copy is often needed."""
+    below = itertools.takewhile(lambda folder: folder not in roots, path.parents)
+    return any((folder / ".git").exists() for folder in below)
 
 
 @capability("clean the caches in this project", changes=True)
@@ -60,7 +83,11 @@ def clean_caches(context: Context, folder: Folder | None = None) -> Plan:
         if error.failure.code != "nothing_matched":
             raise
         raise Failed("nothing_matched", f"There are no caches in {context.show(root)}.") from error
-    return Plan(f"Trash {units.counted(len(chosen.paths), 'cache')}", [Trash(path) for path in chosen.paths])
+    return Plan(
+        f"Trash {units.counted(len(chosen.paths), 'cache')}",
+        [Trash(path) for path in chosen.paths],
+        ['~/.cache is left alone: "empty ~/.cache" takes that.'] * (root == context.home),
+    )
 
 
 @capability("what's in the trash", shell="gio trash --list")
@@ -79,6 +106,12 @@ def restore(context: Context, name: Words) -> Plan:
     known = [(item, str(item.original or item.slot).lower()) for item in items]
     matches = [item for item, path in known if path.endswith(f"/{wanted.removeprefix('~/').lstrip('/')}")]
     matches = matches or [item for item, path in known if all(word in Path(path).name for word in wanted.split())]
+    for change, _ in reversed(context.undo_store.held()) if not matches else ():
+        saved = (effect.path for effect in context.journal.reversal(change) if isinstance(effect, Restore))
+        if change.state == "applied" and any(
+            str(path).lower().endswith(f"/{wanted.removeprefix('~/')}") for path in saved
+        ):
+            return reverse(context, "undo", change.id, f"{name} is in the undo store, so this undoes that command.")
     if not matches:
         raise Failed("not_found", f'Nothing in the trash is called {name}. "what\'s in the trash" lists it.')
     latest, forecast = matches[0], Forecast()

@@ -11,7 +11,7 @@ from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
 from dwim.services.effects.sealing import MAX_EFFECTS
 from dwim.services.files import search
-from dwim.services.files.kinds import is_kind
+from dwim.services.files.kinds import KINDS, is_kind
 from dwim.services.files.walk import Entry
 from dwim.services.system import units
 
@@ -20,7 +20,7 @@ _FOLDERS = {
     "presentation": "Presentations", "archive": "Archives", "installer": "Installers", "font": "Fonts",
     "code": "Code", "data": "Data",
 }  # fmt: skip
-_STILL_ARRIVING = (".part", ".crdownload", ".download", ".partial", ".opdownload")
+_STILL_ARRIVING = tuple(f".{extension}" for extension in KINDS["unfinished"])
 _BY = r"(?:by|per|according to|based on|for each) (?:the |their )?(?:file |modification |modified )?"
 
 Scheme = Annotated[

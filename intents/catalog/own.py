@@ -1,36 +1,64 @@
 """dwim's own verbs: undo, redo, history and help."""
 
 import inspect
-from typing import Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, Plan, Table, Text, Words, __version__, capability
 from dwim.intents.questions import example
-from dwim.services.capability.slots import Number
+from dwim.services.capability.slots import Number, choice
 from dwim.services.config.folders import Folders
-from dwim.services.effects.effect import Reverses
+from dwim.services.effects.effect import Effect, Restore, Reverses, Trash
 from dwim.services.effects.journal import Change
 from dwim.services.effects.reversal import Adaptation
 
 HISTORY_ROWS = 20
+_NOT_THE_LATEST = "This is not the latest change."
 _FIRST_SHOWN = (
     "find disk_usage trash organize search replace processes port service git_commit go convert explain undo".split()
 )
 
 
+_THE = r"(?:the|that|my|last)(?: last| earlier)?"
+Sort = Annotated[
+    Literal["deletion", "move", "copy", "edit", "mode"],
+    choice(
+        deletion=rf"{_THE} (?:delet(?:e|ion)|rm|removal|trashing)", move=rf"{_THE} (?:move|mv|rename)",
+        copy=rf"{_THE} (?:copy|cp)", edit=rf"{_THE} (?:edit|sed|replace(?:ment)?|overwrite)", mode=rf"{_THE} chmod",
+    ),
+]  # fmt: skip
+
+
 @capability("undo that", changes=True)
-def undo(context: Context, change: Number | None = None) -> Plan:
+def undo(context: Context, change: Number | None = None, sort: Sort | None = None) -> Plan:
     """Take back the latest change, or one from the history."""
-    return _reverse(context, "undo", change)
+    if change is not None or not sort:
+        return reverse(context, "undo", change)
+    applied = [each for each in context.journal.changes(HISTORY_ROWS) if each.state == "applied"]
+    for each in applied:
+        if not each.reversible or sort in _sorts(context.journal.reversal(each)):
+            is_latest = each == context.journal.latest("applied", context.principal)
+            return reverse(context, "undo", None) if is_latest else reverse(context, "undo", each.id, _NOT_THE_LATEST)
+    return reverse(context, "undo", None, f"No recent change looks like a {sort}. This is the latest.")
+
+
+def _sorts(reversal: Sequence[Effect]) -> set[str]:
+    """What a change did, by what would take it back."""
+    back, away = ({e.path for e in reversal if isinstance(e, kind)} for kind in (Restore, Trash))
+    kinds = {effect.kind for effect in reversal}
+    found = {"deletion": back - away or "create" in kinds, "edit": back & away, "copy": away}
+    return {sort for sort in found if found[sort]} | kinds & {"move", "mode"}
 
 
 @capability("redo that", changes=True)
 def redo(context: Context, change: Number | None = None) -> Plan:
     """Apply again what was last undone."""
-    return _reverse(context, "redo", change)
+    return reverse(context, "redo", change)
 
 
-def _reverse(context: Context, action: Literal["undo", "redo"], number: int | None) -> Plan:
-    state, journal, surprises = "applied" if action == "undo" else "undone", context.journal, []
+def reverse(context: Context, action: Literal["undo", "redo"], number: int | None, doubt: str = "") -> Plan:
+    """With a `doubt`, the user is asked first."""
+    state, journal, surprises = "applied" if action == "undo" else "undone", context.journal, [doubt] * bool(doubt)
     if number is not None:
         change = journal.change(number)
         if change is None or change.state != state:
@@ -43,17 +71,20 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
             raise Failed("nothing_to_reverse", f"There is nothing to {action}.")
         if context.conversing and not own:
             surprises.append(f"This is change {change.id}, from another session.")
+        if action == "undo" and context.last_typed and journal.latest_time() < context.last_typed[1]:
+            surprises.append(f'This is from before "{context.last_typed[0][:60]}", which left nothing to undo.')
     if not change.reversible:
         why = f": {change.caveat}" * bool(change.caveat)
         message = f'"{change.title}" cannot be undone{why}. For an earlier change, give its number from /history.'
         raise Failed("irreversible", message)
     fitted = Adaptation(journal.reversal(change), context.pulse)
     if fitted.surprises and not fitted.effects:
-        later = "If a later change did that, reverse it first: see /history."
+        is_erased = all("cannot come back" in surprise for surprise in fitted.surprises)
+        later = "" if is_erased else "If a later change did that, reverse it first: see /history."
         message = (
             f'Nothing of "{change.title}" can be {action}ne as things are. {" ".join(fitted.surprises[:3])} {later}'
         )
-        raise Failed("changed_since", message, "conflict", retryable=True)
+        raise Failed("changed_since", message.rstrip(), "conflict", retryable=True)
     surprises += fitted.surprises
     reverses = Reverses(change.id, action, change.revision, surprising=bool(surprises))
     notes = [*surprises, *[f"This may not be all of it: {change.caveat}."] * bool(change.caveat)]
@@ -62,10 +93,10 @@ def _reverse(context: Context, action: Literal["undo", "redo"], number: int | No
 
 @capability("what changes have you made", live=True)
 def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
-    """List the changes that dwim has made, and the typed commands that it protected."""
+    """List the changes that dwim has made, and the typed commands that it protected, the latest first."""
     rows = [
         {"id": c.id, "time": c.time, "title": c.title, "state": _state(c), "caveat": c.caveat}
-        for c in reversed(context.journal.changes(count))
+        for c in context.journal.changes(count)
     ]
     columns = (
         Column("id", "number", ""),
@@ -77,6 +108,8 @@ def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
 
 
 def _state(change: Change) -> str:
+    if change.state == "undone":
+        return change.state
     return change.state + ", partly protected" * bool(change.caveat) if change.reversible else "cannot be undone"
 
 

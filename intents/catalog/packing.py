@@ -63,7 +63,7 @@ def archive(context: Context, files: Selector, to: Destination | None = None, fo
     suffix = archives.suffix_of(target.name) or ".zip"
     content = context.store.add(lambda into: archives.pack(context, chosen.paths, base, suffix, into))
     effects = [*forecast.missing_folders(target.parent), Write(target, *content)]
-    return Plan(f"Pack {chosen.label} into {context.show(target)}", effects, chosen.notes)
+    return Plan(f"Pack {chosen.label} into {context.show(target)}", effects, chosen.notes, sources=chosen.paths)
 
 
 @capability(
@@ -99,7 +99,7 @@ def extract(context: Context, files: Selector, to: Destination | None = None) ->
         if not to and len({member.path.parts[0] for member in members}) != 1:
             folder = forecast.free_name(folder / split_suffix(path.name)[0])
         effects += _unpacking(members, folder, forecast)
-    return Plan(f"Extract {chosen.label}", effects, chosen.notes)
+    return Plan(f"Extract {chosen.label}", effects, chosen.notes, sources=chosen.paths)
 
 
 def _unpacking(members: list[archives.Member], folder: Path, forecast: Forecast) -> list[Effect]:

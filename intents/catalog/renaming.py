@@ -19,8 +19,9 @@ from dwim.services.files.kinds import KINDS
 from dwim.services.system import units
 
 How = Annotated[
-    Literal["replace", "lower", "upper", "prefix", "suffix", "number", "date", "extension"],
+    Literal["replace", "lower", "upper", "prefix", "suffix", "number", "date", "extension", "lower_extension"],
     choice(
+        lower_extension=r"lower[- ]?case (?:(?:the|all|their|file) )*extensions?|extensions? (?:to )?lower[- ]?case",
         lower="(?<!from )lower[- ]?case|lower", upper="(?<!from )upper[- ]?case|upper", prefix="^(?:please )?prefix",
         suffix="^(?:please )?suffix", number="^(?:please )?number", date="^please date", extension="^please extension",
     ),
@@ -100,6 +101,8 @@ def _new_name(path: Path, how: str, old: str, new: str, number: str) -> str:
     match how:
         case "lower" | "upper":
             return path.name.lower() if how == "lower" else path.name.upper()
+        case "lower_extension":
+            return stem + suffix.lower()
         case "prefix":
             return new + path.name
         case "suffix":

@@ -62,7 +62,10 @@ def git_status(context: Context) -> Table:
     "show me my changes", words="since", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]"
 )
 def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
-    """Show uncommitted changes."""
+    """Show uncommitted changes, or how your files differ from a branch."""
+    name = context.show(file) if file and not file.exists() and not context.show(file).startswith("-") else ""
+    if other := name and git.resolve(context, name):  # "against main"
+        return Diff(git.read(context, "diff", other, *git.PLAIN_DIFF, "--"), f"Your files against {name}")
     base = git.tree_of(context, git.resolve(context, "HEAD"))
     sides = {"all": [base], "staged": ["--cached"], "unstaged": []}[changes]
     text = git.read(context, "diff", *sides, *git.PLAIN_DIFF, "--", *_paths(context, file))

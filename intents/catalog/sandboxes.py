@@ -1,5 +1,6 @@
 """Sandboxes that last: make one, work in it, and take or drop what changed."""
 
+import os
 import re
 import shlex
 import sys
@@ -10,7 +11,7 @@ from dwim import Column, Context, Failed, Name, Plan, Table, Text, Trash, capabi
 from dwim.intents.catalog.trying import quoted
 from dwim.services.capability.results import Diff, Launch
 from dwim.services.capability.slots import asking, choice, flag, written
-from dwim.services.system import units
+from dwim.services.system import programs, units
 
 if TYPE_CHECKING:
     from dwim.services.sandbox.box import Box
@@ -105,13 +106,12 @@ _IN_SANDBOX = r"in(?:side)? (?:the |my )?"
 def sandbox_run(context: Context, command: str, name: Sandbox = "") -> Text:
     """Run a command in a sandbox. What it changes stays there."""
     from dwim.services.sandbox import preview, running
-    from dwim.services.sandbox.changes import changes_of
 
     box = _named(context, name)
     ran = running.run(context, box, command)
     if ran.stopped:
         raise preview.stopped(ran, f"What it had changed is still in {box.name}.")
-    summary = preview.summary(changes_of(context, box).effects)
+    summary = _summary(context, box)
     data = {
         "command": command,
         "status": ran.status,
@@ -119,8 +119,18 @@ def sandbox_run(context: Context, command: str, name: Sandbox = "") -> Text:
         "walls": list(ran.walls),
         "summary": summary,
     }
-    notes = [f"It ended with status {ran.status}."] * bool(ran.status) + [f"{wall}." for wall in ran.walls.values()]
-    return Text(ran.output.rstrip("\n"), data, " ".join([*notes, f"{box.name}: {summary}"]))
+    notes = [*(f"{wall}." for wall in ran.walls.values()), f"{box.name}: {summary}"]
+    return Text(ran.output.rstrip("\n"), data, " ".join(notes), ran.status)
+
+
+def _summary(context: Context, box: "Box") -> str:
+    from dwim.services.sandbox import preview
+    from dwim.services.sandbox.changes import changes_of
+
+    with box.held():
+        effects = changes_of(context, box).effects
+        box.save()  # with the stamps of what lies under them
+    return preview.summary(effects)
 
 
 @capability("open a shell in sandbox {experiment}")
@@ -128,15 +138,16 @@ def sandbox_shell(context: Context, name: Sandbox = "", on_this_terminal: bool =
     """Open your shell in a sandbox."""
     box = _named(context, name)
     if not on_this_terminal:
-        return Launch(shlex.join([sys.executable, "-P", "-m", "dwim", "sandbox", "shell", box.name]))
+        is_on_the_path = os.path.realpath(programs.locate(context, "dwim") or "") == os.path.realpath(sys.argv[0])
+        own = ["dwim"] if is_on_the_path else [sys.executable, "-P", "-m", "dwim"]
+        return Launch(shlex.join([*own, "sandbox", "shell", box.name]))
     from dwim.services.sandbox import preview, running
-    from dwim.services.sandbox.changes import changes_of
     from dwim.services.sandbox.output import Relayed
 
     ran = running.run(context, box, None, streams=Relayed)
     if ran.stopped:
         raise preview.stopped(ran, f"What it had changed is still in {box.name}.")
-    return Text(f"Left the sandbox {box.name}: {preview.summary(changes_of(context, box).effects)}")
+    return Text(f"Left the sandbox {box.name}: {_summary(context, box)}")
 
 
 @capability("what changed in sandbox {experiment}")
@@ -151,7 +162,8 @@ def sandbox_diff(context: Context, name: Sandbox = "") -> Diff | Text:
     if not verbs:
         return Text(f"Nothing has changed in {box.name}.")
     listing = "".join(f"{verb:<9}{context.show(path)}\n" for path, verb in sorted(verbs.items()))
-    return Diff(listing + preview.diff_of(context, changes.effects), f'"apply sandbox {box.name}" makes it so')
+    note = f'"apply sandbox {box.name}{" without the conflicts" * bool(changes.conflicts)}" makes it so'
+    return Diff(listing + preview.diff_of(context, changes.effects), note * bool(changes.effects))
 
 
 @capability("take a snapshot of sandbox {experiment}")
@@ -190,7 +202,7 @@ def sandbox_apply(
         title = f"Apply the sandbox {box.name}: {preview.summary(changes.effects)}"
         if changes.effects and not (changes.conflicts or box.is_snapshot):
             box.offered = title, max((change.id for change in context.journal.changes(1)), default=0)
-            box.save()
+        box.save()
     if changes.conflicts and not (without_conflicts and changes.effects):
         advice = f'"apply sandbox {box.name} without the conflicts" takes the rest.'
         raise preview.conflict(context, changes, advice if changes.effects else "There is nothing else to apply.")

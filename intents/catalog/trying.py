@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from dwim import Column, Context, Plan, Table, Text, capability
+from dwim import Column, Context, Failed, Plan, Table, Text, capability
 from dwim.services.capability.slots import flag
 
 Network = Annotated[bool, flag("with (?:the )?network")]
@@ -19,7 +19,7 @@ _TRY = r"(?:please )?(?:try(?: out| running)?|preview|dry[- ]run|simulate|what (
 
 
 @capability(
-    "try ruff format . and black .",
+    "try rm -r build and git clean -fd",
     opens=rf"(?:try_both|try|compare running)(?: both)? {quoted('command', _OUTSIDE_QUOTES)}"
     rf" (?:and|or|vs\.?|versus|against) {quoted('other')}(?:,? and compare(?: them| the results)?)?",
 )
@@ -28,7 +28,9 @@ def try_both(context: Context, command: str, other: str) -> Table:
     from dwim.services.sandbox.comparing import compare
 
     names, rows = compare(context, (command, other))
-    note = f'"diff sandbox {names[0]}" shows one; "apply sandbox {names[0]}" takes it'
+    note = (
+        f'"diff sandbox {names[0]}" shows one; "apply sandbox {names[0]}" takes it; "destroy all sandboxes" clears up'
+    )
     return Table((Column("about", label=""), *map(Column, names)), rows, note)
 
 
@@ -39,8 +41,10 @@ def try_both(context: Context, command: str, other: str) -> Table:
     opens=rf"(?:{_TRY}:?|(?P<asked>what would)) (?:(?=(?P<network>--network |.*{_ONLINE}$)))?(?:--network )?(?:-- )?"
     rf"{quoted('command')}(?(network)(?:{_ONLINE})?)(?(asked) (?:do|change|delete)\??)(?: in a sandbox)?",
 )
-def try_(context: Context, command: str, network: Network = False) -> Plan | Text:
+def try_(context: Context, command: str = "", network: Network = False) -> Plan | Text:
     """Show what a command would do to your files, as a plan to apply."""
     from dwim.services.sandbox.trial import try_command
 
+    if not command.strip() or command.startswith("-"):
+        raise Failed("bad_argument", "Give try a command, as in: try rm -rf build. Its one option is --network.")
     return try_command(context, command, network)

@@ -71,6 +71,8 @@ _NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})(?:'?s)?(?: files?)?"
 def find(line: Line) -> None:
     for found in line.scan(r"java script(?: files?)?"):
         found.claim("kind", "javascript", "files", soft=True)
+    for found in line.scan(r"(?:unfinished|incomplete|partial|interrupted|half-finished) downloads?"):
+        found.claim("kind", "unfinished", "files")
     _extensions(line)
     for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
         for found in line.scan(pattern):
@@ -101,7 +103,7 @@ def _extensions(line: Line) -> None:
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
         rf"\*\.(?P<x>{extension})(?: {_FILES})?",
         rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: {_FILES})?",
-        r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}) files",
+        r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}|\w*download|partial|torrent) files",
     ):
         for found in line.scan(pattern):
             found.claim("kind", f".{found['x']}", _mask(found["x"], found.match[0]))

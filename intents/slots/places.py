@@ -42,7 +42,7 @@ _QUALIFYING = frozenset(
     "specific sub".split()
 )
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
-_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$")
+_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|node_modules$")
 _NOT_PATHS = re.compile(
     r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+"
 )
@@ -79,6 +79,8 @@ def find_marked(line: Line) -> None:
     for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
         known = around.place(token.word) is not None and found.span("x")[0] > 0
+        if not (known or _is_literal(token)) and "/" in line.word(found.span()[1]) and not found["in"]:
+            continue  # "the nested folder a/b"
         if token.word not in _NEVER_NAMES | _QUALIFYING and (introduced or known or _is_literal(token)):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     for found in line.scan(

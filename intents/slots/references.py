@@ -87,12 +87,14 @@ def refers(claims: Claims, stated: Selector) -> bool:
         return True
     if stated.paths:
         return False
-    focus, words = claims.around.focus, " ".join(token.word for token in claims.line.tokens)
+    # In "but not the ones in x", those are no earlier answer's.
+    excepted = min((m.start for m in claims.line.mentions if m.kind == "except"), default=None)
+    focus, words = claims.around.focus, " ".join(token.word for token in claims.line.tokens[:excepted])
     has_files = bool(focus.selector or any("path" in row for row in focus.rows))
     if replace(stated, type=None, one=False) == Selector():
         # In "delete all folders that are here", "that" is no pronoun.
         singular = has_files and (not stated.type or re.search(r"\b(?:that|this) (?:file|folder|link)\b", words))
-        if claims.says(*_PLURAL) or (singular and claims.says(*_SINGULAR)):
+        if (claims.says(*_PLURAL) and {*_PLURAL} & {*words.split()}) or (singular and claims.says(*_SINGULAR)):
             return True
     among = re.search(r"\b(?:of|among|from|in) (?:those|these|them|the (?:results|list)|that list)\b|\bones\b", words)
     return has_files and bool(

@@ -30,9 +30,15 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         claims.sureness = min([claims.sureness, *(() if claims.required else unsure)])
         return None
     start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
-    for later_start, later_end in (span for span in spans if span[0] == end + 1):  # one word between was misjudged
-        if QUOTED not in (line.word(end - 1), line.word(later_start)) and not line.is_joiner(end):
+    is_prose = "words" in claims.readers and not claims.readers & {"files", "file"}
+    for later_start, later_end in spans:  # one word between was misjudged
+        in_one_text = is_prose or (line.word(end) == "," and line.word(later_start).isdigit())
+        is_apart = QUOTED in (line.word(end - 1), line.word(later_start)) or (line.is_joiner(end) and not in_one_text)
+        if later_start == end + 1 and not is_apart:
             end = later_end
+    for earlier_start, earlier_end in reversed(spans) if is_prose else ():
+        if earlier_end + 1 == start and line.is_joiner(earlier_end) and line.word(start) != QUOTED:
+            start = earlier_start
     if (
         end - start == 2
         and line.word(start) in ("string", "word", "text")

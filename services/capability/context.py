@@ -41,6 +41,8 @@ class Caller:
     conversing: bool = False
     """Whether the session outlasts this call, so that "my latest change" means one of its own."""
     private: bool = False
+    last_typed: tuple[str, float] | None = None
+    """The session's latest typed command that changes something, and when it began."""
     now: datetime = field(default_factory=datetime.now)
     cancel: threading.Event = field(default_factory=threading.Event)
     report: Callable[[Progress], None] = lambda progress: None

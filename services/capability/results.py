@@ -44,6 +44,8 @@ class Text:
     data: Any = None
     """What scripts get in place of the text, where there is something more exact."""
     note: str = ""
+    status: int = 0
+    """Of the command that printed it. Any but 0 makes the outcome a failure."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ BECOMING_ROOT = frozenset({"sudo", "doas", "su", "pkexec", "run0"})
 SHELLS = frozenset({"sh", "bash", "dash", "zsh", "fish"})
 ELSEWHERE = re.compile(r"/dev/(?!shm/)|/proc/|/sys/")
 _WRAPPERS = {
-    **dict.fromkeys("command builtin exec nohup noglob nocorrect and or not busybox setsid".split(), ""),
+    **dict.fromkeys("command builtin exec nohup noglob nocorrect and or not busybox setsid repeat".split(), ""),
     "env": "-u", "nice": "-n", "ionice": "-c -n", "stdbuf": "", "time": "-f -o", "timeout": "-s -k",
     "sudo": "-u -g -C -D -p", "doas": "-u", "pkexec": "", "run0": "-u",
 }  # fmt: skip
@@ -42,6 +42,15 @@ _ENGINES = frozenset(
     "docker docker-compose podman nerdctl kubectl oc lxc incus distrobox toolbox vagrant machinectl gcloud".split()
 )
 _ENTERING = frozenset("run exec attach enter shell ssh rsh debug".split())
+_ROUGHLY_DESTRUCTIVE = re.compile(
+    rf"(?<![\w.-])(?:{'|'.join(_ALWAYS)}|sed -i|perl -p?i|git (?:reset|clean|restore|checkout))\b|-delete\b"
+    r"|(?<![>=-])>(?![>&]| ?/dev/)"
+)
+"""For a line that the parser cannot follow."""
+_CHANGING_OTHERWISE = frozenset("mkdir touch ln tar unzip gzip gunzip zip patch".split())
+_CHANGING_IN_GIT = frozenset(
+    "add am apply cherry-pick commit merge mv pull push rebase reset revert stash switch tag".split()
+)
 _INTERPRETER = re.compile(r"(?:python|perl|ruby|node)[\d.]*|source|\.")
 
 
@@ -57,6 +66,10 @@ def text_of(node: "Node") -> str:
 
 
 def expand_aliases(command: str, aliases: Mapping[str, str]) -> str:
+    for name, meaning in aliases.items() if "\2" in "".join(aliases) else ():
+        if name.endswith("\2"):  # zsh's global ones, which stand anywhere
+            pattern = rf"""('[^']*'|"[^"]*")|(?<![^\s;&|]){re.escape(name[:-1])}(?![^\s;&|])"""
+            command = re.sub(pattern, lambda match, meaning=meaning: match[1] or meaning, command)  # type: ignore[misc]
     if not any(word in aliases for word in re.findall(r"[^\s;&|()`]+", command)):
         return command
     data, names = command.encode(errors="surrogateescape"), []
@@ -142,7 +155,10 @@ def overwrites(redirect: "Node") -> bool:
 def glance(command: str) -> Literal["destroys", "script"] | None:
     """Give it the line with its aliases expanded."""
     found: Literal["script"] | None = None
-    for node in nodes(syntax.parse(command[:LONGEST_LINE])):
+    root = syntax.parse(command[:LONGEST_LINE])
+    if root.has_error and _ROUGHLY_DESTRUCTIVE.search(command):
+        return "destroys"
+    for node in nodes(root):
         if node.type == "file_redirect" and overwrites(node):
             return "destroys"
         if node.type == "command":
@@ -150,9 +166,23 @@ def glance(command: str) -> Literal["destroys", "script"] | None:
             if destroys(words) or re.fullmatch(r"\$\{?\w+\}?", "".join(unwrap(words)[1][:1])):
                 return "destroys"
             found = found or ("script" if script_of(words) else None)
-        if node.type == "ERROR" and _ALWAYS & {*text_of(node).split()}:
-            return "destroys"
     return found
+
+
+def git_verb(words: Sequence[str]) -> str:
+    is_git = bool(words) and os.path.basename(words[0]) == "git"
+    return "".join(words[1:][git_command(words[1:]) :][:1]) if is_git else ""
+
+
+def changes_something(command: str) -> bool:
+    """Whether an `undo` right after it would be meant for it."""
+    commands = (
+        unwrap(_words(node))[1] for node in nodes(syntax.parse(command[:LONGEST_LINE])) if node.type == "command"
+    )
+    return any(
+        words and (destroys(words) or words[0] in _CHANGING_OTHERWISE or git_verb(words) in _CHANGING_IN_GIT)
+        for words in commands
+    )
 
 
 def programs_in(command: str) -> set[str]:
@@ -169,6 +199,8 @@ def way_out(command: str) -> str:
         is_a_shell = name in SHELLS and not operands
         if name in _REMOTE or is_a_shell or (name in _ENGINES and _ENTERING.intersection(operands[:4])):
             return name
+        if "dwim" in " ".join(rest[:4]) and "sandbox shell" in " ".join(operands):
+            return "the sandbox"
         if not rest and BECOMING_ROOT.intersection(front):
             return front[0]
     return ""
@@ -176,4 +208,4 @@ def way_out(command: str) -> str:
 
 def _words(command: "Node") -> list[str]:
     texts = (text_of(child) for child in command.named_children if not child.type.endswith("_redirect"))
-    return [text[1:-1] if text[:1] in "'\"" and text[:1] == text[-1:] else text.lstrip("\\") for text in texts]
+    return [text[1:-1] if text[:1] in "'\"" and text[:1] == text[-1:] else text.lstrip("\\=") for text in texts]

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from dwim.services.commands import glance
+from dwim.services.commands import fish, glance
 from dwim.services.terminal import syntax
 
 if TYPE_CHECKING:
@@ -43,6 +43,11 @@ _REPORTERS = {
     "zsh": """setopt no_nomatch no_csh_null_glob; __r() { builtin printf '%s\\0' "$#" "$PWD" "$@"; }""",
     "fish": """function __r; printf '%s\\0' (count $argv) $PWD $argv; end""",
 }
+_STUMBLING = {
+    "bash": (),
+    "zsh": ((r"&>[!|]", "&> "), (">!", ">|"), (r"(?<=[^;&\s]) \}", ";}"), (r"(?<!\S)=(?=\w)", "_")),
+    "fish": ((r"\d>\|", "  |"), (r"[>&]\|", " |")),
+}
 _BRANCHING = ("if_statement", "while_statement", "case_statement", "c_style_for_statement")
 _MOVING = ("cd", "pushd", "popd")
 
@@ -68,7 +73,7 @@ class Skeleton:
         self._settings = 0
         """How many times so far the folder or a variable was set."""
         self._extra: dict[int, list[Node]] = {}
-        command = _as_bash(command) if dialect == "fish" else command
+        command = fish.as_bash(command) if dialect == "fish" else command
         self._source = os.fsencode(command)
         root = syntax.parse(_masked(command, dialect))
         self.is_readable = not root.has_error and len(command) <= glance.LONGEST_LINE
@@ -165,6 +170,8 @@ class Skeleton:
         for redirect in (part for part in parts if part.type.endswith("_redirect")):
             self._walk(redirect, depth + 1)
         words = self._words([part for part in parts if not part.type.endswith("_redirect")], depth)
+        for part in (part for part in parts if part.type == "variable_assignment" and self._dialect == "fish"):
+            self._assign(part, depth)  # there, it holds for the command's own words
         earlier = node.prev_sibling or (node.parent and node.parent.prev_sibling)
         self._report("command", words, len(self.sites) - 1 if earlier and earlier.type == "|" else None)
         name, *rest = glance.unwrap(words)[1] or [""]
@@ -217,6 +224,8 @@ class Skeleton:
 
     def _report(self, kind: Literal["command", "redirect"], words: Sequence[str], source: int | None = None) -> None:
         said = f"{len(self.sites)} {' '.join(words)}"
+        if self._dialect == "zsh" and "noglob" in words[:3]:
+            self._lines.append("noglob \\")
         # In fish, only `set` lets a glob match nothing.
         self._lines.append(f"set -g __w {said}; __r $__w" if self._dialect == "fish" else f"__r {said}")
         self.sites.append(Site(kind, self._background, self._doubtful, source))
@@ -228,16 +237,9 @@ class Skeleton:
 def _masked(command: str, dialect: str) -> str:
     """What the bash grammar would stumble on, as something of the same length that it can read."""
     masked = re.sub(_GROUPS[dialect], lambda group: "_" * len(os.fsencode(group[0])), command)
-    masked = re.sub(r"(?<![\w$])\{\}", "__", masked)
+    for pattern, stand_in in (*_STUMBLING[dialect], (r"(?<![\w$])\{\}", "__"), ("<<<", "<  ")):
+        masked = re.sub(pattern, stand_in, masked)
     if dialect != "fish":
         return masked
-    quotes_or_substitution = r"""('[^']*'|"[^"]*"|\\.|\$\([^()]*\))|\(([^()]*)\)"""
+    quotes_or_substitution = r"""('[^']*'|"[^"]*"|\\.|\$\([^()]*\)|\(\))|\(([^()]*)\)"""
     return re.sub(quotes_or_substitution, lambda match: match[1] or f"`{match[2]}`", masked)
-
-
-def _as_bash(command: str) -> str:
-    """fish's plain `for` loops."""
-    if re.search(r"(?:^|[;\n])\s*(?:if|while|begin|switch|function)\b", command):
-        return f"{command} )"
-    looped, loops = re.subn(r"((?:^|[;\n&|])\s*for \w+ in [^;\n]*)[;\n]", r"\1; do ", command)
-    return re.sub(r"([;\n]\s*)end\b", r"\1done", looped) if loops else command

@@ -268,6 +268,8 @@ class Plan:
     reverses: Reverses | None = None
     diff: str = ""
     """For the preview: how the text of files changes."""
+    sources: Sequence[Path] = ()
+    """What it is made from, where its effects do not say: "and then delete them" means these."""
     trial: "Trial | None" = None
     scratch: Path | None = None
     """A folder of dwim's own that it writes from, which goes once the plan is applied or dropped."""

@@ -105,6 +105,11 @@ class Journal:
         clause = "WHERE state = ? AND principal = ? AND session = coalesce(?, session) ORDER BY revision DESC"
         return next(iter(self._changes(f"{clause} LIMIT 1", state, principal, session)), None)
 
+    def latest_time(self) -> float:
+        """When anything was last applied, undone or redone."""
+        rows = self._database.read("SELECT coalesce(touched, time) FROM changes ORDER BY revision DESC LIMIT 1")
+        return float(rows[0][0]) if rows else 0
+
     def titled(self, title: str) -> Change | None:
         """The latest."""
         return next(iter(self._changes("WHERE title = ? ORDER BY id DESC LIMIT 1", _encode(title))), None)

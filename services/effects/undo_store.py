@@ -34,7 +34,7 @@ class UndoStore:
         """Each change that has files here, with its shelves. The first is the next to go."""
         folders: dict[int, list[Path]] = {}
         for shelf in self.journal.shelves():
-            if shelf.change and not shelf.expired:
+            if shelf.change and not shelf.expired and _holds_anything(shelf.folder):
                 folders.setdefault(shelf.change, []).append(shelf.folder)
         return [(change, folders[change.id]) for change in map(self.journal.change, folders) if change]
 
@@ -126,6 +126,12 @@ def _root_on(folder: Path) -> Path | None:
         if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
             return root
     return None
+
+
+def _holds_anything(shelf: Path) -> bool:
+    with contextlib.suppress(OSError), os.scandir(shelf) as entries:
+        return any(entries)
+    return False
 
 
 def _let_go(why: str) -> str:

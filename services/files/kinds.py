@@ -16,6 +16,7 @@ KINDS = {
         "data": "json yaml yml xml toml db sqlite parquet",
         "config": "conf cfg ini toml yaml yml",
         "temporary": "tmp temp swp swo",
+        "unfinished": "part crdownload download partial opdownload",
         "backup": "bak backup orig",
         "script": "sh bash zsh fish py pl rb",
         "tarball": "tar tar.gz tgz tar.bz2 tbz2 tar.xz txz tar.zst",

@@ -12,6 +12,7 @@ from dwim.services.capability.context import Caller, Context, Progress
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
+from dwim.services.capability.results import Text
 from dwim.services.config.settings import Settings
 from dwim.services.effects import transfer
 from dwim.services.effects.effect import Move, Plan, Trash, dump_effects
@@ -20,7 +21,7 @@ from dwim.services.effects.sealing import seal, verify
 from dwim.services.effects.store import Store
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
-from dwim.services.failure import Failed, failure_from
+from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.gate.amending import without
 from dwim.services.gate.approvals import Approvals
 
@@ -51,6 +52,9 @@ class Gate:
                 raise Failed("unknown_capability", f"There is no capability called {name}. See /help.")
             self._judge(caller, name, None, json.dumps(arguments, default=str))
             value = self._run(capability, arguments, caller)
+            if isinstance(value, Text) and value.status:
+                failure = Failure("command_failed", "system", f"The command ended with status {value.status}.")
+                return replace(outcome, result=value, failure=failure)
             if not isinstance(value, Plan):
                 return replace(outcome, result=value)
             if not capability.changes:

@@ -92,13 +92,15 @@ class Check:
 
     def _find_moves(self) -> list[Move]:
         moves = []
-        for source, target, known_by in self._saved.moves:
+        for source, target, known_by, digest in self._saved.moves:
             if os.path.lexists(target) and identity(Path(target), not known_by.startswith("inode")) == known_by:
                 if not os.path.lexists(source) or identity(Path(source), not known_by.startswith("inode")) != known_by:
                     moves.append(Move(Path(target), Path(source)))
                     self._new += [Path(source)] * os.path.lexists(source)
+                    if digest and take_stamp(Path(target)).digest != digest:
+                        self.gaps.append(f"{self._caller.show(target)} was changed after it was moved")
             elif not os.path.lexists(source):
-                self.gaps.append(f"{self._caller.show(source)} is not where it was moved to")
+                self.gaps.append(f"{self._caller.show(source)} was moved, and then replaced or deleted")
         return moves
 
     def _compare(self, path: Path, slot: Path) -> bool:

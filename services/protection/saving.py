@@ -30,8 +30,8 @@ class Saved:
     began: int
     trees: dict[str, str | None] = field(default_factory=dict)
     """For each path, its place in the undo store; or none, if there was nothing."""
-    moves: list[tuple[str, str, str]] = field(default_factory=list)
-    """From, to, and what it will be known by."""
+    moves: list[tuple[str, str, str, str]] = field(default_factory=list)
+    """From, to, what it will be known by, and its stamp if the line could also change it."""
     folders: dict[str, int | None] = field(default_factory=dict)
     """With their modes."""
     attributes: dict[str, Sequence[int]] = field(default_factory=dict)
@@ -72,10 +72,12 @@ class Saver:
                 self._saved.folders[str(stake.path)] = _mode_of(stake.path)
             elif stake.how.endswith("attributes") and not _is_under(stake.path, trees):
                 self._saved.attributes |= self._attributes(stake.path, stake.how == "all attributes")
+        only_moves = all(stake.how in ("move", "folder") for stake in stakes)
         for source, target in moves:
             with contextlib.suppress(OSError):
                 known_by = identity(source, self._device_for(source) != self._device_for(target))
-                self._saved.moves.append((str(source), str(target), known_by))
+                digest = "" if only_moves else take_stamp(source, self._caller.pulse).digest
+                self._saved.moves.append((str(source), str(target), known_by, digest))
         for path, is_only_unlinked in trees.items():
             self._caller.pulse()
             try:

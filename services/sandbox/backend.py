@@ -66,4 +66,6 @@ def backends(wanted: str) -> list[Backend]:
 
 
 def unavailable(reasons: Sequence[str]) -> Failed:
-    return Failed("no_sandbox", f"Nothing was run, since no sandbox works here. {' '.join(reasons)}", "unavailable")
+    return Failed(
+        "no_sandbox", f"Nothing was run, since no sandbox could be started. {' '.join(reasons)}", "unavailable"
+    )

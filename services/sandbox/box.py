@@ -54,6 +54,8 @@ class Box:
     """When its latest command began, by the file system's clock in nanoseconds."""
     since: dict[str, int] = field(default_factory=dict)
     """For what earlier commands touched: from when on a change outside is a conflict."""
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Of the real files under its changes. One that is as it was, as after an undo, is no conflict."""
     offered: tuple[str, int] | None = None
     """The title of the plan that would apply it all, and the journal's latest change when that was made."""
 

@@ -31,7 +31,7 @@ def changes_of(context: Context, box: Box) -> Changes:
     if box.offered and applied and applied.state == "applied" and applied.id > box.offered[1]:
         return Changes()  # so a later edit outside is no conflict
     with contextlib.ExitStack() as cleanup:
-        return _Planner(context, Reader(box, context.pulse, cleanup)).plan()
+        return _Planner(context, Reader(box, context.pulse, cleanup), box.stamps).plan()
 
 
 def settle(context: Context, box: Box) -> None:
@@ -46,12 +46,13 @@ def settle(context: Context, box: Box) -> None:
         box.since = {str(p): box.since.get(str(p), box.started) if p in pending else now for p in changes.entries}
     else:
         transfer.erase(box.folder / "layers")
-        box.layers, box.since = [], {}
+        box.layers, box.since, box.stamps = [], {}, {}
     box.started, box.offered = now, None
 
 
 class _Planner:
-    def __init__(self, context: Context, reader: Reader) -> None:
+    def __init__(self, context: Context, reader: Reader, stamps: dict[str, str]) -> None:
+        self._stamps = stamps
         self._context, self._reader, self._found = context, reader, reader.found
         self._changes = Changes(entries=[e.path for e in (*reader.found.gone, *reader.found.new, *reader.found.kept)])
         self._made: list[Effect] = []
@@ -89,10 +90,13 @@ class _Planner:
             nonlocal latest
             latest = max(latest, status.st_ctime_ns)
 
-        if whole:
-            take_stamp(entry.path, self._context.pulse, visit)
-        self._changes.conflicts += [entry.path] * (latest > entry.since)
-        return latest <= entry.since
+        digest = take_stamp(entry.path, self._context.pulse, visit).digest if whole else ""
+        stamp = f"{digest} {entry.real and entry.real.st_mode}"
+        if latest <= entry.since:
+            self._stamps[str(entry.path)] = stamp
+        is_disturbed = self._stamps.get(str(entry.path)) != stamp
+        self._changes.conflicts += [entry.path] * is_disturbed
+        return not is_disturbed
 
     def _is_relinked(self, entry: Entry) -> bool:
         """Whether it has become another name for a file that it only equalled, as by `ln -f`."""

@@ -26,8 +26,10 @@ def compare(context: Context, commands: Sequence[str]) -> tuple[list[str], list[
             transfer.erase(draft.folder)
     effects = [changes_of(context, box).effects for box in named]
     verbs = [preview.verbs_of(each) for each in effects]
+    # A narrow column must show where they differ.
+    shared = next((at for at, pair in enumerate(zip(*commands, strict=False)) if len({*pair}) > 1), 0) - 8
     facts = {
-        "command": list(commands),
+        "command": [f"…{command[shared:]}" if shared > 12 else command for command in commands],
         "status": ["stopped at a limit" if ran.stopped else str(ran.status) for ran in runs],
         "time": [units.duration(ran.seconds) for ran in runs],
         "last output": [ran.output.strip().rpartition("\n")[2] for ran in runs],

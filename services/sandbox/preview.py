@@ -68,6 +68,8 @@ def diff_of(context: Context, effects: Sequence[Effect]) -> str:
     verbs, diffs, lines = verbs_of(effects), [], 0
     wanted = ("changed", "created") if len(verbs) <= 3 else ("changed",)
     writes = [effect for effect in effects if isinstance(effect, Write) and verbs.get(effect.path) in wanted]
+    writes.sort(key=lambda write: "/." in f"/{context.show(write.path)}")  # caches last
+    writes = [w for w in writes if verbs[w.path] == "changed" or "/." not in f"/{context.show(w.path.parent)}"]
     for write in writes[:MOST_DIFFED_FILES]:
         sides = [path.lstat() for path in (write.source, write.path) if path and (path.exists() or path.is_symlink())]
         is_text_sized = all(stat.S_ISREG(side.st_mode) and side.st_size <= LONGEST_DIFFED_BYTES for side in sides)

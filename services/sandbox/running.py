@@ -21,6 +21,9 @@ from dwim.services.sandbox.limits import Limits, Watch
 from dwim.services.sandbox.output import Captured
 from dwim.services.terminal.dialect import choose_dialect
 
+_SHELLS_OWN = (".bash_history", ".zsh_history", ".histfile", ".zcompdump", ".local/share/fish/fish_history")
+"""What a shell writes by itself is none of the user's work."""
+
 
 class Streams(Protocol):
     """Where a command's input and output go."""
@@ -73,6 +76,9 @@ def run(
                 complaint = str(error).strip().rpartition("\n")[2].rstrip(".")
                 reasons.append(f'{backend.name} says: "{complaint[:300]}". {backend.advice(complaint)}')
                 continue
+            for name in _SHELLS_OWN if command is None else ():
+                with contextlib.suppress(OSError):
+                    (box.layer(box.home) / "upper" / name).unlink()
             box.backend = backend.name
             box.save()
             return ran

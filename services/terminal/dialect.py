@@ -66,7 +66,9 @@ class Dialect:
         opens_block = self.name == "fish" and re.search(r"\b(?:begin|function|switch|for|if|while)\b", text)
         if not opens_block and "<<" not in text and syntax.parses(text):
             return False
-        if self.name == "zsh" and re.match(r"\s*(?:for \w+ ?\(|if .*\{|repeat )", text):  # zsh's short forms
+        if self.name == "zsh" and re.match(
+            r"\s*(?:for \w+ ?\(|if .*\{|repeat |\{ [^{}]*[^;\s] \})", text
+        ):  # zsh's short forms
             return False
         checker = self.program if self.name != "zsh" else shutil.which("bash")
         command = [checker or "false", "--no-config" if self.name == "fish" else "--norc", "-n"]

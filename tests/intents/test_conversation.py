@@ -111,7 +111,7 @@ def test_each_step_is_planned_against_the_result_of_the_last(home):
 def test_a_later_step_waits_for_an_earlier_plan_and_one_not_understood_stops_all(home):
     before = picture(home)
     _, outcome = run_json(home, "do", "--dry-run", "copy a.pdf to z.pdf and then delete it")
-    assert [effect["kind"] for effect in outcome["effects"]] == ["copy"] and outcome["then"] == "delete it"
+    assert [effect["kind"] for effect in outcome["effects"]] == ["copy"] and outcome["then"] == "delete those"
     assert not run_json(home, "do", "--yes", "delete a.pdf and then tell bob that it is gone")[1]["ok"]
     assert picture(home) == before
 

@@ -8,7 +8,7 @@ from support import DWIM, RC_FILES, needs, put, run_dwim, run_json, until
 
 HABITS = {
     "bash": "alias del='rm -r'; top=dir; shopt -s globstar",
-    "zsh": "alias del='rm -r'; top=dir",
+    "zsh": "alias -g R=-r; alias del='rm R'; top=dir",
     "fish": "alias del='rm -r'; set top dir",
 }
 
@@ -49,6 +49,16 @@ def test_the_status_line_says_where_there_is_no_undo(tmux):
     tmux.loses("no undo")
 
 
+def test_undo_asks_when_a_later_command_left_nothing_to_undo(tmux, home):
+    file = put(home / "file")
+    tmux.start().enter("rm file", "can be undone")
+    tmux.enter("mkdir made")
+    tmux.enter("undo", 'from before "mkdir made"')
+    assert not file.exists()
+    tmux.enter("", "Undone")
+    assert file.exists()
+
+
 def test_line_mode_protects_too(tmux, home):
     file = put(home / "file")
     tmux.start(DWIM, "line", ready=">").enter("rm file", "deleted file · can be undone")
@@ -74,7 +84,7 @@ def test_a_shell_in_a_sandbox_and_the_live_pane(tmux, home, columns):
     tmux.enter("open a shell in sandbox lab")
     until(lambda: run_json(home, "sandbox")[1]["result"][0]["state"] == "running")
     tmux.enter("echo $DWIM_SANDBOX >made; exit", "Left the sandbox lab")
-    assert not (home / "made").exists()
+    assert not (home / "made").exists() and "lab: 1 created" in tmux.screen()
     tmux.press("F2")
     tmux.sees("idle")
     assert ("Left the sandbox" in tmux.screen()) == (columns == 140)
@@ -123,6 +133,8 @@ def test_dwim_do_protects_a_command(home):
         ("/sandbox_run lab ls -l", "sandbox_run", {"command": "ls -l", "name": "lab"}),
         ("make a sandbox named zed that can reach example.com", "sandbox_create", {"name": "zed", "hosts": ["example.com"]}),
         ("new sandbox tied to this branch", "sandbox_create", {"branch": "HEAD"}),
+        ("/sandbox create zed", "sandbox_create", {"name": "zed"}),
+        ("/sandbox list", "sandboxes", {}),
         ("/sandbox_create zed", "sandbox_create", {"name": "zed"}),
         ("/sandbox_fork zed two", "sandbox_fork", {"name": "zed", "to": "two"}),
         ("fork sandbox zed@1 as two", "sandbox_fork", {"name": "zed@1", "to": "two"}),

@@ -24,7 +24,9 @@ __dwim_prompt() {
         builtin printf '\0'
         builtin setopt
         builtin printf '\0'
-        builtin printf '%s\1' "${(@k)aliases}" "${(@v)aliases}"
+        if (($#aliases)); then builtin printf '%s\1' "${(@k)aliases}"; fi
+        if (($#galiases)); then builtin printf '%s\2\1' "${(@k)galiases}"; fi
+        builtin printf '%s\1' "${(@v)aliases}" "${(@v)galiases}"
         builtin printf '\0'
         builtin typeset -p -- IFS cdpath ${${(@k)parameters[(R)(scalar|array|integer|association)]}:#(_|POWERLEVEL)*}
         builtin printf '\0'

@@ -3,6 +3,7 @@
 import pytest
 from scenes import bare, build, tree
 
+from dwim.services.commands.glance import glance
 from support import needs, put
 
 UNDOABLE = r"""
@@ -110,6 +111,13 @@ cd app && git checkout -f spare
 cd app && git restore --staged --worktree .
 cd app && git rm -qf app.py
 cd app && git stash drop
+cd app && git reset --hard && git branch -D spare; git stash drop
+mv dir z; find z -name '*.log' -delete
+mv dir z && sed -i s/one/1/ z/inner
+mv dir z && chmod -R 700 z
+mv file z && sed -i s/one/1/ z
+ln -sf other k; echo z >k
+cat >file <<< hi
 cd app && git branch -D spare
 cd app && git -c alias.nuke='reset --hard' nuke
 """.strip().split("\n")
@@ -130,6 +138,7 @@ def test_the_command_does_what_it_would_bare_and_undo_restores_the_start(typist,
     needs("rsync")
     work, twin = (build(top, "git" in command) for top in (typist.work, home.parent / "twin/work"))
     start, expected = tree(work), bare(twin, command)
+    assert glance(command) == "destroys"
     verdict = typist.type(command)
     assert typist.done.returncode == expected.returncode
     assert tree(work, exact_times=False) == tree(twin, exact_times=False)
@@ -147,6 +156,15 @@ def test_the_command_does_what_it_would_bare_and_undo_restores_the_start(typist,
         ("zsh", "f=dir/inner; rm ${f:h}/c.log"),
         ("zsh", "x='a b'; cd odd; rm $x"),
         ("bash", "shopt -s extglob\nrm -r !(shut|s*)"),
+        ("zsh", "echo hi >! file; echo hi &>! other"),
+        ("zsh", "{ echo a } >file"),
+        ("zsh", "repeat 1 =rm file"),
+        ("zsh", "cd odd; noglob rm [dim]"),
+        ("fish", "for h in *.log; sed -i s/one/1/ $h; end"),
+        ("fish", "if true; rm file; else if false; rm other; else; rm empty; end"),
+        ("fish", "begin; echo a; end >file"),
+        ("fish", "X=file rm $X"),
+        ("fish", "echo z 2>| tee file"),
         ("fish", "rm **.log"),
         ("fish", "cd dir; and rm inner"),
         ("fish", "set names file other; rm $names"),
@@ -157,6 +175,7 @@ def test_the_command_does_what_it_would_bare_and_undo_restores_the_start(typist,
 def test_each_shell_expands_its_own_way(typist, shell, command):
     needs(shell)
     start = tree(build(typist.work))
+    assert glance(command) == "destroys"
     assert typist.type(command, shell).state == "can be undone" and tree(typist.work) != start
     typist.undo()
     assert tree(typist.work) == start
@@ -180,6 +199,7 @@ def test_each_shell_expands_its_own_way(typist, shell, command):
         ("shred -u file", "not protected: shred is never saved"),
         ("echo x >twin", "overwrote twin · can be partly undone: twin has other hard links"),
         ("if test -d dir; then cd dir; fi; rm inner", "deleted dir/inner · can be partly undone: a condition decides where it acts"),
+        ("mv file z.log; truncate -s0 *.log", "overwrote 2 files, moved file · can be partly undone: z.log was changed after it was moved"),
         ("rm absent", "None"),
         ("rm -i file", "None"),
         ("rm dir", "None"),
@@ -221,3 +241,8 @@ def test_nothing_runs_a_second_time(typist, shell, command):
     assert not (typist.work / "count").exists()
     bare(typist.work, command, shell)
     assert (typist.work / "count").read_text() == "x\n"
+
+
+def test_a_git_command_after_one_that_moves_the_repository_is_not_called_whole(typist):
+    build(typist.work, repository=True)
+    assert "an earlier git command" in typist.type("cd app && git fetch && git reset --hard origin/main").why

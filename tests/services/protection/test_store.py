@@ -7,6 +7,7 @@ import apsw
 import pytest
 from scenes import bare, build, tree
 
+from dwim.intents.catalog import deleting
 from dwim.services.effects import journal
 from dwim.services.effects.effect import Trash, dump_effects
 from support import picture, put
@@ -91,7 +92,7 @@ def test_undo_never_skips_a_command_that_was_not_protected(typist):
     build(typist.work)
     typist.type("rm file"), typist.type("rm $(echo other)")
     assert "a substitution names its files" in typist.dwim.plan("undo").failure.message
-    assert [row["state"] for row in typist.dwim.result("history").rows] == ["applied", "cannot be undone"]
+    assert [row["state"] for row in typist.dwim.result("history").rows] == ["cannot be undone", "applied"]
 
 
 def test_the_store_stays_under_its_cap_and_says_what_it_let_go(typist_with):
@@ -108,6 +109,12 @@ def test_the_store_stays_under_its_cap_and_says_what_it_let_go(typist_with):
     assert "undo_mb" in typist.type("rm huge").why and len(typist.stored()) == 3
 
 
+def test_restore_finds_what_a_command_deleted(typist):
+    typist.runtime.registry.add_module(deleting)
+    put(typist.work / "trip/a.jpg"), typist.type("rm -r trip")
+    assert typist.dwim.call("restore", name="trip").applied and (typist.work / "trip/a.jpg").exists()
+
+
 def test_old_entries_go(typist, monkeypatch):
     put(typist.work / "file", "x"), typist.type("rm file")
     later = time.time() + 15 * 86400
@@ -120,7 +127,7 @@ def test_the_store_is_private_and_so_are_secrets_in_a_title(typist):
     put(typist.work / "a"), put(typist.work / "b")
     typist.type("API_TOKEN=hunter2hunter2 rm a"), typist.type(" rm b")
     assert all(path.parent.stat().st_mode & 0o777 == 0o700 for path in typist.stored())
-    assert [row["title"] for row in typist.dwim.result("history").rows] == [
+    assert [row["title"] for row in typist.dwim.result("history").rows[::-1]] == [
         "API_TOKEN=[redacted] rm a",
         "A private command",
     ]

@@ -21,7 +21,7 @@ def tried(dwim, command, **options):
 
 
 def ran(dwim, name, command):
-    return dwim.result("sandbox_run", name=name, command=command).data
+    return dwim.call("sandbox_run", name=name, command=command).result.data
 
 
 @contextlib.contextmanager

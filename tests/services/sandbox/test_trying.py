@@ -139,6 +139,8 @@ def test_a_conflict_can_be_left_out(dwim):
     assert "file changed outside" in dwim.call("sandbox_apply").failure.message
     assert dwim.call("sandbox_apply", without_conflicts=True).applied
     assert [(dwim.cwd / name).read_text() for name in ("file", "other")] == ["mine", "theirs\n"]
+    assert dwim.call("undo").applied and dwim.result("sandboxes").rows[0]["changes"] == "1 changed, 1 conflict"
+    assert dwim.call("sandbox_run", command="false").failure.code == "command_failed"
 
 
 def test_a_running_sandbox_shows_its_use_and_is_not_disturbed(dwim):

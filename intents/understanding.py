@@ -34,6 +34,8 @@ def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, arou
     for best in whole[:1]:
         reading, confidence = best.reading, best.share / total * best.reading.certainty
         careful = reading.capability.careful
+        if text.lower().strip(" .!") == reading.capability.title:
+            confidence = 1
         sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
         if sure and len(reading.strange) <= (0 if careful else 1):
             return questions.act_or_ask_which(text, reading, around, min(1, confidence))

@@ -6,9 +6,6 @@ rows:
 - ""
 - ""
 - ""
-- ""
-- ""
-- ""
 - "❯ trash logs older than 30 days"
 - "  Trash 2 files, 1.3 MB"
 - "  − logs/january.log  195 KB  5 months ago"
@@ -16,28 +13,39 @@ rows:
 - "  ✓ Done   undo takes it back"
 - ""
 - "❯ undo"
-- "  Did you mean undo?"
+- "  Undo: Trash 2 files, 1.3 MB"
+- "  + logs/march.log    1.1 MB"
+- "  + logs/january.log  195 KB"
+- "  ✓ Undone   redo applies it again"
 - ""
 - "❯ /history"
 - "  history"
-- "  1  just now  Trash 2 files  applied"
+- "  1  just now  Trash 2 files  undone"
 - "  \"undo N\" takes back change N"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
 spans:
-- {row: 8, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 8, column: 2, text: trash logs older than 30 days, bold: true}
-- {row: 9, column: 2, text: 'Trash 2 files, 1.3 MB', bold: true}
-- {row: 10, column: 2, text: '− ', color: '#cc555a'}
-- {row: 10, column: 22, text: 195 KB  5 months ago, color: '#868887'}
-- {row: 11, column: 2, text: '− ', color: '#cc555a'}
-- {row: 11, column: 22, text: 1.1 MB  3 months ago, color: '#868887'}
-- {row: 12, column: 2, text: '✓ Done   ', color: '#98a84b'}
-- {row: 12, column: 11, text: undo, color: '#68a0b3'}
-- {row: 12, column: 15, text: ' takes it back', color: '#868887'}
-- {row: 14, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 14, column: 2, text: undo, bold: true}
+- {row: 5, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 5, column: 2, text: trash logs older than 30 days, bold: true}
+- {row: 6, column: 2, text: 'Trash 2 files, 1.3 MB', bold: true}
+- {row: 7, column: 2, text: '− ', color: '#cc555a'}
+- {row: 7, column: 22, text: 195 KB  5 months ago, color: '#868887'}
+- {row: 8, column: 2, text: '− ', color: '#cc555a'}
+- {row: 8, column: 22, text: 1.1 MB  3 months ago, color: '#868887'}
+- {row: 9, column: 2, text: '✓ Done   ', color: '#98a84b'}
+- {row: 9, column: 11, text: undo, color: '#68a0b3'}
+- {row: 9, column: 15, text: ' takes it back', color: '#868887'}
+- {row: 11, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 11, column: 2, text: undo, bold: true}
+- {row: 12, column: 2, text: 'Undo: Trash 2 files, 1.3 MB', bold: true}
+- {row: 13, column: 2, text: '+ ', color: '#98a84b'}
+- {row: 13, column: 22, text: 1.1 MB, color: '#868887'}
+- {row: 14, column: 2, text: '+ ', color: '#98a84b'}
+- {row: 14, column: 22, text: 195 KB, color: '#868887'}
+- {row: 15, column: 2, text: '✓ Undone   ', color: '#98a84b'}
+- {row: 15, column: 13, text: redo, color: '#68a0b3'}
+- {row: 15, column: 17, text: ' applies it again', color: '#868887'}
 - {row: 17, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 17, column: 2, text: /history, bold: true}
 - {row: 18, column: 2, text: history, color: '#868887'}

@@ -77,3 +77,8 @@ def test_a_branch_can_be_compared_and_merged(user, home):
     assert user.done("merge this into main").result.command == "git switch main && git merge fix9"
     route = user.kernel.route("commit with the message fix 11, 12 and 13", user.runtime.surroundings(home))
     assert route.arguments["message"] == "fix 11, 12 and 13"
+
+
+@pytest.mark.parametrize("line", ["undo", "Undo!", "redo"])
+def test_an_intents_own_name_is_never_asked_about(user, line):
+    assert user.ask(line).outcome.failure.code == "nothing_to_reverse"

@@ -104,5 +104,5 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
         value, sureness = said, 1
     else:
         doubt = sum(shares.values())
-        return None, 1 if parameter.slot.reader == "flag" and doubt < _HARMLESS_DOUBT_OF_A_FLAG else 1 - doubt
+        return None, 1 if parameter.slot.reader == "flag" and doubt < _HARMLESS_DOUBT_OF_A_FLAG else 1 - doubt / 2
     return (True if parameter.slot.reader == "flag" else value), sureness

@@ -39,7 +39,7 @@ _RARELY_MEANT = word_set("print see edit compose compare display rename link ins
 _WELL_KNOWN = word_set("""
     docker podman npm pnpm node python python3 pip java ruby perl php gcc tmux ssh curl wget nginx helm kubectl vim
     apt mysql redis postgres pytest rsync sudo systemctl journalctl crontab jq tldr http https terraform aws gh poetry
-    ip rg fd ag bat fzf
+    ip rg fd ag bat fzf cal
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(
@@ -53,7 +53,7 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|(?:un|de|re)-[a-z]\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|(?:un|de|re)-[a-z]\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
@@ -114,6 +114,10 @@ class _Line:
             if arguments and not self.has_syntax and re.fullmatch(r"[a-z]{3,}\?|please|pls", arguments[-1]):
                 return head in _NAME_TAKERS | _EVERYDAY and len(arguments) == 1
         if _COINED.fullmatch(head.lower()) and arguments and not self.has_syntax and not self.around.can_run(head):
+            return False
+        if (head == "ip" and "".join(self.words[2:3]) in ("of", "for")) or (
+            head == "let" and "=" not in "".join(self.words)
+        ):
             return False
         if head == "base64" and second in ("encode", "decode"):
             return False

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dwim.intents.lexicon import (
     CHANGING_VERBS,
+    CONDITIONS,
     EXPLETIVES,
     FUNCTION_WORDS,
     GLUE,
@@ -65,7 +66,9 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
             for i in strange
             if i and (m := line.mention_at(i + 1)) and m.kind in ("path", "kind", "type") and not m.marker
         }
-    odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.5}
+    odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.25}
+    if capability.careful and len(odd) <= 2 and all(_is_worth_asking_about(claims, index) for index in odd):
+        odd, strange = set(), sorted({*strange, *odd})
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
     else:  # all that is in doubt is in the reading, so the user can judge it
@@ -78,6 +81,21 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         _phrases(line, odd),
         tuple(line.tokens[index].text for index in strange),
         tuple(stem(line.word(index)) for index in loose),
+    )
+
+
+def _is_worth_asking_about(claims: Claims, index: int) -> bool:
+    """A plain word that the tagger takes for wording, and that is in no place to choose among files."""
+    line, word = claims.line, claims.line.word(index)
+    following = line.mention_at(index + 1)
+    return (
+        index in claims.loose
+        and word.isalpha()
+        and word not in CONDITIONS | SELECTING | SOME | QUALITIES | {"old", "other", "or"}
+        and claims.tags[index][Role.WORDING] > 0.7
+        and not (following and not following.marker)
+        and line.word(index - 1) != "the"
+        and not {"in", "from", "by", "at", "on", "for"} & {line.word(index - 1), line.word(index - 2)}
     )
 
 
@@ -215,6 +233,9 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
 def _is_harmless(claims: Claims, mention: Mention) -> bool:
     sureness = min(claims.tags[index][Role.WORDING] for index in range(mention.start, mention.end))
     careful = claims.capability.careful
+    if mention.kind == "idle":
+        is_a_check = claims.line.typed(mention.start, mention.end).lower() == "if" and claims.changes
+        return not is_a_check and mention.value in ("always", *(p.name for p in claims.capability.parameters))
     if mention.kind == "confirmed":
         return careful
     if mention.kind == "shown":

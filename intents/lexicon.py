@@ -23,7 +23,7 @@ FILLER = word_set("""
     from with into at as and , all any every please pls plz kindly just also up out now right currently current
     quickly quick real really actually can could would will want wanna need like i'd i'm im i'll let's lets let go
     ahead so try asap over back which that's it's ones whole entire called named only located found sitting lying
-    laying around present gotta gonna simply maybe kinda
+    laying around present gotta gonna simply maybe kinda literally basically honestly omg lol though tho
 """)
 """They add nothing to any request."""
 

@@ -12,7 +12,7 @@ _QUESTION = re.compile(
     r"(?:i|you|we|it|there|that|this|they|he|she|someone|anyone)\b"
     r"|(?:would|will|could|can|might) (?!(?:you|u|we|i|ya|someone)\b)|(?:is|are|was|were|did|does|should)\b"
     r"|how (?!about)|why (?!not|don't)|what(?:'s| if)?\b|whats\b|which\b|who\b|when\b|where\b"
-    r"|can i (?!get|have)|(?:i )?wonder)"
+    r"|can i (?!get|have)|(?:i )?wonder|it(?:'s| is) (?:an? )?(?:good|bad|safe|wise|ok|okay|dangerous) (?:idea )?to\b)"
 )
 _PAST = re.compile(
     _OPENING
@@ -46,6 +46,9 @@ def objection(claims: Claims) -> str | None:
         or (len(clauses[-1].split()) < 2 and clauses[-1] not in REQUEST_VERBS)
     )
     match = _QUESTION.match(clauses[0]) or _PAST.match(clauses[0]) or _HOLDING_BACK.match(" ".join(words))
+    if match and re.match(r"(?:can|could) .* be \w+ed\b.* please$", clauses[0]):
+        match = None  # a polite order
+    match = match or re.search(r"\bused to be\b", clauses[-1])
     # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
     asks_for_a_run = (
         match and not (claims.changes or claims.spoken) and re.match(r"(?:do|does|is|are|will)\b", match[0])

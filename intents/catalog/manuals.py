@@ -39,7 +39,7 @@ def how(context: Context, question: str, request: str = "", command: str = "") -
 
 @capability(
     "explain tar -xzf release.tar.gz",
-    opens=r"(?:please )?(?:explain|what does|break down)(?: (?:this"
+    opens=r"(?:please )?(?:explain|what does(?=.* (?:do|mean)\??$)|break down)(?: (?:this"
     r"|the) command)?:? (?P<quote>[`'\"]?)(?P<command>.+?)(?P=quote)(?: (?:do|mean)\??)?",
 )
 def explain(context: Context, command: str) -> Table:

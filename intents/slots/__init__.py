@@ -11,6 +11,7 @@ from dwim.intents.slots import (
     commands,
     conditions,
     exceptions,
+    idioms,
     literals,
     naming,
     nouns,
@@ -25,8 +26,9 @@ from dwim.intents.surroundings import Surroundings
 
 # The most particular first: "in the last week" must be gone before "in X" is read as a place.
 _PARSERS = (
-    commands.find, literals.find, sizes.find, periods.find, permissions.find, references.find, conditions.find,
-    naming.find, places.find_marked, nouns.find, places.find_bare, conditions.find_numbers, exceptions.find,
+    commands.find, idioms.find, literals.find, sizes.find, periods.find, permissions.find, references.find,
+    conditions.find, naming.find, places.find_marked, nouns.find, places.find_bare, conditions.find_numbers,
+    exceptions.find,
 )  # fmt: skip
 
 

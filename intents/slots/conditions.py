@@ -24,14 +24,15 @@ ALREADY_SHOWN = (
 """What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
 _ORDERS = {
-    "largest": "biggest|largest|heaviest|fattest|bulkiest|hugest|big|large|huge|heavy|giant|massive"
+    "largest": "biggest|largest|most (?:big|large|heavy)|heaviest|fattest|bulkiest|hugest|chunkiest|big"
+    "|large|huge|heavy|giant|massive"
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
-    "smallest": "smallest|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
+    "smallest": "smallest|most small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
     "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
     r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
-    r"|last(?= (?:download|screenshot)(?!\S))|newest|latest|freshest|lately|new(?:er)?(?= ones)",
-    "oldest": r"oldest|earliest|old(?:er)?(?= ones)|least recently (?:modified|changed)",
+    r"|last(?= (?:download|screenshot)(?!\S))|newest|most new|latest|freshest|lately|new(?:er)?(?= ones)",
+    "oldest": r"oldest|most old|stalest|earliest|old(?:er)?(?= ones)|least recently (?:modified|changed)",
 }
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 

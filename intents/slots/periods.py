@@ -82,13 +82,15 @@ def _periods(line: Line) -> None:
         ("after", rf"{_VERB}?(?:since|on or after) (?:the (?:start|beginning) of )?(?P<when>{_WHEN}|the "
                   rf"(?:week|month|year))"),
         ("later", rf"{_VERB}?(?:from )?(?:after|newer th[ae]n|later than) (?P<when>{_WHEN})"),
-        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month|year)\b)"
+        ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month"
+                  rf"|year)(?:\b|s (?!$)))"
                   rf"(?:this )?{recent}(?:'s| ago)?"),
         ("after", rf"{_VERB}?within the (?P<span>hour|day|week|month)"),
         ("after", rf"{_VERB}?(?P<when>{_NAMED}) or later"),
         ("during", rf"(?:exactly )(?P<when>{SPAN} old)"),
         ("during", rf"{_VERB}?(?:(?:from|on|in|during|of|over) )?(?:earlier |exactly )?(?P<when>{_NAMED})(?:'s|s)?"),
-        ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) |dated )(?P<when>{DATED})"),
+        ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) (?:(?:the )?year )?|of (?:the )?year "
+                   rf"|dated )(?P<when>{DATED})"),
     )  # fmt: skip
     for relation, pattern in rules:
         for found in line.scan(pattern):

@@ -28,7 +28,7 @@ _IN = (
     r"|within|from|out of|(?<!kick )(?<!fire )off(?: of)?|through|below|beneath"
     r"|across|throughout|at|on(?! earth)"
 )
-_TO = r"(?:over |back )?(?:to|into|onto|in to)|as"
+_TO = r"towards?|(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
 _TREE = r"(?: tree| hierarchy)?"
 _NEVER_NAMES = (

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, word_set
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, NUMBERS, word_set
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED
 from dwim.intents.slots.modes import mode_change
@@ -30,14 +30,13 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         claims.sureness = min([claims.sureness, *(() if claims.required else unsure)])
         return None
     start, end = max(spans, key=lambda span: max(claims.tags[index][role] for index in range(*span)))
-    is_prose = "words" in claims.readers and not claims.readers & {"files", "file"}
     for later_start, later_end in spans:  # one word between was misjudged
-        in_one_text = is_prose or (line.word(end) == "," and line.word(later_start).isdigit())
-        is_apart = QUOTED in (line.word(end - 1), line.word(later_start)) or (line.is_joiner(end) and not in_one_text)
+        is_a_series = line.word(end - 1).isdigit() and line.word(later_start).isdigit()
+        is_apart = QUOTED in (line.word(end - 1), line.word(later_start)) or (line.is_joiner(end) and not is_a_series)
         if later_start == end + 1 and not is_apart:
             end = later_end
-    for earlier_start, earlier_end in reversed(spans) if is_prose else ():
-        if earlier_end + 1 == start and line.is_joiner(earlier_end) and line.word(start) != QUOTED:
+    for earlier_start, earlier_end in reversed(spans):
+        if earlier_end + 1 == start and line.word(earlier_end - 1).isdigit() and line.word(start).isdigit():
             start = earlier_start
     if (
         end - start == 2
@@ -133,6 +132,8 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
         cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
         for first, last in itertools.pairwise(cuts):
             names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
+    if len(names) > 2 and NUMBERS.get(names[0].lower()) == len(names) - 1:  # "three folders: a, b and c"
+        del names[0]
     are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
     return tuple(dict.fromkeys(word for name in names for word in (name.split() if are_words else [name]))) or None
 

@@ -71,7 +71,7 @@ class Watch:
         self._limits, self._pid, self._folder = limits, pid, folder
         self._deadline = time.monotonic() + limits.seconds if timed else float("inf")
         self._next = time.monotonic() + TICK_SECONDS
-        self._used = disk_use(folder)
+        self._used, self._next_count = disk_use(folder), time.monotonic() + 1
         self._free_at_first = self._free_when_counted = self._free()
         # What the kernel can hold by itself between two looks. Its count of processes includes threads.
         with contextlib.suppress(OSError):
@@ -95,10 +95,12 @@ class Watch:
         self._next = now + max(TICK_SECONDS, 10 * (time.monotonic() - now))
         return "sandbox_disk_mb" if self.fills_the_disk() else None
 
-    def fills_the_disk(self) -> bool:
-        free = self._free()
-        if self._used + self._free_when_counted - free >= self._limits.disk:  # it, or some other program
+    def fills_the_disk(self, exactly: bool = False) -> bool:
+        """The volume's free space says when to count. Other programs move that too, so it also counts now and then."""
+        free, now = self._free(), time.monotonic()
+        if exactly or now > self._next_count or self._used + self._free_when_counted - free >= self._limits.disk:
             self._used, self._free_when_counted = disk_use(self._folder), free
+            self._next_count = now + max(1, 20 * (time.monotonic() - now))
         return self._used >= self._limits.disk or free < min(_KEPT_FREE, self._free_at_first // 8)
 
     def _free(self) -> int:

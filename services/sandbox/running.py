@@ -129,7 +129,7 @@ def _attempt(
         context.pulse()
         if not (ran or passed):
             raise _NotStarted(output)
-        if not passed and status and watch and watch.fills_the_disk():
+        if not passed and status and watch and watch.fills_the_disk(exactly=True):
             passed = "sandbox_disk_mb"
         met = walls.met(
             context,

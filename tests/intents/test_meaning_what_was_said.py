@@ -82,3 +82,18 @@ def test_a_branch_can_be_compared_and_merged(user, home):
 @pytest.mark.parametrize("line", ["undo", "Undo!", "redo"])
 def test_an_intents_own_name_is_never_asked_about(user, line):
     assert user.ask(line).outcome.failure.code == "nothing_to_reverse"
+
+
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [
+        ("copy a.txt into docs without overwriting anything", ["docs/a.txt"]),
+        ("delete everything inside docs but keep the folder itself", ["docs/old.png"]),
+        ("delete a.txt once and for all", ["a.txt"]),
+        ("make a.txt private so only i can see it", ["a.txt"]),
+        ("make three folders: x, y and z", ["x", "y", "z"]),
+    ],
+)
+def test_an_idiom_is_no_condition(user, home, line, paths):
+    put(home / "a.txt"), put(home / "docs/old.png")
+    assert planned(user, line) == paths

@@ -1,0 +1,27 @@
+"""Turns of speech whose words look like a condition or a negation, and ask for nothing more."""
+
+from dwim.intents.slots.line import Line
+
+_IDIOMS = {
+    "always": r"once and for all|for good measure|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
+    r"|if (?:you (?:can|could|would|please|don't mind)|possible|it's not too much trouble|that's ok(?:ay)?)"
+    r"|when you (?:get|have) a (?:chance|moment|sec(?:ond)?|minute)|(?<=^see )if|(?<=^check )if|if so$",
+    "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
+    "names": r"(?:with(?:out)? )?nothing (?:inside|in it)$|(?:with no|without(?: any)?) (?:text|contents?)"
+    r"(?: inside)?$",
+}
+"""Each under the parameter that a capability must have for it to go without saying."""
+
+
+def find(line: Line) -> None:
+    for parameter, pattern in _IDIOMS.items():
+        for found in line.scan(pattern):
+            found.claim("idle", parameter, "" if parameter == "always" else found.match[0], soft=True)
+    if {"private", "lock"} & {*line.free}:
+        for found in line.scan(
+            r"so (?:that )?(?:only i|nobody (?:else|but me)|no one (?:else|but me)) (?:can|has) .*$"
+        ):
+            found.claim("idle", "mode", "to be private", soft=True)
+    if {"everything", "contents"} & {*line.free}:
+        for found in line.scan(r"(?:but|and) (?:keep|leave|not) the (?:folder|directory|dir)(?: itself)?$"):
+            found.claim("idle", "files", soft=True)

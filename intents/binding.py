@@ -69,7 +69,7 @@ def bind(
         elif claims.required:
             missing.append(parameter.name)
 
-    certainty *= claims.sureness if capability.careful else claims.sureness**0.5
+    certainty *= claims.sureness ** (0.7 if capability.careful else 0.5)
     verb = next((index for index in claims.loose if line.word(index) not in GLUE), None)
     if capability.changes and usual and verb == 0 and stem(line.word(0)) not in usual:
         certainty *= 0.5 if line.word(1) in CHANGING_VERBS else _WITH_A_NEW_VERB

@@ -119,6 +119,13 @@ class _Line:
             head == "let" and "=" not in "".join(self.words)
         ):
             return False
+        if [head, *arguments[:2]] == ["cut", "a", "branch"] or (
+            second in ("line", "lines")
+            and re.match(r"\d", "".join(arguments[1:2]))
+            and re.search("[./]", head)
+            and not self.around.can_run(head)
+        ):
+            return False
         if head == "base64" and second in ("encode", "decode"):
             return False
         if not _PLAIN.fullmatch(head):

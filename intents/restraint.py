@@ -8,7 +8,8 @@ from dwim.intents.slots.claims import Claims
 _OPENING = r"(?:(?:so|ok|okay|hey|hmm|um|wait|and|but|dwim|please|,) )*"
 _QUESTION = re.compile(
     _OPENING + r"(?:(?:is|are|was|were|did|does|has|have|had|am|shall|should|must|may|will|would|do) "
-    r"(?!you (?:please |mind |kindly )?(?!ever|already|just|have|really|think|know)\w+(?<!ed) |a |an |the \w+ \w+ of )"
+    r"(?!you (?:please |mind |kindly )?(?!ever|already|just|have|really|think|know)[\w\0]+(?<!ed) |a |an "
+    r"|the \w+ \w+ of )"
     r"(?:i|you|we|it|there|that|this|they|he|she|someone|anyone)\b"
     r"|(?:would|will|could|can|might) (?!(?:you|u|we|i|ya|someone)\b)|(?:is|are|was|were|did|does|should)\b"
     r"|how (?!about)|why (?!not|don't)|what(?:'s| if)?\b|whats\b|which\b|who\b|when\b|where\b"
@@ -30,6 +31,7 @@ _HARMLESS_NEGATION = re.compile(
     r"|no (?:more )?(?:need|use) for|^(?:no )+,"
     r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
     r"(?:my|the|any|yet|it))"
+    r"|so (?:that )?(?:i|we|it|they|people) (?:can't|cannot|won't|don't|doesn't)|^i can't \w+ ,|not (?:committed|saved)"
     r"|(?:won't|can't|cannot|doesn't) (?:die|respond|run|start|close|quit|exit|work|execute)"
 )
 

@@ -23,7 +23,7 @@ _THE = r"(?:the|that|my|last)(?: last| earlier)?"
 Sort = Annotated[
     Literal["deletion", "move", "copy", "edit", "mode"],
     choice(
-        deletion=rf"{_THE} (?:delet(?:e|ion)|rm|removal|trashing)", move=rf"{_THE} (?:move|mv|rename)",
+        deletion=rf"{_THE} (?:delet\w+|rm|removal|trashing)", move=rf"{_THE} (?:move|mv|rename)",
         copy=rf"{_THE} (?:copy|cp)", edit=rf"{_THE} (?:edit|sed|replace(?:ment)?|overwrite)", mode=rf"{_THE} chmod",
     ),
 ]  # fmt: skip

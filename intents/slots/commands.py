@@ -4,7 +4,12 @@ from dwim.intents.lexicon import FUNCTION_WORDS
 from dwim.intents.slots.line import ANY, QUOTED, Found, Line, Mention
 
 _PANE = r"(?:tmux )?(?:pane|split)"
-_SIDES = {"right": "right", "left": "left", "below": "below|bottom|lower|underneath", "above": "above|top|upper"}
+_SIDES = {
+    "right": "right",
+    "left": "left",
+    "below": "below|bottom|lower|underneath|down|downwards",
+    "above": "above|top|upper",
+}
 _SIDE = "|".join(_SIDES.values())
 _RUN = r"(?:(?:please|can you|could you) )*(?:run|start|launch|execute|send|type|enter)"
 _HOST = r"(?:ssh )?(?:host|server|machine|box)"
@@ -24,7 +29,7 @@ def find(line: Line) -> None:
 def _panes(line: Line) -> None:
     article = r"(?:(?:in|into|to) )?(?:(?P<new>an? new|a separate|another|an?|new) |the (?:existing )?|that )?"
     for pattern in (
-        rf"{article}{_PANE} (?:(?:on|at|to) (?:the|my) )?(?P<side>{_SIDE})",
+        rf"{article}{_PANE} (?:(?:on|at|to|of) (?:the|my) |(?:which|that) is )?(?P<side>{_SIDE})(?: side)?",
         rf"{article}(?:(?P<side>{_SIDE})(?:[- ]hand)?|other|next) {_PANE}",
         rf"{article}{_PANE} (?:number )?(?P<side>\d{{1,3}})",
         rf"(?:in|into|to) (?P<new>an? new|a separate|another|an?) {_PANE}(?P<side>)",

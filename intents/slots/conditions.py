@@ -32,7 +32,8 @@ _ORDERS = {
     r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
     r"|last(?= (?:download|screenshot)(?!\S))|newest|most new|latest|freshest|lately|new(?:er)?(?= ones)",
-    "oldest": r"oldest|most old|stalest|earliest|old(?:er)?(?= ones)|least recently (?:modified|changed)",
+    "oldest": r"oldest|most old|(?:most )?ancient|stalest|earliest|old(?:er)?(?= ones)|least recently "
+    r"(?:modified|changed)",
 }
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 

@@ -3,7 +3,9 @@
 from dwim.intents.slots.line import Line
 
 _IDIOMS = {
-    "always": r"once and for all|for good measure|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
+    "always": r"(?:rn|just in case|on (?:the |my )?screen|would you|will you)$|^k(?= [a-z]{3})|(?<=called )again$"
+    r"|(?<=say )again$|without (?:unpacking|extracting|unzipping) (?:it|them)$"
+    r"|once and for all|for good measure|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
     r"|if (?:you (?:can|could|would|please|don't mind)|possible|it's not too much trouble|that's ok(?:ay)?)"
     r"|when you (?:get|have) a (?:chance|moment|sec(?:ond)?|minute)|(?<=^see )if|(?<=^check )if|if so$",
     "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
@@ -16,7 +18,9 @@ _IDIOMS = {
 def find(line: Line) -> None:
     for parameter, pattern in _IDIOMS.items():
         for found in line.scan(pattern):
-            found.claim("idle", parameter, "" if parameter == "always" else found.match[0], soft=True)
+            if parameter == "names" and {"files", "folders", "directories", "ones"} & {*line.free}:
+                continue  # there it says which
+            found.claim("idle", parameter, "" if parameter == "always" else found.match[0], soft=parameter == "always")
     if {"private", "lock"} & {*line.free}:
         for found in line.scan(
             r"so (?:that )?(?:only i|nobody (?:else|but me)|no one (?:else|but me)) (?:can|has) .*$"

@@ -135,6 +135,9 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
+_SHORT_FORMS = {"incl": "including", "excl": "excluding", "w/": "with", "w/o": "without", "ur": "your"}
+
+
 def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> list[Token]:
     names = around.names(around.cwd)
     tokens: list[Token] = []
@@ -149,6 +152,9 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
         word = literal if literal.lower() in names else _unpunctuated(literal)
         if word:
             plain = "to" if word in ("->", "=>", "→") else word.lower().replace("’", "'")
+            if plain in ("u", "ya", "ye") and tokens and tokens[-1].word in ("can", "could", "would", "will", "do"):
+                plain = "you"
+            plain = plain if plain in names else _SHORT_FORMS.get(plain, plain)
             spaced = literal != bare or not plain.isprintable()
             tokens.append(
                 Token(

@@ -15,7 +15,7 @@ from dwim.intents.slots.line import QUOTED, Mention
 from dwim.intents.slots.locations import file_by_word, folder_named_by
 from dwim.intents.slots.paths import PLURAL, SEEKING, add_path, as_folder, means_contents, name_patterns, settle_paths
 from dwim.intents.slots.scope import out_of_scope
-from dwim.services.files.kinds import narrower_kind
+from dwim.services.files.kinds import is_kind, narrower_kind
 from dwim.services.files.selector import Selector
 
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
@@ -140,6 +140,14 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
     if fields.get("clock") == "modified":
         del fields["clock"]
     selector = settle_paths(claims, Selector(**fields), excepted)
+    if (
+        selector.paths
+        and not selector.where
+        and len(selector.kinds) == 1
+        and all(is_kind(p.name, selector.kinds[0]) for p in selector.paths)
+        and not selector.listed
+    ):
+        selector = replace(selector, kinds=())  # "the script deploy.sh"
     order = next((m for m in taken if m.kind == "order" and m.marker != "sorted"), None)
     if order and not selector.limit:
         if _is_singular(claims, order, mentions):

@@ -19,6 +19,7 @@ _NOT_PEOPLE = (
 _AFTER_A_NAME = word_set("branch service process container package daemon now again")
 
 
+_ASIDE = ("i", "i'm", "because", "since", "so")
 _ME = ("me", "my", "myself", "i", "mine", "i've")
 
 
@@ -128,7 +129,12 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
     spans, called = claims.spans(Role.VALUE), claims.of("named")
     if called and all(called[0].start <= start and end <= called[0].end for start, end in spans):
         return tuple(claims.take(called[0]).value)
-    for start, end in spans:
+    aside = (
+        next((i for i in range(spans[0][1], len(claims.line.tokens)) if claims.line.word(i) in _ASIDE), None)
+        if spans
+        else None
+    )
+    for start, end in (span for span in spans if aside is None or span[0] < aside):  # "remove steam, i have exams"
         cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
         for first, last in itertools.pairwise(cuts):
             names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []

@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import secrets
+import shlex
 import subprocess
 import sys
 import time
@@ -16,7 +17,7 @@ from dwim.services.failure import Failed
 from dwim.services.sandbox.backend import Job, Started
 from dwim.services.sandbox.box import Box
 from dwim.services.sandbox.bubblewrap import ROOTS_POWERS
-from dwim.services.sandbox.view import TMP, View
+from dwim.services.sandbox.view import TMP, Layer, View
 from dwim.services.system import programs
 
 _SYSTEM = tuple(Path("/", name) for name in "usr etc opt nix bin sbin lib lib32 lib64".split())
@@ -37,10 +38,15 @@ class Podman:
     def start(self, caller: Caller, job: Job) -> Started:
         box, name = job.box, f"dwim-{secrets.token_hex(6)}"
         gate, pid_file = box.folder / "gate", box.folder / "container.pid"
+        if box.hosts and not _mounts_overlays(box):
+            message = f"{box.runtime} has a network of its own, so it cannot be granted hosts. Use runc or crun."
+            raise Failed("no_proxy", message, "unavailable")
         transfer.erase(gate)
         gate.mkdir()
         pid_file.unlink(missing_ok=True)
         podman = [programs.locate(caller, "podman") or "podman", *(["--runtime", box.runtime] if box.runtime else [])]
+        if "runsc" in (box.runtime or ""):  # gVisor has a network stack of its own, which podman does not set
+            podman.append(f"--runtime-flag=network={'host' if job.network else 'none'}")
         own = {key: caller.env[key] for key in _FOR_THE_ENGINE if key in caller.env}
         env = {key: value for key, value in job.env.items() if not key.lower().endswith("_proxy")} | own
         command = [*podman, "run", "--rm", "--name", name, "--pidfile", str(pid_file), f"--volume={gate}:{_GATE}"]
@@ -50,6 +56,8 @@ class Podman:
             f"--env={key}" if env.get(key) == value else f"--env={key}={value}" for key, value in inside.items()
         ]
         command += [*_confinement(job), *_files(job), "-c", _HELD_BACK, "sh", *job.words]
+        if not _mounts_overlays(box):
+            command = [*[podman[0], "unshare"] * bool(os.geteuid()), *_mounting(job.view), *command]
         process = subprocess.Popen(command, env=env, cwd="/", **job.streams)
 
         def kill() -> None:
@@ -111,7 +119,8 @@ def _files(job: Job) -> Iterator[str]:
     yield from (f"--volume={path}:{path}:ro" for path in shown if path not in overlaid and not {*":,"} & {*str(path)})
     yield from [f"--volume={view.scratch}:{TMP}"] * (TMP not in overlaid)
     for layer in view.layers:
-        yield f"--volume={layer.lower}:{layer.path}:O,upperdir={layer.upper},workdir={layer.work}"
+        overlay = f"{layer.lower}:{layer.path}:O,upperdir={layer.upper},workdir={layer.work}"
+        yield f"--volume={overlay if _mounts_overlays(box) else f'{_merged(layer)}:{layer.path}'}"
     (box.folder / "nothing").mkdir(exist_ok=True)
     for path in (path for path in view.hidden if any(map(path.is_relative_to, (*shown, *overlaid)))):
         yield f"--volume={box.folder / 'nothing' if path.is_dir() else view.blank}:{path}:ro"
@@ -124,6 +133,25 @@ def _files(job: Job) -> Iterator[str]:
     for path in (path for path in system if path.is_symlink() and not (root / path.name).is_symlink()):
         (root / path.name).symlink_to(os.readlink(path))
     yield from ("--rootfs", str(root))
+
+
+def _mounts_overlays(box: Box) -> bool:
+    """gVisor and microVMs pass over such a mount in silence, and take only plain folders."""
+    return os.path.basename(box.runtime or "runc") in ("runc", "crun")
+
+
+def _merged(layer: Layer) -> Path:
+    return layer.upper.with_name("merged")
+
+
+def _mounting(view: View) -> list[str]:
+    """Words that mount the overlays where only the command that follows can see them."""
+    lines = []
+    for layer in view.layers:
+        _merged(layer).mkdir(exist_ok=True)
+        options = f"userxattr,lowerdir={layer.lower},upperdir={layer.upper},workdir={layer.work}"
+        lines.append(shlex.join(["mount", "-t", "overlay", "-o", options, "overlay", str(_merged(layer))]))
+    return ["unshare", "--mount", "sh", "-ec", "\n".join([*lines, 'exec "$@"']), "sh"]
 
 
 def _umask() -> str:

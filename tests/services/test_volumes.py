@@ -1,4 +1,4 @@
-"""Previews and protection where there are several real volumes."""
+"""Previews and protection where it takes mounting: several real volumes, and gVisor."""
 
 import os
 import shutil
@@ -77,3 +77,17 @@ def test_a_reflink_saves_what_is_too_large_to_copy(home, mount, tmp_path):
     big = put(dwim.cwd / "big", content := os.urandom(8 << 20))
     assert typed(dwim, "dd if=/dev/zero of=big bs=1k count=1 conv=notrunc")[1].state == "can be undone"
     assert dwim.plan("undo").applied and big.read_bytes() == content
+
+
+def test_gvisor_can_be_named_as_the_runtime(home):
+    needs("podman"), needs("runsc")
+    dwim = sandboxing(home, "sandbox_runtime: runsc")
+    put(home / ".ssh/key", "hunter2"), put(dwim.cwd / "old/file")
+    outcome = dwim.plan("try", command="dmesg; cat ~/.ssh/key; echo x >made; rm -r old")
+    assert "gVisor" in outcome.plan.trial.output and "hunter2" not in outcome.plan.trial.output
+    assert (
+        os.listdir(dwim.cwd) == ["old"]
+        and dwim.runtime.gate.approve(outcome, dwim.runtime.user(dwim.cwd)).applied
+        and os.listdir(dwim.cwd) == ["made"]
+    )
+    assert dwim.call("sandbox_create", hosts=["127.0.0.1:9"]).failure.code == "no_proxy"

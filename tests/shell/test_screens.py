@@ -45,6 +45,8 @@ SCREENS = {
     "plan": ["trash logs older than 30 days\r"],
     "plan_edited": ["organize my downloads\r", "e", " "],
     "applied_and_undone": ["trash logs older than 30 days\r", "\r", "undo\r", "/history\r"],
+    "protected": ["rm -r logs\r", "DWIM_UNDO=off rm app.py\r"],
+    "preview": ["sed -i s/one/1/ app.py && mv logs/today.log . && chmod 700 logs && echo edited", "\x1bOS"],
     "question": ["move the logs\r"],
     "agent": ["write a poem about the sea\r"],
     "failure": ["show me ap.py\r"],

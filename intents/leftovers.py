@@ -49,7 +49,11 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     odd = {index for mention in unused for index in range(mention.start, mention.end)}
     loose = [index for index in claims.loose if line.word(index) not in (",", *capability.words)]
     odd |= {index for index in loose if _is_a_condition(claims, index, usual)}
-    doubted = [index for index in loose if index not in odd and line.word(index) not in GLUE]
+    odd |= {i for i in loose if capability.changes and line.word(i - 1) == "by" and line.word(i) in ("who", "where")}
+    ranked = {
+        m.end for m in line.mentions if m.kind in ("order", "except") and line.word(m.end) == "one"
+    }  # "the newest one"
+    doubted = [index for index in loose if index not in odd | ranked and line.word(index) not in GLUE]
     odd |= {index for index in doubted if _qualifies_a_value(claims, index, usual)}
     odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
     taken = (range(m.start, m.end) for m in line.mentions if capability.careful and not _is_beyond_doubt(line, m))

@@ -43,7 +43,7 @@ _JOINT = re.compile(
     r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
 )
 _NEEDLESS = re.compile(
-    r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
+    r"\bgo ahead and |(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
     r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )",
     re.IGNORECASE,
 )

@@ -70,8 +70,10 @@ def read_destination(claims: Claims) -> Path | None:
     marked_to = [span for span in spans if any(m.start <= span[0] < m.end for m in said_to)]
     if not spans and len(said_to) == 1 and claims.changes:
         spans = [(said_to[0].end - 1, said_to[0].end)]
-    if not spans:
-        return None
+    if not spans or (
+        "files" in claims.readers and len(claims.line.tokens) == 3 and claims.line.word(1) in ("the", "my")
+    ):
+        return None  # in "move the logs", those are what moves
     (start, end), around, line = (marked_to or spans)[-1], claims.around, claims.line
     if (
         not marked_to

@@ -1,0 +1,60 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ /try sed -i s/one/1/ app.py && mv logs/today.log . && chmod 700 logs && echo e"
+- "dited"
+- "  try"
+- "  edited"
+- "  2 changed, 1 moved"
+- "  ~ app.py                       4 B"
+- "  → logs/today.log → ~/work/    40 B"
+- "  ~ logs                      755 → 700"
+- "  app.py"
+- "  @@ -1,2 +1,2 @@"
+- "  -one"
+- "  +1"
+- "   2"
+- "  Enter apply   e edit   Esc cancel"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯                                                                       → apply"
+- "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
+spans:
+- {row: 7, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 7, column: 2, text: /try sed -i s/one/1/ app.py && mv logs/today.log . && chmod 700 logs && echo e, bold: true}
+- {row: 8, column: 0, text: dited, bold: true}
+- {row: 9, column: 2, text: try, color: '#868887'}
+- {row: 11, column: 2, text: '2 changed, 1 moved', bold: true}
+- {row: 12, column: 2, text: '~ ', color: '#68a0b3'}
+- {row: 12, column: 30, text: '   4 B', color: '#868887'}
+- {row: 13, column: 2, text: '→ ', color: '#68a0b3'}
+- {row: 13, column: 30, text: '  40 B', color: '#868887'}
+- {row: 14, column: 2, text: '~ ', color: '#68a0b3'}
+- {row: 14, column: 30, text: 755 → 700, color: '#868887'}
+- {row: 15, column: 2, text: app.py, bold: true}
+- {row: 16, column: 2, text: '@@ -1,2 +1,2 @@', color: '#868887'}
+- {row: 17, column: 2, text: -one, color: '#cc555a'}
+- {row: 18, column: 2, text: '+1', color: '#98a84b'}
+- {row: 20, column: 2, text: Enter, color: '#68a0b3'}
+- {row: 20, column: 7, text: ' apply', color: '#868887'}
+- {row: 20, column: 16, text: e, color: '#68a0b3'}
+- {row: 20, column: 17, text: ' edit', color: '#868887'}
+- {row: 20, column: 25, text: Esc, color: '#68a0b3'}
+- {row: 20, column: 28, text: ' cancel', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 72, text: → apply, color: '#868887'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 45, text: F1, color: '#68a0b3'}
+- {row: 23, column: 47, text: ' help', color: '#868887'}
+- {row: 23, column: 55, text: F4, color: '#68a0b3'}
+- {row: 23, column: 57, text: ' try', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

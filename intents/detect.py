@@ -39,7 +39,7 @@ _RARELY_MEANT = word_set("print see edit compose compare display rename link ins
 _WELL_KNOWN = word_set("""
     docker podman npm pnpm node python python3 pip java ruby perl php gcc tmux ssh curl wget nginx helm kubectl vim
     apt mysql redis postgres pytest rsync sudo systemctl journalctl crontab jq tldr http https terraform aws gh poetry
-    ip rg fd ag bat fzf cal
+    ip rg fd ag bat fzf cal k
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(

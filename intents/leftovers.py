@@ -33,6 +33,7 @@ _BRIEF = 9
 """In a line of up to so many words, there is little room for a clause that goes unnoticed."""
 
 _DETERMINERS = frozenset("the a an my all any every those these".split())
+_PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
 
 
@@ -174,6 +175,7 @@ def _is_an_adjective(claims: Claims, index: int) -> bool:
         return False
     earlier = [line.word(before) for before in (index - 1, index - 2) if before in claims.loose]
     follows_a_determiner = any(word in _DETERMINERS for word in earlier[: 1 + (index - 1 in claims.loose)])
+    follows_the_verb = index == 1 and line.word(0) in REQUEST_VERBS and line.word(1) not in _PARTICLES | REQUEST_VERBS
     is_a_quality = index > 0 and line.word(index) in QUALITIES | {"old", "unused", "other"}
     is_a_joint = line.word(index) in FUNCTION_WORDS or line.word(index) in (
         "file",
@@ -186,7 +188,7 @@ def _is_an_adjective(claims: Claims, index: int) -> bool:
         noun not in claims.mentions
         and index + 1 not in claims.spoken
         and not is_a_joint
-        and (follows_a_determiner or is_a_quality)
+        and (follows_a_determiner or follows_the_verb or is_a_quality)
     )
 
 

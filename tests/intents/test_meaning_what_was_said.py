@@ -62,7 +62,9 @@ def test_the_plan_is_about_these(user, home, line, paths):
     assert planned(user, line) == paths
 
 
-@pytest.mark.parametrize("line", ["delete blurry downloads", "delete the yarn cache"])
+@pytest.mark.parametrize(
+    "line", ["delete blurry downloads", "delete the yarn cache", "find blorp files here and delete them"]
+)
 def test_a_word_that_narrows_is_never_dropped_from_a_change_on_offer(user, home, line):
     put(home / "Downloads/a"), put(home / "__pycache__/a.pyc")
     turn = user.ask(line)

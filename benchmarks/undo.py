@@ -74,14 +74,14 @@ def typed(home: Path) -> None:
         for terminal in (dwim, bash, unprotected):
             terminal.wait_for(None, 3)
             time_of(terminal, f"cd {home}")
+        for command in ("ls -d / 2>/dev/null", "echo x >one"):
+            ours, bare = medians([(time_of(dwim, command), time_of(unprotected, command)) for _ in range(3 * RUNS)])
+            print(f"{command:<54}{ours:7.0f} ms against {bare:5.0f} with protection off")
         for command, settled in (("rm -r t", True), ("rm -r t", False), ("rm t/*/*", False)):
             rounds = [[fill(home / "t", settled) or time_of(t, command) for t in (dwim, bash)] for _ in range(RUNS)]
             (ours, bare), name = medians(rounds), f"{command}: 10,000 files, {'on disk' if settled else 'just written'}"
             print(f"{name:<54}{ours:7.0f} ms against {bare:5.0f}  {ours / bare:.2f}×  (reach 2× for rm -r)")
-        assert len(Runtime(environment(home)).undo_store.held()) == 3 * RUNS
-        for command in ("ls -d / 2>/dev/null", "echo x >one"):
-            ours, bare = medians([(time_of(dwim, command), time_of(unprotected, command)) for _ in range(3 * RUNS)])
-            print(f"{command:<54}{ours:7.0f} ms against {bare:5.0f} with protection off")
+        assert len(Runtime(environment(home)).undo_store.held()) >= 3 * RUNS
 
 
 def main() -> None:

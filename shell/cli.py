@@ -77,7 +77,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # The shell itself starts without the milliseconds that the parser takes to build.
+    options = _parser().parse_args(arguments) if arguments else argparse.Namespace(run=_shell, json=False, command=None)
     try:
         status: int = options.run(options)
         sys.stdout.flush()

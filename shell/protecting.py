@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from dwim.services.capability.context import Caller
 from dwim.services.commands.glance import changes_something, expand_aliases, glance, way_out
-from dwim.services.protection.verdict import Verdict
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell.background import in_thread
 
@@ -45,6 +44,8 @@ class Protecting:
             self._running, self.checking = None, True
 
     async def _see_through(self, command: str, caller: Caller, block: CommandBlock, ended: asyncio.Event) -> None:
+        from dwim.services.protection.verdict import Verdict
+
         session, shell = self._session, self._session.shell
         runtime = session.runtime
         saving = in_thread(lambda: runtime.protector.before(caller, command))

@@ -37,21 +37,29 @@ def take_stamp(
     while pending:
         pulse()
         folder = pending.pop()
-        try:
-            with os.scandir(os.path.join(path, folder)) as listing:
-                entries = sorted((entry.name, entry.path, entry.stat(follow_symlinks=False)) for entry in listing)
-        except OSError:  # unreadable, but it can still be moved as a whole
-            continue
-        for name, full, inner in entries:
-            hasher.update(os.fsencode(f"{folder}{name}\0"))
+        prefix = os.path.join(path, folder)
+        for name, inner in _listing(prefix):
             if visit:
-                visit(full, inner)
+                visit(prefix + name, inner)
+            hasher.update(os.fsencode(f"{folder}{name}\0"))
             if stat.S_ISDIR(inner.st_mode):
                 pending.append(f"{folder}{name}/")
             else:
-                hasher.update(_describe(full, inner))
+                hasher.update(_describe(prefix + name, inner))
                 size, files = size + inner.st_size, files + 1
     return Stamp("folder", size, files, status.st_mtime, hasher.hexdigest()[:24])
+
+
+def _listing(folder: str) -> list[tuple[str, os.stat_result]]:
+    """Through the open folder, which spares the kernel the whole path for each entry."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            return [(name, os.lstat(name, dir_fd=descriptor)) for name in sorted(os.listdir(descriptor))]
+        finally:
+            os.close(descriptor)
+    except OSError:  # unreadable, but it can still be moved as a whole
+        return []
 
 
 def _describe(path: str | Path, status: os.stat_result) -> bytes:

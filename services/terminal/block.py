@@ -1,7 +1,10 @@
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from dwim.services.protection.verdict import Verdict
 from dwim.services.terminal.spool import Output
+
+if TYPE_CHECKING:
+    from dwim.services.protection.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -31,4 +34,4 @@ class CommandBlock:
     """Whether it cleared the screen, so that earlier blocks should be out of sight."""
     folded: bool = False
     lesson: Lesson | None = None
-    verdict: Verdict | None = None
+    verdict: "Verdict | None" = None

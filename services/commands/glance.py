@@ -51,6 +51,7 @@ _CHANGING_OTHERWISE = frozenset("mkdir touch ln tar unzip gzip gunzip zip patch"
 _CHANGING_IN_GIT = frozenset(
     "add am apply cherry-pick commit merge mv pull push rebase reset revert stash switch tag".split()
 )
+_NESTING, _DEEPEST = re.compile(r"\beval\b| -c "), 20
 _INTERPRETER = re.compile(r"(?:python|perl|ruby|node)[\d.]*|source|\.")
 
 
@@ -122,7 +123,7 @@ def destroys(words: Sequence[str]) -> bool:
     ):
         return True
     if inner := inner_line(words):
-        return glance(inner) == "destroys"
+        return len(_NESTING.findall(inner)) > _DEEPEST or glance(inner) == "destroys"
     return name in _ALWAYS or (name in _WITH_OPTION and any(re.match(_WITH_OPTION[name], word) for word in arguments))
 
 

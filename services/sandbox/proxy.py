@@ -36,7 +36,7 @@ _PER_HOP = frozenset("connection keep-alive proxy-connection proxy-authorization
 def checked_grant(text: str) -> str:
     grant = re.sub(r"^https?://|/$", "", text.strip().lower())
     if not _GRANT.fullmatch(grant):
-        raise Failed("bad_argument", f'"{text}" is not a host. Write it like pypi.org, *.example.com or host:8443.')
+        raise Failed("bad_argument", f'"{text}" is not a host. Write it like example.org, *.example.com or host:8443.')
     return grant
 
 

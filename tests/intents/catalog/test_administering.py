@@ -28,7 +28,7 @@ SYSTEMCTL = """case "$*" in
 esac"""
 ENGINE = r"""case "$1" in
     ps) printf 'aaaa11112222\tshop-web-1\tnginx:1.27\trunning\tUp 2 hours\t0.0.0.0:80->80/tcp\n'
-        printf 'bbbb11112222\tshop-db-1\tdocker.io/library/postgres:16\texited\tExited (0) 3 days ago\t\n';;
+        printf 'bbbb11112222\tshop-db-1\tregistry.example/library/postgres:16\texited\tExited (0) 3 days ago\t\n';;
     images) printf 'cccc11112222\tnginx\t1.27\t188MB\t3 weeks ago\n';;
     logs) echo "out of $4"; echo complaint >&2;;
 esac"""

@@ -10,14 +10,15 @@ from dwim.services.system import units
 def undo_store(context: Context) -> Table:
     """List what the undo store holds, the latest first."""
     store = context.undo_store
-    rows = [{"id": c.id, "time": c.time, "size": c.saved, "title": c.title} for c, _ in reversed(store.held())]
+    changes = [change for change, _ in reversed(store.held())]
+    rows = [{"id": c.id, "time": c.time, "size": c.saved, "title": c.title} for c in changes]
     columns = (
         Column("id", "number", ""),
         Column("time", "time", ""),
         Column("size", "size", ""),
         Column("title", label=""),
     )
-    used = units.size(sum(change.saved for change, _ in store.held()))
+    used = units.size(sum(change.saved for change in changes))
     held = f'{used} of {units.size(store.cap)}, each kept {store.days} days · "empty the undo store" frees it'
     return Table(columns, rows, held if rows else "The undo store is empty")
 

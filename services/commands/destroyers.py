@@ -34,11 +34,11 @@ def _mkdir(words: Sequence[str], places: Places) -> Iterator[Stake]:
             yield stake
 
 
-def _pairs(given: Arguments, places: Places, folder_by_slash: bool = True) -> Iterator[tuple[str, Path]]:
+def _pairs(given: Arguments, places: Places) -> Iterator[tuple[str, Path]]:
     """Each source, with the path that it gets."""
     *sources, last = [*given.operands, *given.values("-t --target-directory")[:1]] or [""]
     is_folder = places.is_folder(last) or len(sources) > 1 or given.has("-t --target-directory")
-    if last.endswith("/") and folder_by_slash and sources and not places.is_folder(sources[0]):
+    if last.endswith("/") and sources and not places.is_folder(sources[0]):
         is_folder = True
     for source in sources:
         name = source.lstrip("/") if given.has("--parents") else os.path.basename(source.rstrip("/"))

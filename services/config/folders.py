@@ -1,5 +1,7 @@
+import contextlib
 import os
 import pwd
+import stat
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +15,15 @@ def in_home(name: str, env: Mapping[str, str], cwd: Path | None = None) -> Path:
     """With `~` spelt out. A relative name is in `cwd`, or else in the home."""
     home = home_of(env)
     return home / name[2:] if name == "~" or name.startswith("~/") else (cwd or home) / name
+
+
+def make_private(folder: Path) -> bool:
+    """Makes the folder, and says whether it is the user's alone: in a shared place, another may have made it first."""
+    with contextlib.suppress(OSError):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077
+    return False
 
 
 def host_name() -> str:

@@ -7,11 +7,11 @@ import contextlib
 import itertools
 import os
 import re
-import stat
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from dwim.services.config.folders import make_private
 from dwim.services.config.settings import Settings
 from dwim.services.effects import transfer
 from dwim.services.effects.journal import Change, Journal, Shelf
@@ -120,12 +120,7 @@ def volume_root(folder: Path) -> Path:
 
 def _root_on(folder: Path) -> Path | None:
     root = volume_root(folder)
-    with contextlib.suppress(OSError):
-        root.mkdir(mode=0o700, exist_ok=True)
-        status = root.lstat()
-        if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
-            return root
-    return None
+    return root if make_private(root) else None
 
 
 def _holds_anything(shelf: Path) -> bool:

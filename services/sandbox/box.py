@@ -7,14 +7,13 @@ import json
 import os
 import re
 import secrets
-import stat
 import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from dwim.services.capability.context import Caller
-from dwim.services.config.folders import Folders
+from dwim.services.config.folders import Folders, make_private
 from dwim.services.effects import transfer
 from dwim.services.effects.store import ABANDONED_SECONDS
 from dwim.services.failure import Failed
@@ -193,10 +192,6 @@ def _root(caller: Caller) -> Path:
         return own
     for parent in (Path("/var/tmp"), Path("/dev/shm")):
         root = parent / f"dwim-{os.getuid()}-{hashlib.sha256(os.fsencode(own)).hexdigest()[:8]}"
-        if mount_of(parent, table).can_hold_changes:
-            with contextlib.suppress(OSError):
-                root.mkdir(mode=0o700, exist_ok=True)
-                status = root.lstat()
-                if stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077:
-                    return root
+        if mount_of(parent, table).can_hold_changes and make_private(root):
+            return root
     return own

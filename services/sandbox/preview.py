@@ -50,7 +50,7 @@ def verbs_of(effects: Sequence[Effect]) -> dict[Path, str]:
             verbs[effect.path] = "deleted"
         elif isinstance(effect, Move):
             verbs[effect.to] = "moved"
-        elif effect.makes and not (isinstance(effect, Create) and effect.path in parents - verbs.keys()):
+        elif effect.makes and not (isinstance(effect, Create) and effect.path in parents and effect.path not in verbs):
             verbs[effect.makes] = "changed" if effect.makes in verbs else "created"
         elif isinstance(effect, Setting) and effect.path not in parents:
             verbs.setdefault(effect.path, "changed")

@@ -16,7 +16,7 @@ class Credential:
 
     host: str
     variable: str
-    """The environment variable that holds the key."""
+    """The name of the key: a variable, or one stored with `dwim keys set`."""
     header: str = "Authorization"
     prefix: str = "Bearer "
 

@@ -3,64 +3,125 @@
 import dataclasses
 import difflib
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_origin, get_type_hints
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import pydantic
 import yaml
 
+from dwim.services.events.redact import MASK, is_secret_name, redact
 from dwim.services.failure import Failed
 
-MAX_BYTES = 1 << 20
+MAX_BYTES, MAX_VALUES = 1 << 20, 200_000
+LINE = "line"
+"""A field of this name is no key. It is given the line on which its object starts."""
 
 Shape = TypeVar("Shape")
 
 
 def load_yaml(path: Path, shape: type[Shape]) -> Shape:
-    def problem(line: int, message: str) -> Failed:
-        return Failed("bad_config", f"{path}, line {line + 1}: {message}")
+    return parse_yaml(read_bounded(path), path, shape)
 
+
+def read_bounded(path: Path) -> bytes:
     if path.stat().st_size > MAX_BYTES:
         raise Failed("bad_config", f"{path} is larger than 1 MB. Is it the right file?")
-    source = path.read_bytes()
+    return path.read_bytes()
+
+
+def parse_yaml(source: bytes, name: Path | str, shape: type[Shape]) -> Shape:
+    """A class may refuse its values with a ValueError of the form "key: what is wrong"."""
+    reader = _Reader(name)
     try:
-        root, data = yaml.compose(source, yaml.SafeLoader), yaml.safe_load(source)
+        root = yaml.compose(source, yaml.SafeLoader)
+        return shape() if root is None or _is_empty(root) else reader.instance(root, shape)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         line = mark.line if mark else 0
-        near = b"".join(source.splitlines()[line : line + 1]).decode(errors="replace").strip()
-        raise problem(line, f"this is not valid YAML near `{near}` ({error.problem}).") from error
+        near = redact(b"".join(source.splitlines()[line : line + 1]).decode(errors="replace").strip(), {})
+        advice = " Put quotes around a value that starts with *." * ("alias" in f"{error.context} {error.problem}")
+        raise reader.problem(line, f"this is not valid YAML near `{near}` ({error.problem}).{advice}") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise Failed("bad_config", f"{path} cannot be read as YAML. Save it as plain UTF-8 text.") from error
-    if data is None or root is None:
-        return shape()
-    if not isinstance(root, yaml.MappingNode):
-        raise problem(root.start_mark.line, "expected lines of the form `key: value`.")
-
-    known = [field.name for field in dataclasses.fields(shape)]  # type: ignore[arg-type]
-    lines: dict[str, int] = {}
-    for key_node, _ in root.value:
-        key, line = _spelling(key_node.value), key_node.start_mark.line
-        if key not in known:
-            close = difflib.get_close_matches(key, known, 1)
-            advice = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}."
-            raise problem(line, f"`{key_node.value}` is not a setting. {advice}")
-        if key in lines:
-            raise problem(line, f"`{key}` is already set on line {lines[key] + 1}. Keep one.")
-        lines[key] = line
-    values = {_spelling(key): value for key, value in data.items() if value is not None}
-    for key, value in values.items():
-        if isinstance(value, str) and get_origin(get_type_hints(shape)[key]) is Literal:
-            values[key] = value.strip().lower()
-    try:
-        return pydantic.TypeAdapter(shape).validate_python(values)
-    except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        if not first["loc"]:  # raised by the class itself, as "key: what is wrong"
-            key, _, message = str(first["ctx"]["error"]).partition(": ")
-            raise problem(lines[key], f"`{key}`: {message}.") from error
-        key = str(first["loc"][0])
-        raise problem(lines[key], f"`{key}`: {first['msg']}, not `{first['input']}`.") from error
+        raise Failed("bad_config", f"{name} cannot be read as YAML. Save it as plain UTF-8 text.") from error
 
 
-def _spelling(key: Any) -> str:
-    return str(key).strip().lower().replace("-", "_")
+class _Reader:
+    def __init__(self, name: Path | str) -> None:
+        self._name, self._values = name, 0
+        self._constructor = yaml.constructor.SafeConstructor()
+
+    def problem(self, line: int, message: str) -> Failed:
+        return Failed("bad_config", f"{self._name}, line {line + 1}: {message}")
+
+    def instance(self, node: yaml.Node, shape: type[Shape], is_inner: bool = False) -> Shape:
+        hints = get_type_hints(shape)
+        values: dict[str, Any] = {LINE: node.start_mark.line + 1} if hints.pop(LINE, None) else {}
+        lines: dict[str, int] = {}
+        for key_node, value in self._pairs(node):
+            key, line = (
+                str(key_node.value).strip().lower().replace("-", "_").replace(" ", "_"),
+                key_node.start_mark.line,
+            )
+            if key not in hints:
+                raise self.problem(line, _unknown(str(key_node.value), key, shape, list(hints)))
+            if key in lines:
+                raise self.problem(line, f"`{key}` is already set on line {lines[key] + 1}. Keep one.")
+            lines[key] = line
+            if not _is_empty(value) and value.value != []:
+                values[key] = self._value(value, hints[key], key)
+            elif is_inner:  # a condition that is left out would make a rule wider
+                raise self.problem(line, f"`{key}` has no value. Give it one, or take the line out.")
+        for field in dataclasses.fields(shape):  # type: ignore[arg-type]
+            if field.name not in values and field.default is field.default_factory:
+                raise self.problem(node.start_mark.line, f"`{field.name}` is missing here.")
+        try:
+            return shape(**values)
+        except ValueError as error:
+            key, _, message = str(error).partition(": ")
+            raise self.problem(lines.get(key, node.start_mark.line), f"`{key}`: {message}.") from error
+
+    def _pairs(self, node: yaml.Node) -> list[tuple[yaml.Node, yaml.Node]]:
+        if not isinstance(node, yaml.MappingNode):
+            raise self.problem(node.start_mark.line, "expected lines of the form `key: value`.")
+        return list(node.value)
+
+    def _value(self, node: yaml.Node, kind: Any, key: str) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            raise self.problem(node.start_mark.line, f"its aliases make more than {MAX_VALUES:,} values.")
+        origin, inner = get_origin(kind), get_args(kind)
+        if origin in (Union, UnionType):
+            options = [each for each in inner if each is not NoneType]
+            return self._value(node, options[-1 if isinstance(node, yaml.SequenceNode) else 0], key)
+        if origin is list:
+            return [self._value(item, inner[0], key) for item in (node.value if node.id == "sequence" else [node])]  # type: ignore[attr-defined]
+        if origin is dict:
+            return {self._value(k, inner[0], key): self._value(v, inner[1], key) for k, v in self._pairs(node)}
+        if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+            return self.instance(node, kind, is_inner=True)
+        if not isinstance(node, yaml.ScalarNode) or _is_empty(node):
+            raise self.problem(
+                node.start_mark.line, f"`{key}`: expected a single value. Put it in quotes if it is one."
+            )
+        if kind is str:  # as written: `yes` and `1.10` are text here, and `~` is the home
+            return node.value
+        value = self._constructor.construct_object(node)
+        if isinstance(value, str):
+            value = value.strip().lower() if origin is Literal else value.removeprefix("$")
+        try:
+            return pydantic.TypeAdapter(kind).validate_python(value)
+        except pydantic.ValidationError as error:
+            said = MASK if is_secret_name(key) else node.value
+            raise self.problem(node.start_mark.line, f"`{key}`: {error.errors()[0]['msg']}, not `{said}`.") from error
+
+
+def _is_empty(node: yaml.Node) -> bool:
+    return node.tag.endswith(":null") and node.value != "~"
+
+
+def _unknown(typed: str, key: str, shape: type, known: list[str]) -> str:
+    close = difflib.get_close_matches(key, known, 1)
+    advice = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(known)}."
+    if is_secret_name(key) and not (close and is_secret_name(close[0])):
+        advice = "Keys never go in this file. Store one with: dwim keys set NAME"
+    return f"`{typed}` is not a setting. {getattr(shape, 'advice', {}).get(key) or advice}"

@@ -1,1 +1,1 @@
-"""The record of what happened: the JSONL `log`, the prompt's `history`, and `redact`, which guards both."""
+"""What has happened: the event `log` and its hash `chain`, the prompt's `history`, `visits`, and the one `redact`or."""

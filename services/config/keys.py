@@ -1,0 +1,112 @@
+"""Keys: from the environment, the system's keyring or a private file, in that order. Never from config.yaml."""
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from dwim.services.config.folders import Folders
+from dwim.services.events.redact import keep_out
+from dwim.services.failure import Failed
+
+FILE = "keys.yaml"
+IN_KEYRING = "(in the keyring)"
+"""What the file holds in place of such a key, so that it can be listed, and a locked keyring asked only for its own."""
+_SERVICE = "dwim"
+
+
+@dataclass(frozen=True)
+class KeysFile:
+    version: Literal[1] = 1
+    keys: dict[str, str] = field(default_factory=dict)
+
+
+class Keys:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env, self.path = env, Folders.of(env).config / FILE
+
+    def get(self, name: str) -> str | None:
+        value = self._env.get(name) or self.stored().get(name)
+        if value == IN_KEYRING:
+            with _keyring_for(name):
+                import keyring
+
+                value = keyring.get_password(_SERVICE, name)
+        keep_out([value or ""])
+        return value
+
+    def stored(self) -> dict[str, str]:
+        """From here on, the redactor knows them."""
+        if not self.path.exists():
+            return {}
+        from dwim.services.config.yaml_file import load_yaml
+
+        if self.path.stat().st_mode & 0o077:
+            raise Failed(
+                "open_keys", f"Other users can reach {self.path}, so dwim does not use it. Run: chmod 600 {self.path}"
+            )
+        try:
+            keys = load_yaml(self.path, KeysFile).keys
+        except Failed as error:  # its message could quote a key
+            place = re.match(r".*?, line \d+", str(error))
+            advice = "Under `keys:`, each line is `NAME: value`."
+            raise Failed("bad_config", f"{place[0] if place else self.path} cannot be read. {advice}") from None
+        keep_out(value for value in keys.values() if value != IN_KEYRING)
+        return keys
+
+    def set(self, name: str, value: str, in_file: bool = False) -> str:
+        """Returns where it went."""
+        if not re.fullmatch(r"[A-Za-z_]\w{0,99}", name):
+            raise Failed("bad_argument", "A key is named like a variable, such as OPENAI_API_KEY.")
+        if not value or not value.isprintable():
+            raise Failed("bad_argument", "A key is one line of text. Nothing was stored.")
+        keys = self.stored()
+        if not in_file:
+            with contextlib.suppress(Failed), _keyring_for(name):
+                import keyring
+
+                keyring.set_password(_SERVICE, name, value)
+                value = IN_KEYRING
+        self._save(keys | {name: value})
+        return "the system's keyring" if value == IN_KEYRING else str(self.path)
+
+    def remove(self, name: str) -> None:
+        keys = self.stored()
+        if name not in keys:
+            raise Failed("not_found", f"No key called {name} is stored. `dwim keys` lists them.")
+        if keys.pop(name) == IN_KEYRING:
+            with _keyring_for(name):
+                import keyring
+
+                if keyring.get_password(_SERVICE, name) is not None:
+                    keyring.delete_password(_SERVICE, name)
+        self._save(keys)
+
+    def _save(self, keys: dict[str, str]) -> None:
+        """Not as a plan: that would leave a key in the journal and in the trash."""
+        import yaml
+
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        target = self.path.resolve()
+        descriptor, scratch = tempfile.mkstemp(dir=target.parent)
+        try:
+            with open(descriptor, "w", encoding="utf-8") as file:
+                yaml.safe_dump({"version": 1, "keys": keys}, file, sort_keys=False)
+                file.flush()
+                os.fsync(descriptor)
+            os.replace(scratch, target)
+        finally:
+            Path(scratch).unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _keyring_for(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each back end has errors of its own
+        message = f"The keyring, where {name} belongs, is locked or out of reach. Unlock it, or export {name}."
+        raise Failed("no_keyring", message, "unavailable", retryable=True) from error

@@ -15,6 +15,8 @@ class Failure:
     message: str
     retryable: bool = False
     alternatives: tuple[str, ...] = ()
+    rule: str = ""
+    """Of the policy, for a denial."""
 
 
 class Failed(Exception):
@@ -27,9 +29,10 @@ class Failed(Exception):
         category: Category = "input",
         retryable: bool = False,
         alternatives: tuple[str, ...] = (),
+        rule: str = "",
     ) -> None:
-        super().__init__(code, message, category, retryable, alternatives)
-        self.failure = Failure(code, category, message, retryable, alternatives)
+        super().__init__(code, message, category, retryable, alternatives, rule)
+        self.failure = Failure(code, category, message, retryable, alternatives, rule)
 
     def __str__(self) -> str:
         return self.failure.message
@@ -40,6 +43,14 @@ class Lacking(Failed):
 
     def __init__(self, slot: str, question: str) -> None:
         super().__init__("needs_answer", question, retryable=True, alternatives=(f"{slot}=",))
+
+
+class Refused(PermissionError):
+    """The policy keeps a call from a file or a host. A scan passes over it, as over anything unreadable."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(errno.EACCES, failure.message)
+        self.failure = failure
 
 
 def cancelled() -> Failed:
@@ -61,7 +72,7 @@ _SYSTEM_ERRORS = {
 
 def failure_from(error: Exception) -> Failure:
     """Whatever went wrong, as something a person can act on."""
-    if isinstance(error, Failed):
+    if isinstance(error, Failed | Refused):
         return error.failure
     if isinstance(error, OSError):
         name = error.filename

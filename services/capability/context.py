@@ -1,6 +1,8 @@
 """What every call carries, so that nothing depends on the process's own directory or environment."""
 
+import re
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,7 +12,7 @@ from typing import TYPE_CHECKING
 from dwim.services.capability.results import Result
 from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import home_of
-from dwim.services.failure import cancelled
+from dwim.services.failure import Failed, cancelled
 
 if TYPE_CHECKING:
     from dwim.services.capability.registry import Registry
@@ -18,9 +20,14 @@ if TYPE_CHECKING:
     from dwim.services.effects.journal import Journal
     from dwim.services.effects.store import Store
     from dwim.services.effects.undo_store import UndoStore
+    from dwim.services.gate.oversight import Oversight
     from dwim.services.models.encoder import Vector
 
 USER = "user"
+HOUSEKEEPER = "dwim"
+"""The principal of dwim's own chores, such as taking away the sandbox of a merged branch."""
+PRINCIPAL_VARIABLE = "DWIM_PRINCIPAL"
+"""Set for the commands of other principals, so that a dwim which one of them starts is theirs too."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Caller:
     """The session's latest typed command that changes something, and when it began."""
     now: datetime = field(default_factory=datetime.now)
     cancel: threading.Event = field(default_factory=threading.Event)
+    deadline: float | None = None
+    """By the monotonic clock: where the policy's limit of time ends this call."""
     report: Callable[[Progress], None] = lambda progress: None
 
     @property
@@ -55,6 +64,9 @@ class Caller:
         """Call often during long work: it raises once the user has asked to stop."""
         if self.cancel.is_set():
             raise cancelled()
+        if self.deadline is not None and time.monotonic() > self.deadline:
+            message = "It was stopped at its limit of time (`seconds` under `limits` in policy.yaml)."
+            raise Failed("limit_reached", message, "denied", alternatives=("do it in smaller steps",), rule="limits")
 
     def show(self, path: Path | str) -> str:
         """A path as short as it can be while still meaning the same from here."""
@@ -70,8 +82,16 @@ class Context(Caller):
     store: "Store"
     undo_store: "UndoStore"
     settings: "Settings"
+    oversight: "Oversight"
     embed: "Callable[[str], Vector]"
     """The kernel's encoder. It raises Failed where there is no model."""
+
+
+def another(name: str) -> str:
+    """A principal that is not the user, from a name as people give it: `tidy` is `agent:tidy`."""
+    if not re.fullmatch(r"(?:[a-z]+:)?[\w.@-]{1,64}", name := name.lower()):
+        raise Failed("bad_argument", f'"{name}" cannot name a principal. Write it like tidy or daemon:backup.')
+    return name if ":" in name or name == "agent" else f"agent:{name}"
 
 
 def short_path(path: str, cwd: str, home: str) -> str:

@@ -5,10 +5,10 @@ import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dwim.services.capability.results import Offer, Result
-from dwim.services.capability.slots import Slot
+from dwim.services.capability.slots import Reach, Slot
 from dwim.services.effects.effect import Plan
 from dwim.services.failure import Failed
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pydantic import BaseModel
 
 Function = Callable[..., Result | Plan]
+Mark = TypeVar("Mark", Slot, Reach)
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Parameter:
     name: str
     slot: Slot
     default: Any
+    reach: str = ""
 
     @property
     def required(self) -> bool:
@@ -43,6 +45,8 @@ class Capability:
     opens: str
     guides: bool
     selects: bool
+    personal: bool
+    cost: float
 
     @property
     def title(self) -> str:
@@ -51,7 +55,10 @@ class Capability:
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(
-            Parameter(name, _slot_of(kind) or Slot("given"), default) for name, (kind, default) in self._fields.items()
+            Parameter(
+                name, _mark(kind, Slot) or Slot("given"), default, reach.kind if (reach := _mark(kind, Reach)) else ""
+            )
+            for name, (kind, default) in self._fields.items()
         )
 
     @cached_property
@@ -104,6 +111,8 @@ def capability(
     opens: str = "",
     guides: bool = False,
     selects: bool = False,
+    personal: bool = False,
+    cost: float = 0,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -118,7 +127,11 @@ def capability(
     A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
     The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
     One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.
+    A `personal` one is for the user alone: no policy opens it to another principal.
+    `cost` is what one call takes from the policy's budgets, in dollars.
     """
+    if not 0 <= cost <= 1e6:
+        raise ValueError("cost must be from 0 to a million")
 
     def declare(function: Function) -> Capability:
         description = (inspect.getdoc(function) or "").partition("\n")[0].rstrip(".")
@@ -137,14 +150,14 @@ def capability(
             opens,
             guides,
             selects,
+            personal,
+            cost,
         )
 
     return declare
 
 
-def _slot_of(kind: Any) -> Slot | None:
-    if isinstance(kind, Slot):
-        return kind
-    if isinstance(own := getattr(kind, "slot", None), Slot):
-        return own
-    return next(filter(None, map(_slot_of, typing.get_args(kind))), None)
+def _mark(kind: Any, wanted: type[Mark]) -> Mark | None:
+    """From anywhere in a parameter's type."""
+    own = next((each for each in (kind, getattr(kind, "slot", None)) if isinstance(each, wanted)), None)
+    return own or next(filter(None, (_mark(inner, wanted) for inner in typing.get_args(kind))), None)

@@ -1,7 +1,8 @@
 """What came of a request. It is data, never an exception."""
 
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
 
 from dwim.services.capability.results import Result, result_data
 from dwim.services.failure import Failure
@@ -11,6 +12,26 @@ if TYPE_CHECKING:
 
 
 _INTERNAL = ("before", "source", "stored")
+
+Answer = Literal["once", "session", "always", "no"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """What another principal has asked the user for."""
+
+    number: int
+    asker: str
+    reason: str
+    rules: tuple[str, ...] = ()
+    """In words: what "this session" and "always" would allow. With none, it can only be approved once."""
+    is_proposal: bool = False
+    is_under_review: bool = False
+    """Whether this is the user's view of it, and not the asker's."""
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return ("once", "session", "always", "no") if self.rules else ("once", "no")
 
 
 @dataclass(frozen=True)
@@ -22,6 +43,9 @@ class Outcome:
     plan: "Plan | None" = None
     approval: str | None = None
     """The id under which the plan waits for an answer."""
+    request: Request | None = None
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """Of a call that waits for leave, to make it with."""
     change: int | None = None
     """The journal's id for the plan, once it is applied."""
     failure: Failure | None = None
@@ -57,4 +81,4 @@ class Outcome:
             "applied": self.applied,
             "failure": self.failure and asdict(self.failure),
             "ms": round(self.ms, 2),
-        }
+        } | ({"request": asdict(self.request)} if self.request else {})

@@ -96,7 +96,15 @@ class Launch:
     note: str = ""
 
 
-Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch
+@dataclass(frozen=True)
+class Review:
+    """A request in the queue, which the gate is to put before the user."""
+
+    number: int
+    note: str = ""
+
+
+Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch | Review
 
 
 def result_data(result: Result | None) -> Any:

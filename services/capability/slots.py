@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 Find = Callable[[str, datetime], tuple[Any, int, int] | None]
 """From a line in lower case, and the time: a value, and where in the line it starts and ends."""
@@ -18,6 +18,14 @@ class Slot:
     find: Find | None = None
     question: str = ""
     """What to ask if a line lacks it, where the reader's own question will not do."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a value is to the policy, where its type does not say. A path needs none."""
+
+    kind: Literal["host", "network", "command", "sandboxed", "personal"]
+    """`network`: when set, any host. `sandboxed`: a command whose changes stay in. `personal`: for the user alone."""
 
 
 def choice(**patterns: str) -> Slot:
@@ -63,12 +71,13 @@ Person = Annotated[str, Slot("person")]
 """A name; or empty, for "me"."""
 Period = Annotated[tuple[float | None, float | None], Slot("period")]
 """From and until, in seconds since the epoch."""
-Address = Annotated[str, Slot("address")]
+Address = Annotated[str, Slot("address"), Reach("host")]
 """A URL, a host's name or an IP address, as typed."""
 Command = Annotated[str, Slot("command")]
 """A shell command, exactly as typed."""
 Pane = Annotated[str, Slot("pane")]
 """A side, a pane's number, or "other"."""
-Hosts = Annotated[tuple[str, ...], Slot("hosts")]
+Hosts = Annotated[tuple[str, ...], Slot("hosts"), Reach("host")]
+Sandboxed = Annotated[str, Reach("sandboxed")]
 Answer = Annotated[str, Slot("answer")]
 """The previous answer, as plain text."""

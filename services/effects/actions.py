@@ -5,6 +5,7 @@ import os
 import signal
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dwim.services.capability.context import Caller
@@ -15,6 +16,7 @@ from dwim.services.effects.effect import (
     Create,
     Effect,
     Erase,
+    Execute,
     Git,
     Guard,
     Link,
@@ -82,6 +84,13 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | None:
             git_actions.perform(effect, caller)
         case Signal():
             return _send(effect)
+        case Execute(command, folder):
+            from dwim.services.sandbox.unconfined import run_line
+
+            ran = run_line(replace(caller, cwd=Path(folder)), command)
+            return "\n".join(
+                filter(None, (ran.output.rstrip(), f"It ended with status {ran.status}." * bool(ran.status)))
+            )
         case Run():
             tmux.run(effect)
         case Send():

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -239,6 +239,26 @@ class ClosePane(Effect):
 
 
 @dataclass(frozen=True)
+class Execute(Effect):
+    """Runs another principal's command with no sandbox, where there is none."""
+
+    kind = "execute"
+    reversible = False
+    command: str
+    folder: str
+
+
+@dataclass(frozen=True)
+class Call(Effect):
+    """A call that needs the user's leave before it is made at all. Its asker makes it; no executor does."""
+
+    kind = "call"
+    capability: str
+    arguments: str
+    folder: str
+
+
+@dataclass(frozen=True)
 class Reverses:
     """Which entry of the journal a plan undoes or redoes."""
 
@@ -286,7 +306,7 @@ _KINDS = {
     kind.kind: kind
     for kind in (
         Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, SetTime, SetOwner, Guard, Git,
-        Signal, Run, Send, ClosePane,
+        Signal, Run, Send, ClosePane, Execute, Call,
     )
 }  # fmt: skip
 PATH_FIELDS = ("path", "to", "slot", "source")
@@ -314,3 +334,22 @@ def load_effects(text: str) -> list[Effect]:
             data["before"] = Stamp(**data["before"])
         effects.append(_KINDS[data.pop("kind")](**data))
     return effects
+
+
+def dump_plan(plan: Plan) -> str:
+    marks = {name: mark and asdict(mark) for name, mark in (("reverses", plan.reverses), ("trial", plan.trial))}
+    return json.dumps(vars(plan) | marks | {"effects": dump_effects(plan.effects)}, default=str)
+
+
+def load_plan(text: str) -> Plan:
+    data = json.loads(text)
+    return Plan(
+        data["title"],
+        load_effects(data["effects"]),
+        data["notes"],
+        data["reverses"] and Reverses(**data["reverses"]),
+        data["diff"],
+        [*map(Path, data["sources"])],
+        data["trial"] and Trial(**data["trial"]),
+        data["scratch"] and Path(data["scratch"]),
+    )

@@ -45,6 +45,7 @@ _MIGRATIONS = [
     );
     CREATE INDEX shelves_by_change ON shelves (change);
     """,
+    "ALTER TABLE changes ADD COLUMN approver TEXT  -- who let another principal make it, and so counts it as theirs",
 ]
 _CHANGE = (
     "SELECT id, title, principal, session, time, state, revision, reversal IS NOT NULL, saved, caveat FROM changes"
@@ -95,15 +96,23 @@ class Journal:
         self.folder = state
         self._database = Database(state / "journal.db", _MIGRATIONS)
 
-    def changes(self, limit: int) -> list[Change]:
-        return self._changes("ORDER BY id DESC LIMIT ?", limit)
+    def changes(
+        self, limit: int, since: float | None = None, until: float | None = None, principal: str | None = None
+    ) -> list[Change]:
+        clause = "WHERE time >= coalesce(?, 0) AND time < coalesce(?, 1e18) AND principal = coalesce(?, principal)"
+        return self._changes(f"{clause} ORDER BY id DESC LIMIT ?", since, until, principal, limit)
 
     def change(self, number: int) -> Change | None:
         return next(iter(self._changes("WHERE id = ?", min(number, 2**62))), None)
 
     def latest(self, state: str, principal: str, session: str | None = None) -> Change | None:
-        clause = "WHERE state = ? AND principal = ? AND session = coalesce(?, session) ORDER BY revision DESC"
+        clause = (
+            "WHERE state = ? AND ? IN (principal, approver) AND session = coalesce(?, session) ORDER BY revision DESC"
+        )
         return next(iter(self._changes(f"{clause} LIMIT 1", state, principal, session)), None)
+
+    def adopt(self, change: int, approver: str, session: str) -> None:
+        self._database.write("UPDATE changes SET approver = ?, session = ? WHERE id = ?", approver, session, change)
 
     def latest_time(self) -> float:
         """When anything was last applied, undone or redone."""

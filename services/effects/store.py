@@ -31,8 +31,10 @@ class Store:
             Path(scratch).unlink(missing_ok=True)
         return digest, size
 
-    def release(self, effects: Iterable[Effect]) -> None:
-        self.drop(effect.content for effect in effects if isinstance(effect, Write))
+    def release(self, effects: Iterable[Effect], is_held: Callable[[str], bool] = lambda digest: False) -> None:
+        """What another plan still holds stays."""
+        hashes = {effect.content for effect in effects if isinstance(effect, Write) and not effect.source}
+        self.drop(digest for digest in hashes if not is_held(digest))
 
     def drop(self, hashes: Iterable[str]) -> None:
         for digest in hashes:

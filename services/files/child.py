@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
+from dwim.services.capability import fence
 from dwim.services.failure import Failed, failure_from
 
 Item = TypeVar("Item")
@@ -24,14 +25,14 @@ def stream(pulse: Callable[[], None], generator: Callable[..., Iterator[Item]], 
     assert child.stdin and child.stdout
     try:
         with child.stdin:
-            pickle.dump((generator, arguments), child.stdin)
+            pickle.dump((generator, arguments, fence.current()), child.stdin)
         while True:
             (length,) = _LENGTH.unpack(_read(child.stdout.fileno(), _LENGTH.size, pulse))
             kind, value = pickle.loads(_read(child.stdout.fileno(), length, pulse))
             if kind == "end":
                 return
             if kind == "failure":
-                raise Failed(value.code, value.message, value.category, value.retryable)
+                raise Failed(value.code, value.message, value.category, value.retryable, value.alternatives, value.rule)
             yield value
     finally:
         child.kill()
@@ -58,9 +59,10 @@ def _serve() -> None:
         sys.stdout.buffer.flush()
 
     try:
-        generator, arguments = pickle.load(sys.stdin.buffer)
-        for item in generator(*arguments):
-            send("item", item)
+        generator, arguments, kept_to = pickle.load(sys.stdin.buffer)
+        with fence.around(kept_to):
+            for item in generator(*arguments):
+                send("item", item)
         send("end", None)
     except Exception as error:
         send("failure", failure_from(error))

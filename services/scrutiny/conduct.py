@@ -17,6 +17,7 @@ _CHANGING = frozenset(
     """rm rmdir unlink mv cp mkdir touch ln chmod chown chgrp install truncate shred rsync patch zip kill pkill killall
     mkfifo mktemp split csplit""".split()
 )
+_PLAIN = _CHANGING - {"kill", "pkill", "killall"} | {*"git find sed tee sort tar unzip gzip gunzip xz dd".split()}
 _ANSWERS_VERSION = re.compile(
     r"(?:python|pip|node|npm|npx|yarn|pnpm|deno|bun|ruby|gem|bundle|perl|php|java|javac|go|rustc|cargo|rustup|gcc|g\+\+|cc"
     r"|clang|make|cmake|ninja|bash|zsh|fish|curl|wget|ssh|openssl|docker|podman|kubectl|helm|terraform|aws|gh|psql|mysql"
@@ -28,7 +29,8 @@ _ASKS_VERSION = re.compile(
     r"|(?:node|npm|yarn|pnpm|ruby|php|perl|nginx|docker|gcc|tsc|mvn) -v|(?:terraform|helm|gh) version(?: --short)?"
 )
 _SED = Usage(
-    only="-n -E -r -s -u -z --quiet --silent --regexp-extended --null-data --posix --sandbox -e --expression -l".split(),
+    only="-n -E -r -s -u -z --quiet --silent --regexp-extended --null-data --posix --sandbox -e "
+    "--expression -l".split(),
     valued=["-e", "--expression", "-l"],
     never=["-i", "-I", "--in-place"],
 )
@@ -39,6 +41,11 @@ _URL = re.compile(r"[a-z][\w+.-]*://(?:[^/?#\\]*@)?(\[[\w:]+\]|[^/?#:]*)(:\d+)?"
 _REMOTE = re.compile(r"(?:[\w.-]+@)?([\w.-]+):")
 _REACHING = frozenset("curl wget ssh scp sftp nc ncat netcat socat telnet ftp http https mosh".split())
 _MOST_FOLDERS, _MOST_WRAPPERS = 8, 20
+
+
+def changes_plainly(words: Words) -> bool:
+    """Whether all that it does is to files, so that a preview shows the whole of it."""
+    return bool(words) and words[0] in _PLAIN and not git.CONTACTING.intersection(words[1:2])
 
 
 class Conduct:
@@ -131,7 +138,9 @@ class Conduct:
             return
         parsed = parse(rest, usage)
         change = change_by(program, usage, parsed)
-        if program.endswith("tar") and any(":" in value or not is_known(value) for value in parsed.values("-f", "--file")):
+        if program.endswith("tar") and any(
+            ":" in value or not is_known(value) for value in parsed.values("-f", "--file")
+        ):
             change = change or "tar takes a name with a colon for another host"
         if program == "printf" and not is_known("".join(rest[:1])[:1]):
             change = "a word that is known only when it runs could make printf set a variable"
@@ -151,15 +160,17 @@ class Conduct:
 
     def _operands(self, usage: Usage, parsed: Parsed, words: Words, folders: Sequence[str]) -> None:
         operands = parsed.operands[bool(usage.pattern and not parsed.has(usage.pattern)) :]
-        use: Use = "tree" if usage.sees == "tree" or parsed.has(usage.deep) else "name" if usage.sees == "name" else "content"
+        use: Use = (
+            "tree" if usage.sees == "tree" or parsed.has(usage.deep) else "name" if usage.sees == "name" else "content"
+        )
         for word in operands or ["."] * (use != "content" and usage.style != "lenient" and words[0] not in ("wc",)):
             self.touch(word, use, words, folders)
             if ":" in word or word.startswith("if="):  # git show HEAD:path
                 self.touch(re.split("[:=]", word)[-1], use, words, folders)
         for name, value in parsed.options:
-            if value and re.fullmatch(r"-f|--(?:[\w-]*file[\w-]*|contents)|-in", name):
-                self.touch(value, "content", words, folders)
-            elif value and name in ("--include", "--glob", "-g"):
+            if (value and re.fullmatch(r"-f|--(?:[\w-]*file[\w-]*|contents)|-in", name)) or (
+                value and name in ("--include", "--glob", "-g")
+            ):
                 self.touch(value, "content", words, folders)
 
     def _touch_all(self, words: Words) -> None:
@@ -193,7 +204,9 @@ class Conduct:
         if target == "-":
             self.folders.append(NAME)
             return
-        places = [os.path.normpath(os.path.join(folder, target)) if is_known(target) else NAME for folder in self.folders]
+        places = [
+            os.path.normpath(os.path.join(folder, target)) if is_known(target) else NAME for folder in self.folders
+        ]
         is_sure = always_runs and all(is_known(place) and os.access(f"{place}/.", os.X_OK) for place in places)
         possible = list(dict.fromkeys(places if is_sure and len(operands) < 2 else [*self.folders, *places]))
         self.folders[:] = possible if len(possible) <= _MOST_FOLDERS else [*possible[: _MOST_FOLDERS - 1], NAME]
@@ -229,7 +242,9 @@ class Conduct:
         given = parsed.values("-e", "--expression") if is_sed else []
         script, files = "\n".join(given or parsed.operands[:1]), parsed.operands[not given :]
         change = change_by(program, usage, parsed)
-        if not change and not (is_known(script) and (scripts.sed_only_prints if is_sed else scripts.awk_only_prints)(script)):
+        if not change and not (
+            is_known(script) and (scripts.sed_only_prints if is_sed else scripts.awk_only_prints)(script)
+        ):
             change = f"its {program} script may write, or run something"
         self._note(words, change)
         for word in files:

@@ -8,7 +8,9 @@ from dwim.services.scrutiny.usages import Parsed, Usage, change_by, parse
 
 _HARMLESS = """--no-pager -P --paginate -p --no-optional-locks --literal-pathspecs --no-replace-objects --bare
 --version --help""".split()
-_HARMLESS_SETTING = re.compile(r"color\.[\w.]+=\w*|core\.(?:pager=(?:cat)?|quotepath=\w+|abbrev=\w+)|log\.date=\w+", re.I)
+_HARMLESS_SETTING = re.compile(
+    r"color\.[\w.]+=\w*|core\.(?:pager=(?:cat)?|quotepath=\w+|abbrev=\w+)|log\.date=\w+", re.I
+)
 _FILTERS = "--contains --no-contains --merged --no-merged --points-at".split()
 _SHOWING = [*_FILTERS, *"-l --list -i --ignore-case --sort --format --color --no-color --column --no-column".split()]
 _LISTING = {
@@ -46,7 +48,11 @@ def read_git(words: Words) -> GitCall:
     call.words = words[at:]
     verb, rest = "".join(call.words[:1]), " ".join(call.words[1:])
     runs = r"(?:^| )(?:--(?:exe|upl|receive|extcmd|tree-filter|template|conf)|ext::)"
-    if not is_known(verb) or re.search(runs, rest) or re.match(r"submodule foreach|bisect run|rebase.* -\w*x", f"{verb} {rest}"):
+    if (
+        not is_known(verb)
+        or re.search(runs, rest)
+        or re.match(r"submodule foreach|bisect run|rebase.* -\w*x", f"{verb} {rest}")
+    ):
         call.hidden = call.hidden or "it has git run another program"
     return call
 

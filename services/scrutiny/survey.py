@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -182,9 +183,9 @@ class _Walk:
         for target in self._words(rest[:first]):
             if operator == "<<<" or (operator in (">&", "<&") and re.fullmatch(r"\d|-", target)):
                 continue
-            if operator == "<" and not target.startswith(ANY) and not re.search(rb"/dev/(?:tcp|udp)|\\", self._source):
-                self._conduct.touch(target, "content")
-            elif operator == "<" and "/dev/" not in target and ANY not in target and NAME not in target:
+            if (
+                operator == "<" and not target.startswith(ANY) and not re.search(rb"/dev/(?:tcp|udp)|\\", self._source)
+            ) or (operator == "<" and "/dev/" not in target and ANY not in target and NAME not in target):
                 self._conduct.touch(target, "content")
             elif not _HARMLESS_TARGET.fullmatch(target):
                 self._conduct.write_through_redirection(target)
@@ -197,7 +198,9 @@ class _Walk:
                 marker = text_of(child)
             elif child.type == "heredoc_body":
                 bare, body = re.sub(r"""['"\\]""", "", marker), text_of(child)
-                if not re.fullmatch(r"""(['"]?)\w+\1|\\\w+""", marker) or re.search(rf"^\t*{bare}$", body, re.MULTILINE):
+                if not re.fullmatch(r"""(['"]?)\w+\1|\\\w+""", marker) or re.search(
+                    rf"^\t*{bare}$", body, re.MULTILINE
+                ):
                     raise Unreadable("dwim cannot tell where its here-document ends")
                 if bare == marker and re.search(r"`|\$\(|\$\{(?!\w+\})|\\\n", body):
                     self._cannot_tell("its here-document runs or computes something")
@@ -251,7 +254,12 @@ class _Walk:
                 operands.append(current)
             else:
                 operators.add(text_of(current))
-        said = [word for each in operands if each.type != "regex" or re.search("[$`<]", text_of(each)[:-1]) for word in self._words([each])]
+        said = [
+            word
+            for each in operands
+            if each.type != "regex" or re.search("[$`<]", text_of(each)[:-1])
+            for word in self._words([each])
+        ]
         for word in said:
             self._conduct.mention(word)
         if {"-v", "-R"} & {*operators, *said} or (is_single and b"\n" in (node.text or b"")):
@@ -333,7 +341,7 @@ class _Walk:
             raise Unreadable("dwim cannot read one of its substitutions")
 
     def _require_one_line(self, children: Sequence["Node"]) -> None:
-        for first, second in zip(children, children[1:], strict=False):
+        for first, second in pairwise(children):
             gap = self._source[first.end_byte : second.start_byte]
             if gap and not _BLANK.fullmatch(gap):
                 raise Unreadable("dwim cannot tell where one of its commands ends")

@@ -88,8 +88,8 @@ def parse(words: Sequence[str], usage: Usage, stop_at_operand: bool = False) -> 
     return parsed
 
 
-_SWITCHES = """--user --system --no-pager --failed --all --full --no-legend --json --quiet --global --version --help -a -g
--l -q -4 -6 -br -brief -c -d -s -j -o -p -h""".split()
+_SWITCHES = """--user --system --no-pager --failed --all --full --no-legend --json --quiet --global --version --help
+--disable-pip-version-check -a -g -l -q -4 -6 -br -brief -c -d -s -j -o -p -h""".split()
 """Known to take no value before a verb, unless a program lists them as `valued`."""
 
 

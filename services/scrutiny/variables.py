@@ -12,7 +12,10 @@ _BASHS_OWN = re.compile(
     r"|(?:BASH|HIST|GLOB|EXEC|FUNC|LD_|GIT_|MAIL|SHELL)\w*"
 )
 _NUMBERS = re.compile(r"[?$#]|S?RANDOM|E?UID|PPID|SECONDS|LINENO|EPOCHSECONDS")
-_COUNTS = re.compile(r"date(?: -u)?(?: -d (?:'[\w :+-]*'|\"[\w :+-]*\"|\w+))? ['\"]?\+%s['\"]?|nproc|id -[ug]|[^;&#]*\| *wc -[lcw]")
+_COUNTS = re.compile(
+    r"date(?: -u)?(?: -d (?:'[\w :+-]*'|\"[\w :+-]*\"|\w+))? ['\"]?\+%s['\"]?|nproc|id -[ug]|[^;&#]*\| *wc -[lcw]"
+    r"|wc -[lcw] *< *[\w./\"$-]+"
+)
 _NAMES = re.compile(
     r"pwd|whoami|hostname|tty|uname -\w|id -\w+|(?:which|command -v|pidof(?: -s)?) \w[\w.+-]*"
     r"|pgrep(?: -[fnoxu]+)*(?: ['\"]?\w[\w.-]*['\"]?)+(?: \| head -(?:n ?)?1)?"

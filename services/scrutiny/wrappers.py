@@ -72,4 +72,6 @@ def unwrapped(program: str, words: Words, fed_by: Words) -> Wrapped | None:
         if not line or not is_known(line):
             return Wrapped(change=f"{program} runs a script that dwim cannot see", reads=list(inner[:1]))
         return Wrapped(line=line, change=change)
-    return Wrapped(inner, change=change or "exec with no program changes the shell's own files" * (program == "exec" and not inner))
+    return Wrapped(
+        inner, change=change or "exec with no program changes the shell's own files" * (program == "exec" and not inner)
+    )

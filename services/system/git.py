@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -18,19 +19,44 @@ _READ_ONLY = (
     "-c", "diff.autoRefreshIndex=false", "-c", "log.showSignature=false", "-c", "color.ui=never",
 )  # fmt: skip
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+_FILTERING = frozenset("status diff diff-files diff-index ls-files blame describe".split())
+_KNOWN_FILTER = re.compile(r'"?(?:/(?:usr|opt)/[\w/]+/)?git-(?:lfs|crypt)"? (?:clean|filter-process)(?: -- %f)?')
 _PATHS_AT_ONCE = 500
 _LAST_LINES = 20
 
 
 def read(caller: Caller, *arguments: str, check: bool = True, feed: str = "") -> str:
     """Without `check`, a git that fails has answered nothing."""
-    done = _run(caller, (*_READ_ONLY, *arguments), {**caller.env, "LC_ALL": "C"}, feed)
+    filters = _own_filters_off(caller) if _FILTERING.intersection(arguments[:3]) else {}
+    done = _run(caller, (*_READ_ONLY, *arguments), {**caller.env, "LC_ALL": "C", **filters}, feed)
     if "not a git repository" in done.errors.lower() and done.status:
         message = f"{caller.show(caller.cwd)} is not in a git repository. Go to one, or run git init."
         raise Failed("not_a_repository", message)
     if done.status and check:
         raise Failed("git_error", f"git says: {done.errors.removeprefix('fatal: ')}", "system")
     return "" if done.status else done.output
+
+
+def _own_filters_off(caller: Caller) -> dict[str, str]:
+    """An unpacked repository's own config could otherwise run a program as soon as the status line looks at it."""
+    said = read(caller, "config", "-z", "--show-scope", "--get-regexp", r"^filter\..*\.(clean|process)$", check=False)
+    fields = said.split("\0")
+    entries = [
+        entry.partition("\n")
+        for scope, entry in zip(fields[::2], fields[1::2], strict=False)
+        if scope in ("local", "worktree")
+    ]
+    names = {key.rpartition(".")[0] for key, _, value in entries if not _KNOWN_FILTER.fullmatch(value)}
+    return configured(caller.env, {f"{name}.{key}": "" for name in names for key in ("clean", "process", "required")})
+
+
+def configured(env: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+    """Variables that give every git these settings, after those that `env` gives it."""
+    first = int(count) if (count := env.get("GIT_CONFIG_COUNT", "")).isdecimal() else 0
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings.items(), first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
 
 
 def records(caller: Caller, *arguments: str) -> list[list[str]]:
@@ -142,7 +168,9 @@ def branch_summary(caller: Caller) -> str:
     """`main`, `main*` with uncommitted changes, or nothing outside a repository."""
     if not any((folder / ".git").exists() for folder in (caller.cwd, *caller.cwd.parents)):
         return ""
-    lines = read(caller, "status", "--porcelain=v2", "--branch", "--untracked-files=no").splitlines()
+    lines = read(
+        caller, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--ignore-submodules=dirty"
+    ).splitlines()
     facts = dict(line.split(" ", 2)[1:] for line in lines if line.startswith("# "))
     name = facts["branch.oid"][:7] if facts["branch.head"] == "(detached)" else facts["branch.head"]
     return name + "*" * (len(lines) > len(facts))

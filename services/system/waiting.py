@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import TypeVar
 
 from dwim.services.capability.context import Caller
@@ -23,7 +24,7 @@ def patiently(caller: Caller, work: Callable[[], T], seconds: float | None, what
             errors.append(error)
 
     caller.pulse()
-    thread, started = threading.Thread(target=attempt, daemon=True), time.monotonic()
+    thread, started = threading.Thread(target=copy_context().run, args=(attempt,), daemon=True), time.monotonic()
     thread.start()
     while thread.is_alive():
         caller.pulse()

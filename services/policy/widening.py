@@ -1,0 +1,125 @@
+"""Writes rules: the narrowest that would have allowed a request, and the text of policy.yaml with them added."""
+
+import codecs
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from dwim.services.capability.context import short_path
+from dwim.services.failure import Failed
+from dwim.services.policy.acts import Act
+from dwim.services.policy.judging import Decision, Judge
+from dwim.services.policy.patterns import escaped, is_within
+from dwim.services.policy.rules import Rule
+from dwim.services.policy.source import PolicyFile
+from dwim.services.scrutiny.findings import is_known
+
+_MOST_VALUES = 5
+_NEW_FILE = "# What agents, daemons and remote clients may do without asking.\nversion: 1\n"
+
+
+def narrow_rules(judge: Judge, decision: Decision) -> list[Rule]:
+    """None, where a rule or a wall would still ask, or where no rule could be narrow."""
+    if not decision.is_default:
+        return []
+    base, home = Rule("allow", principal=[judge.principal]), judge.places.home
+    asked, here = decision.asked, [spelt(judge.project, home)]
+    rules: list[Rule] = []
+    places: dict[str, list[str]] = {}
+    for act in asked:
+        is_by_command = act.kind == "command" or (act.command is not None and act.kind != "path")
+        if is_by_command and not (act.command and all(map(is_known, act.command))):
+            return []
+        scope: dict[str, Any] = {"capability": [act.capability]}
+        if is_by_command:
+            scope = {"command": [shlex.join(act.command or ())], "exact": True, "within": here}
+        if act.kind == "host" and act.subject != "*":
+            rules.append(replace(base, **scope, host=[act.subject]))
+        elif act.kind == "command" or (is_by_command and act.use and is_within(act.subject, judge.project)):
+            rules.append(replace(base, **scope))
+        elif act.use:
+            places.setdefault(act.capability, []).append(act.subject if is_by_command else _place_of(act, home))
+        else:
+            return []
+    for capability, paths in places.items():
+        if not (tops := _tops(paths, home)):
+            return []
+        rules.append(replace(base, capability=[capability], path=[spelt(top, home) for top in tops]))
+    rules = [rule for at, rule in enumerate(rules) if rule not in rules[:at]]
+    return (
+        rules if len(rules) <= _MOST_VALUES and replace(judge, granted=rules).decide(asked).verdict == "allow" else []
+    )
+
+
+def _place_of(act: Act, home: str) -> str:
+    """Its folder, unless that is the home or above."""
+    folder = os.path.dirname(act.subject)
+    return act.subject if is_within(home, folder) or os.path.isdir(f"{act.subject}/.git") else folder
+
+
+def _tops(paths: Sequence[str], home: str) -> list[str]:
+    tops: list[str] = []
+    for path in sorted({*paths}, key=lambda path: path.split("/")):
+        tops += [path] * (not (tops and is_within(path, tops[-1])))
+    tops = tops if len(tops) <= _MOST_VALUES else [os.path.commonpath(tops)]
+    return [] if any(is_within(home, top) for top in tops) else tops
+
+
+def spelt(path: str, home: str) -> str:
+    return escaped(short_path(path, "\0", home))
+
+
+def rule_data(rule: Rule) -> dict[str, Any]:
+    values = {field.name: getattr(rule, field.name) for field in fields(rule) if field.name != "line"}
+    return {name: value for name, value in values.items() if value}
+
+
+def in_words(rule: Rule) -> str:
+    """What it is about, without whom it is for or what it decides."""
+    either = " or ".join
+    what = f"run {either(rule.command)}{' …' * (not rule.exact)}" if rule.command else either(rule.capability)
+    verb = {"read": "read", "write": "change", None: "use"}[rule.access]
+    paths = f"{'on' if what else verb} {either(rule.path) or 'anything'}" * bool(rule.path or rule.access)
+    hosts = f"{'reaching' if what else 'reach'} {either(rule.host)}" * bool(rule.host)
+    return " ".join(filter(None, (what, paths, hosts, f"in {either(rule.within)}" * bool(rule.within)))) or "anything"
+
+
+def with_rules(file: PolicyFile, rules: Sequence[Rule], comment: str) -> bytes:
+    """The file's own comments, order and line endings stay."""
+    import yaml
+
+    source = file.path.read_bytes() if file.path.exists() else _NEW_FILE.encode()
+    before = file.parse(source, file.path).policy
+    if not (rules := [rule for rule in rules if rule not in before.rules]):
+        raise Failed("nothing_matched", "policy.yaml already says so.")
+    encoding = "utf-16" if source[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"
+    text = source.decode(encoding)
+    lines, ending = text.splitlines(keepends=True), "\r\n" if "\r\n" in text else "\n"
+    lines[-1:] = [line if line.endswith("\n") else line + ending for line in lines[-1:]]
+    root = yaml.compose("".join(lines), yaml.SafeLoader)
+    pairs = root.value if isinstance(root, yaml.MappingNode) else []
+    at, indent, heading = len(lines), 2, ["rules:"]
+    for place, (key, value) in enumerate(pairs):
+        if key.value.lower() == "rules":
+            at, heading = pairs[place + 1][0].start_mark.line if pairs[place + 1 :] else len(lines), []
+            while not lines[at - 1].strip() or lines[at - 1].startswith("#"):
+                at -= 1
+            indent = value.start_mark.column if before.rules else 2
+            lines[key.start_mark.line] = lines[key.start_mark.line].replace(" []", "", not before.rules)
+    data = [
+        {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in rule_data(rule).items()} for rule in rules
+    ]
+    added = [f"# {' '.join(comment.split())}", *yaml.safe_dump(data, sort_keys=False, width=1000).splitlines()]
+    lines[at:at] = [line + ending for line in (*heading, *(" " * indent + line for line in added))]
+    result = "".join(lines).encode(encoding)
+    try:
+        is_right = file.parse(result, file.path).policy.rules == [*before.rules, *rules]
+    except Failed:
+        is_right = False
+    if not is_right:
+        raise Failed(
+            "bad_config", f"dwim cannot add to `rules` in {file.path}. Write them as a list, each starting with a dash."
+        )
+    return result

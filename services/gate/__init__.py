@@ -1,199 +1,218 @@
-"""The only way from a call to an effect, for every principal: policy, plan, approve, apply, record."""
+"""The only way from a call to an effect, for every principal: policy, plan, approve, apply, record.
+
+`oversight` judges and logs, and gives other principals their `confinement`. What must wait for the user is one of the
+`requests`, stored in `approvals`; `answering` settles it. `applying` is the one place that reaches the executor.
+"""
 
 import contextlib
-import json
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from dwim.services import policy
-from dwim.services.capability.context import Caller, Context, Progress
+from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
 from dwim.services.capability.declaration import Capability
-from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.capability.results import Text
+from dwim.services.capability.results import Review, Text
+from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
-from dwim.services.effects import transfer
-from dwim.services.effects.effect import Move, Plan, Trash, dump_effects
-from dwim.services.effects.executor import Executor
-from dwim.services.effects.sealing import seal, verify
-from dwim.services.effects.store import Store
+from dwim.services.effects.effect import Call, Plan
+from dwim.services.effects.sealing import verify
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
+from dwim.services.events.redact import redact_data
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.gate.amending import without
-from dwim.services.gate.approvals import Approvals
+from dwim.services.gate.answering import Answering
+from dwim.services.gate.applying import Applier
+from dwim.services.gate.oversight import Case, Oversight
+from dwim.services.gate.requests import request_of
+from dwim.services.policy.judging import Decision, denial
+from dwim.services.policy.source import PolicyFile
 
 
 class Gate:
     def __init__(
-        self, registry: Registry, undo_store: UndoStore, settings: Settings, log: EventLog, embed: Callable[[str], Any]
+        self,
+        registry: Registry,
+        undo_store: UndoStore,
+        settings: Settings,
+        folders: Folders,
+        policy: PolicyFile,
+        log: EventLog,
+        embed: Callable[[str], Any],
     ) -> None:
-        self._registry, self._undo_store, self._settings, self._log, self._embed = (
-            registry,
-            undo_store,
-            settings,
-            log,
-            embed,
-        )
-        self._journal = undo_store.journal
-        self._state = state = self._journal.folder
-        self._store = Store(state / "content")
-        self._approvals = Approvals(state)
-        self._executor = Executor(self._journal, self._store, undo_store)
+        def lend(caller: Caller, settings: Settings) -> Context:
+            lent = {"registry": registry, "journal": undo_store.journal, "store": self._applier.store, "embed": embed}
+            own = {name: value for name, value in vars(caller).items() if name in Caller.__dataclass_fields__}
+            return Context(**own, **lent, undo_store=undo_store, settings=settings, oversight=self.oversight)  # type: ignore[arg-type]
+
+        self.oversight: Oversight = Oversight(policy, log, folders, settings, lend)
+        self._registry, self._log, self._journal = registry, log, undo_store.journal
+        self._applier: Applier = Applier(self.oversight, undo_store)
+        self._answering = Answering(self.oversight, self._applier, undo_store.journal)
 
     def call(self, name: str, arguments: Mapping[str, Any], caller: Caller, dry_run: bool = False) -> Outcome:
         """Runs a capability. A plan comes back unapplied, with an approval id, unless policy allows it."""
 
         def work(outcome: Outcome) -> Outcome:
-            capability = self._registry.get(name)
             if capability is None:
                 raise Failed("unknown_capability", f"There is no capability called {name}. See /help.")
-            self._judge(caller, name, None, json.dumps(arguments, default=str))
-            value = self._run(capability, arguments, caller)
-            if isinstance(value, Text) and value.status:
-                failure = Failure("command_failed", "system", f"The command ended with status {value.status}.")
-                return replace(outcome, result=value, failure=failure)
-            if not isinstance(value, Plan):
-                return replace(outcome, result=value)
-            if not capability.changes:
-                raise TypeError(f"{name} returned a plan but is not declared with changes=True")
-            return self._propose(outcome, value, caller, dry_run)
+            case = self.oversight.case(capability, capability.validate(arguments), caller)
+            decision = self.oversight.of_call(case)
+            if decision.verdict == "ask" and not decision.can_wait:
+                leave = self._leave_for(case)
+                if dry_run or not (number := self.oversight.approvals.spend(leave.digest(), caller.principal)):
+                    self.oversight.note(case, "call", decision, case.command or case.arguments_text)
+                    return self._ask_leave(outcome, case, leave, decision, dry_run)
+                case, decision = replace(case, approved=decision.asked), Decision("allow", f"request {number}")
+            self.oversight.note(case, "call", decision, case.command or case.arguments_text, not capability.changes)
+            return self._make(outcome, capability, case, dry_run)
 
-        return self._guarded(Outcome(intent=name), caller, work)
+        capability = self._registry.get(name)
+        return self._guarded(Outcome(intent=name), caller, work, bool(capability and not capability.changes))
 
     def read_again(self, name: str, caller: Caller) -> Outcome:
-        """Repeats a reading call for a live pane. It is judged each time, but only the first is in the log."""
+        """Repeats a reading call for the user's live pane. It is judged each time, but only the first is in the log."""
         try:
             capability = self._registry[name]
-            if capability.changes or policy.decide(caller.principal, None).verdict != "allow":
+            case = self.oversight.case(capability, capability.validate({}), caller)
+            if capability.changes or capability.cost or caller.principal != USER:
                 raise Failed("denied", f"{name} cannot be shown live.", "denied")
-            return Outcome(intent=name, result=self._run(capability, {}, caller))
+            if (decision := self.oversight.of_call(case)).verdict != "allow":
+                raise denial(decision)
+            with self.oversight.lent(case) as context:
+                result = capability.function(context, **case.arguments)
+            assert not isinstance(result, Plan)
+            return Outcome(intent=name, result=result)
         except Exception as error:
             return Outcome(intent=name, failure=failure_from(error))
 
-    def approve(self, waiting: Outcome, approver: Caller) -> Outcome:
+    def approve(self, waiting: Outcome, approver: Caller, answer: Answer = "once") -> Outcome:
         def work(outcome: Outcome) -> Outcome:
-            plan, asker = self._answer(waiting, approver, "approved")
-            return self._apply(outcome, plan, asker)
+            if waiting.request:
+                return self._answering.settle(outcome, waiting, approver, answer)
+            plan, asker = self._answering.claim(waiting, approver, "approved")
+            if isinstance(call := plan.effects[0] if plan.effects else None, Call):  # a rule had the user asked first
+                capability = self._registry[call.capability]
+                case = self.oversight.case(capability, capability.validate(waiting.arguments), asker)
+                return self._make(replace(outcome, plan=None), capability, case, dry_run=False)
+            return self._applier.apply(outcome, plan, asker)
 
         return self._guarded(replace(waiting, approval=None), approver, work)
 
     def decline(self, waiting: Outcome, approver: Caller) -> None:
+        """For the user's own plan. Another principal's request goes on waiting until it is answered."""
+        if waiting.request:
+            return
         with contextlib.suppress(Failed):
-            self._answer(waiting, approver, "declined")
+            self._answering.claim(waiting, approver, "declined")
         if waiting.plan:
-            self._release(waiting.plan)
+            self.oversight.requests.release(waiting.plan)
 
     def amend(self, waiting: Outcome, left_out: Collection[int], approver: Caller) -> Outcome:
         """The waiting plan without some of its effects. That is a new plan, with an approval of its own."""
 
         def work(outcome: Outcome) -> Outcome:
-            plan, asker = self._answer(waiting, approver, "declined")
+            plan, asker = self._answering.claim(waiting, approver, "declined")
             title = f"{plan.title}, with {len(left_out):,} left out"
             smaller = replace(
                 plan, title=title, diff="", effects=verify(without(plan.effects, left_out), approver.pulse)
             )
-            return self._propose(outcome, smaller, asker, dry_run=False)
+            return self._applier.propose(outcome, smaller, self.oversight.bare_case(outcome.intent or "", asker))
 
         return self._guarded(replace(waiting, approval=None), approver, work)
 
+    def wait(self, waiting: Outcome, caller: Caller) -> Outcome:
+        """For the asker: what came of its request, once the user has answered. It may be another request."""
+        outcome = self._guarded(replace(waiting, approval=None), caller, lambda o: self._answering.awaited(o, caller))
+        if outcome.ok and outcome.plan and isinstance(outcome.plan.effects[0], Call):
+            made = self.call(outcome.plan.effects[0].capability, waiting.arguments, caller)
+            return replace(made, route=waiting.route, understood=waiting.understood)
+        return outcome
+
     def recover(self, caller: Caller) -> list[str]:
         """Call at every start. Returns what the user should be told."""
-        try:
-            reports = self._executor.recover()
-        except (OSError, Failed) as error:
-            return [f"dwim could not check for interrupted changes. {failure_from(error).message}"]
-        for report in reports:
-            self._log.record(caller, "recovery", report)
-        return reports
+        return self._applier.recover(caller)
 
     def keep_house(self, chores: Callable[[Caller], Sequence[Plan]], user: Caller) -> list[str]:
         """Applies plans that the user has asked for beforehand, as dwim's own changes. Returns what to tell them."""
-        caller, reports = replace(user, principal=policy.HOUSEKEEPER), []
+        caller, reports = replace(user, principal=HOUSEKEEPER), []
         with contextlib.suppress(Failed, OSError):  # another dwim got there first, or the next start will
             for plan in chores(caller):
                 if (earlier := self._journal.titled(plan.title)) and earlier.state == "undone":
                     continue  # the user has brought it back
-                outcome = self._propose(Outcome(), plan, caller, dry_run=False)
+                outcome = self._applier.propose(Outcome(), plan, self.oversight.bare_case("", caller))
                 reports.append(f'{plan.title}. "undo {outcome.change}" brings it back.')
         return reports
 
-    def _run(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Any:
-        context = Context(
-            **vars(caller),
-            registry=self._registry,
-            journal=self._journal,
-            store=self._store,
-            embed=self._embed,
-            undo_store=self._undo_store,
-            settings=self._settings,
-        )
-        return capability.function(context, **capability.validate(arguments))
+    def _make(self, outcome: Outcome, capability: Capability, case: Case, dry_run: bool) -> Outcome:
+        self.oversight.charge(case)
+        with self.oversight.lent(case) as context:
+            value = capability.function(context, **case.arguments)
+        if isinstance(value, Review):
+            entry = self.oversight.requests.find(value.number)
+            plan = self.oversight.requests.plan(entry)
+            return replace(
+                outcome,
+                plan=plan,
+                approval=None if dry_run else entry.id,
+                request=replace(request_of(entry), is_under_review=True),
+            )
+        if isinstance(value, Text) and value.status:
+            failure = Failure("command_failed", "system", f"The command ended with status {value.status}.")
+            return replace(outcome, result=value, failure=failure)
+        if not isinstance(value, Plan):
+            return replace(outcome, result=value)
+        if not capability.changes:
+            raise TypeError(f"{capability.name} returned a plan but is not declared with changes=True")
+        return self._applier.propose(outcome, value, case, dry_run)
 
-    def _judge(self, caller: Caller, name: str | None, plan: Plan | None, detail: str) -> policy.Decision:
-        decision = policy.decide(caller.principal, plan)
-        facts = {"capability": name, "verdict": decision.verdict, "rule": decision.rule}
-        self._log.record(caller, "plan" if plan else "call", detail, **facts)
-        if decision.verdict == "deny":
-            raise Failed("denied", f"The rule {decision.rule} does not allow this.", "denied")
-        return decision
+    def _leave_for(self, case: Case) -> Plan:
+        """Its title is all of the call, since an approval covers what was shown."""
+        caller = case.caller
+        is_plain = case.command and [name for name, value in case.arguments.items() if value] == ["command"]
+        what = case.command if is_plain and case.name == "run_command" else f"{case.name} {case.arguments_text}"
+        title = f"Run in {caller.show(caller.cwd)}: {what.removesuffix(' {}')}"
+        return Plan(title, [Call(case.name, case.arguments_text, str(caller.cwd))])
 
-    def _propose(self, outcome: Outcome, plan: Plan, caller: Caller, dry_run: bool) -> Outcome:
-        waits = False
-        try:
-            for effect in plan.effects:
-                if isinstance(effect, Move | Trash) and self._state.is_relative_to(effect.path):
-                    message = f"{effect.path} holds dwim's record of changes, so this could not be undone."
-                    raise Failed("denied", f"{message} Name what is inside it instead.", "denied")
-            plan = replace(plan, effects=seal(plan.effects, caller.pulse))
-            decision = self._judge(caller, outcome.intent, plan, dump_effects(plan.effects[:100]))
-            if dry_run:
-                return replace(outcome, plan=plan)
-            if decision.verdict == "allow":
-                return self._apply(outcome, plan, caller)
-            approval = self._approvals.ask(plan.digest(), caller.principal, caller.session)
-            waits = True
-            return replace(outcome, plan=plan, approval=approval)
-        finally:
-            if not waits:
-                self._release(plan)
+    def _ask_leave(self, outcome: Outcome, case: Case, leave: Plan, decision: Decision, dry_run: bool) -> Outcome:
+        if case.command:
+            from dwim.services.sandbox.confined import NO_WALLS, missing_walls
 
-    def _answer(self, waiting: Outcome, approver: Caller, state: str) -> tuple[Plan, Caller]:
-        if not policy.may_approve(approver.principal):
-            raise Failed("denied", "Only the user can answer for a plan.", "denied")
-        plan, approval = waiting.plan, waiting.approval
-        asker = plan and approval and self._approvals.answer(approval, plan.digest(), state, approver.principal)
-        if not plan or not asker:
-            raise Failed("stale_plan", "This plan is not waiting for an answer. Ask again.", "conflict", True)
-        self._log.record(approver, "approval", approval=approval, answer=state)
-        return plan, replace(approver, principal=asker[0], session=asker[1])
+            with self.oversight.lent(replace(case, acts=case.acts[:1])) as context:
+                leave = replace(leave, notes=[NO_WALLS] * bool(missing_walls(context)))
+        outcome = replace(outcome, plan=leave, arguments=case.arguments)
+        return outcome if dry_run else self._applier.ask(outcome, leave, case, decision)
 
-    def _apply(self, outcome: Outcome, plan: Plan, caller: Caller) -> Outcome:
-        def on_step(step: int) -> None:
-            caller.report(Progress(f"Step {step + 1:,} of {len(plan.effects):,}"))
-
-        try:
-            applied = self._executor.apply(plan, caller, on_step)
-        finally:
-            self._release(plan)
-        action = plan.reverses.action if plan.reverses else "apply"
-        self._log.record(caller, action, plan.title, change=applied.change, effects=len(plan.effects))
-        return replace(outcome, plan=replace(plan, notes=(*plan.notes, *applied.notes)), change=applied.change)
-
-    def _release(self, plan: Plan) -> None:
-        self._store.release(plan.effects)
-        if plan.scratch:
-            with contextlib.suppress(OSError):  # it goes after a day
-                transfer.erase(plan.scratch)
-
-    def _guarded(self, outcome: Outcome, caller: Caller, work: Callable[[Outcome], Outcome]) -> Outcome:
+    def _guarded(
+        self, outcome: Outcome, caller: Caller, work: Callable[[Outcome], Outcome], only_reads: bool = False
+    ) -> Outcome:
         started = time.perf_counter()
         try:
             outcome = work(outcome)
         except Exception as error:
             outcome = replace(outcome, failure=failure_from(error))
-        code = outcome.failure and outcome.failure.code
-        self._log.record(caller, "outcome", capability=outcome.intent, failure=code, applied=outcome.applied)
+        failure = outcome.failure
+        facts = {"capability": outcome.intent, "failure": failure and failure.code, "applied": outcome.applied}
+        is_refusal = failure and failure.rule and caller.principal != USER
+        self._log.record(
+            caller,
+            "outcome",
+            failure.message if failure and is_refusal else None,
+            only_reads,
+            rule=failure.rule if failure and is_refusal else None,
+            **facts,
+        )
+        if caller.principal != USER:
+            outcome = _redacted(outcome, caller.env)
         return replace(outcome, ms=(time.perf_counter() - started) * 1000)
+
+
+def _redacted(outcome: Outcome, env: Mapping[str, str]) -> Outcome:
+    """What another principal is told may leave the machine. A plan's effects stay as they are, for their hash."""
+    plan = outcome.plan and replace(redact_data(replace(outcome.plan, effects=()), env), effects=outcome.plan.effects)
+    return replace(
+        outcome, plan=plan, result=redact_data(outcome.result, env), failure=redact_data(outcome.failure, env)
+    )

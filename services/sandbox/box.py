@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from dwim.services.capability.context import Caller
+from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
 from dwim.services.config.folders import Folders, make_private
 from dwim.services.effects import transfer
 from dwim.services.effects.store import ABANDONED_SECONDS
@@ -57,6 +57,11 @@ class Box:
     """Of the real files under its changes. One that is as it was, as after an undo, is no conflict."""
     offered: tuple[str, int] | None = None
     """The title of the plan that would apply it all, and the journal's latest change when that was made."""
+    principal: str = USER
+    """Who made it. The user sees every sandbox, and others only their own."""
+    read_only: bool = False
+    sees_the_host: bool = False
+    """For a read-only one: whether the host's processes and network tables can be read."""
 
     @property
     def name(self) -> str:
@@ -107,7 +112,8 @@ class Boxes:
         self._caller, self.root = caller, _root(caller)
 
     def all(self) -> list[Box]:
-        return sorted(map(_load, self.root.glob(f"named/[!.]*/{_FILE}")), key=lambda box: box.created)
+        boxes = sorted(map(_load, self.root.glob(f"named/[!.]*/{_FILE}")), key=lambda box: box.created)
+        return [box for box in boxes if self._caller.principal in (USER, HOUSEKEEPER, box.principal)]
 
     def get(self, name: str) -> Box:
         """With no name, the only one."""
@@ -123,7 +129,7 @@ class Boxes:
         raise Failed("needs_answer", f"Which sandbox? There are: {names}.", retryable=True, alternatives=("name=",))
 
     def free_name(self, stem: str, joint: str = "-") -> str:
-        taken = {box.name.lower() for box in self.all()}
+        taken = self._taken()
         numbered = (f"{stem}{joint}{number}" for number in range(1 + (joint == "-"), len(taken) + 3))
         return next(name for name in (*[stem] * (joint == "-"), *numbered) if name.lower() not in taken)
 
@@ -137,12 +143,12 @@ class Boxes:
         folder = self.root / kind / f".{secrets.token_hex(6)}"
         folder.mkdir(mode=0o700)
         cwd, home = (os.path.realpath(path) for path in (self._caller.cwd, self._caller.home))
-        return Box(folder, backend, cwd, home, time.time())
+        return Box(folder, backend, cwd, home, time.time(), principal=self._caller.principal)
 
     def christen(self, draft: Box, name: str) -> Box:
         draft.save()
         try:
-            if any(box.name.lower() == name.lower() for box in self.all()):
+            if name.lower() in self._taken():
                 raise Failed("exists", f"There is already a sandbox called {name}. Choose another name.", "conflict")
             transfer.rename(draft.folder, draft.folder.with_name(name))
         except BaseException:
@@ -161,6 +167,9 @@ class Boxes:
                     transfer.erase(twin.folder)
                     raise Failed("system_error", f"{box.name} could not be copied. {done.errors}", "system")
         return self.christen(twin, name)
+
+    def _taken(self) -> set[str]:
+        return {folder.name.lower() for folder in self.root.glob("named/[!.]*")}
 
 
 def has_ties(caller: Caller) -> bool:

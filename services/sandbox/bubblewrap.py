@@ -41,7 +41,7 @@ class Bubblewrap:
     def start(self, caller: Caller, job: Job) -> Started:
         (gate, opener), (listener, status) = os.pipe(), os.pipe()
         reports, rules = open(listener, "rb"), os.memfd_create("seccomp")  # noqa: SIM115
-        os.pwrite(rules, seccomp.program(), 0)
+        os.pwrite(rules, seccomp.program(job.box.sees_the_host), 0)
         descriptors = {"--seccomp": rules, "--block-fd": gate, "--json-status-fd": status}
         command = [programs.locate(caller, "bwrap") or "bwrap", "--die-with-parent", *_namespaces(job), *_files(job)]
         command += [word for option, number in descriptors.items() for word in (option, str(number))]
@@ -99,9 +99,10 @@ def _version(program: str, modified: int) -> tuple[int, ...]:
 
 def _namespaces(job: Job) -> Iterator[str]:
     yield from ("--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try", "--cap-drop", "ALL")
-    yield from ["--unshare-net"] * (not job.network)
+    yield from ["--unshare-net"] * (not (job.network or job.box.sees_the_host))
     powers = re.search(r"CapEff:\s*(\w+)", Path("/proc/self/status").read_text())
-    if not (powers and int(powers[1], 16) & _SYS_ADMIN):  # root does without, since it would lose others' files
+    # Root does without, since it would lose others' files; but only this keeps it from the host's /proc/PID/root.
+    if job.box.sees_the_host or not (powers and int(powers[1], 16) & _SYS_ADMIN):
         yield "--unshare-user"
     for power in ROOTS_POWERS if os.geteuid() == 0 else ():
         yield from ("--cap-add", f"CAP_{power}")
@@ -109,7 +110,8 @@ def _namespaces(job: Job) -> Iterator[str]:
 
 def _files(job: Job) -> Iterator[str | Path]:
     view = job.view
-    yield from ("--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "--tmpfs", RUN, "--bind", view.scratch, TMP)
+    yield from ("--ro-bind", "/", "/", *("--proc", "/proc") * (not job.box.sees_the_host))
+    yield from ("--dev", "/dev", "--tmpfs", RUN, "--bind", view.scratch, TMP)
     yield from ("--perms", "1777", "--size", str(job.limits.memory), "--tmpfs", "/dev/shm")
     for path in view.lent:
         yield from ("--ro-bind", path, path)

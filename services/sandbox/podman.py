@@ -103,7 +103,7 @@ def _confinement(job: Job) -> Iterator[str]:
     yield "--ulimit=nofile={}:{}".format(*resource.getrlimit(resource.RLIMIT_NOFILE))
     allowed = (resource.getrlimit(resource.RLIMIT_NPROC)[1], int(Path("/proc/sys/kernel/pid_max").read_text()))
     yield "--ulimit=nproc={0}:{0}".format(min(most for most in allowed if most > 0))
-    yield from ("--interactive", "--tty") if job.interactive else (f"--timeout={limits.seconds + 10}",)
+    yield from ("--interactive", "--tty" if job.interactive else f"--timeout={limits.seconds + 10}")
     if os.geteuid() == 0 or os.path.exists("/sys/fs/cgroup/cgroup.controllers"):
         # With room to spare, so that dwim's own watch comes first and can say which limit it was.
         yield from (f"--memory={2 * limits.memory + (64 << 20)}", f"--pids-limit={2 * limits.processes + 64}")

@@ -21,6 +21,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from dwim.services.capability.context import Context
+from dwim.services.config.keys import Keys
 from dwim.services.config.settings import Credential
 from dwim.services.failure import Failed
 from dwim.services.sandbox.box import Box
@@ -49,8 +50,9 @@ def covers(grant: str, host: str, port: int) -> bool:
 def credential_called(context: Context, name: str) -> Credential:
     if (credential := context.settings.credentials.get(name)) is None:
         raise Failed("bad_argument", f"There is no credential called {name}. Add it under credentials: in config.yaml.")
-    if not context.env.get(credential.variable):
-        raise Failed("bad_argument", f"The credential {name} needs ${credential.variable}, which is not set.")
+    if not Keys(context.env).get(credential.variable):
+        advice = f"Export it, or run: dwim keys set {credential.variable}"
+        raise Failed("bad_argument", f"The credential {name} needs ${credential.variable}, which is not set. {advice}")
     return credential
 
 
@@ -149,7 +151,8 @@ class _Request(BaseHTTPRequestHandler):
 @contextlib.contextmanager
 def serving(context: Context, box: Box, pid: int) -> Iterator[Proxy]:
     credentials = [credential_called(context, name) for name in box.credentials]
-    with Proxy(_listener_inside(pid), box.hosts, credentials, context.env) as proxy:
+    keys = {each.variable: Keys(context.env).get(each.variable) or "" for each in credentials}
+    with Proxy(_listener_inside(pid), box.hosts, credentials, {**context.env, **keys}) as proxy:
         threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield proxy

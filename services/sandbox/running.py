@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from dwim.services.capability.context import Context
+from dwim.services.capability.context import USER, Context
 from dwim.services.commands import glance
 from dwim.services.commands.reading import read_line, variables_in
 from dwim.services.failure import Failed
@@ -104,6 +104,7 @@ def _attempt(
     context: Context, box: Box, backend: Backend, seen: view.View, command: str | None, network: bool, streams: Streams
 ) -> Ran:
     limits, env = Limits.of(context.settings), _environment(context, box, seen)
+    sees_the_host = box.sees_the_host and backend.name == "bubblewrap"
     words, began = _words(context, box, command), time.monotonic()
     with contextlib.ExitStack() as cleanup:
         started = backend.start(
@@ -114,7 +115,7 @@ def _attempt(
             if pid := started.pid:
                 box.note_process(pid)
                 watch = Watch(limits, pid, box.folder, timed=not streams.interactive)
-                gauge = None if network else cleanup.enter_context(walls.NetworkGauge(pid))
+                gauge = None if network or sees_the_host else cleanup.enter_context(walls.NetworkGauge(pid))
                 if box.hosts:
                     from dwim.services.sandbox.proxy import serving
 
@@ -140,6 +141,8 @@ def _attempt(
             gauge.was_tried() if gauge else None,
             proxy.refused if proxy else None,
         )
+        if sees_the_host:
+            met.pop("processes", None)
     stopped = passed and f"It was stopped at its limit of {limits.describe()[passed]} ({passed} in config.yaml)."
     return Ran(status if status >= 0 else 128 - status, output, time.monotonic() - began, met, stopped)
 
@@ -152,7 +155,7 @@ def _words(context: Context, box: Box, command: str | None) -> Sequence[str]:
         return [dialect.program, "-i"]
     return [
         dialect.program,
-        *["--no-config"] * (dialect.name == "fish"),
+        *{"fish": ["--no-config"], "bash": ["--norc"]}.get(dialect.name, []),  # under ssh, bash -c reads .bashrc
         "-c",
         context.habits.options + _copying_up(context, command) + command,
     ]
@@ -160,7 +163,7 @@ def _words(context: Context, box: Box, command: str | None) -> Sequence[str]:
 
 def _copying_up(context: Context, command: str) -> str:
     """`git clone` refuses a hard link whose inode changed, as an overlay's does unless it was copied up first."""
-    steps = read_line(context, command) if "clone" in command else []
+    steps = read_line(context, command) if "clone" in command and context.principal == USER else []
     named = [
         step.cwd / word for step in steps if step.program == "git" and "clone" in step.words for word in step.words
     ]

@@ -16,7 +16,7 @@ _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _ALLOW, _FAIL = 0x7FFF0000, 0x00050000
 _X32, _IO_URING_SETUP = 0x40000000, 425
-_AF_UNIX, _AF_VSOCK, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 40, 1, 5
+_AF_UNIX, _AF_NETLINK, _AF_VSOCK, _SOCK_STREAM, _SOCK_SEQPACKET = 1, 16, 40, 1, 5
 
 
 class _Calls(NamedTuple):
@@ -32,7 +32,8 @@ MACHINES = {
 }
 
 
-def program() -> bytes:
+def program(local_only: bool = False) -> bytes:
+    """With `local_only`, the one kind of socket is that through which the kernel describes the network."""
     calls = MACHINES[os.uname().machine]
     # Each step is its label, its operation and operand, and where a true and a false test lead.
     steps = [
@@ -44,6 +45,7 @@ def program() -> bytes:
         ("", _IF_EQUAL, calls.socketpair, "pair", ""),
         ("", _IF_EQUAL, calls.socket, "", "allow"),
         ("", _LOAD, _FIRST_ARGUMENT, "", ""),
+        *[("", _IF_EQUAL, _AF_NETLINK, "allow", "refuse")] * local_only,
         ("", _IF_EQUAL, _AF_UNIX, "refuse", ""),
         ("", _IF_EQUAL, _AF_VSOCK, "refuse", "allow"),
         ("pair", _LOAD, _SECOND_ARGUMENT, "", ""),  # one half of a datagram pair could send to any path

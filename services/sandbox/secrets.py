@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from dwim.services.config.folders import Folders, home_of, in_home, xdg_folder
@@ -14,7 +15,7 @@ _IN_HOME = """.ssh .gnupg .aws .azure .kube .docker/config.json .netrc .git-cred
 .terraform.d/credentials.tfrc.json .mozilla .pki .Xauthority .cache/huggingface/token .cache/huggingface/stored_tokens
 """.split()
 _IN_CONFIG = """gh/hosts.yml gcloud git/credentials glab-cli op rclone sops containers/auth.json doctl google-chrome
-chromium""".split()
+chromium dwim/keys.yaml""".split()
 _SECRET_NAME = re.compile(
     r"PASS(?:WORD|WD|PHRASE)|SECRET|CREDENTIAL|APIKEY|(?:^|_)(?:TOKENS?|KEYS?|PASS|AUTH|PAT|COOKIE|DSN)(?:$|_)|TOKEN$",
     re.IGNORECASE,
@@ -26,8 +27,12 @@ _LEADS_OUT = frozenset(
 
 
 def hidden_paths(env: Mapping[str, str], settings: Settings) -> list[Path]:
+    return [Path(os.path.realpath(path)) for path in key_paths(env, settings) if os.access(path, os.R_OK)]
+
+
+def key_paths(env: Mapping[str, str], settings: Settings) -> list[Path]:
     home, config = home_of(env), xdg_folder(env, "CONFIG")
-    paths = [
+    return [
         *(home / name for name in _IN_HOME),
         *(config / name for name in _IN_CONFIG),
         *(in_home(name, env) for name in settings.hidden_paths),
@@ -36,16 +41,20 @@ def hidden_paths(env: Mapping[str, str], settings: Settings) -> list[Path]:
         *map(Path, ("/etc/shadow", "/etc/gshadow", "/etc/ssl/private")),
         *Path("/etc/ssh").glob("ssh_host_*_key"),
     ]
-    return [Path(os.path.realpath(path)) for path in paths if os.access(path, os.R_OK)]
+
+
+def is_secret_variable(name: str) -> bool:
+    return _SECRET_NAME.search(name) is not None
 
 
 def secret_variables(env: Mapping[str, str], settings: Settings) -> set[str]:
     named = {credential.variable for credential in settings.credentials.values()}
-    return {
-        name
-        for name, value in env.items()
-        if name in named or _SECRET_NAME.search(name) or (name != "LS_COLORS" and redact(value, {}) != value)
-    }
+    return {name for name, value in env.items() if name in named or _holds_a_secret(name, value)}
+
+
+@lru_cache(maxsize=2048)
+def _holds_a_secret(name: str, value: str) -> bool:
+    return is_secret_variable(name) or (name != "LS_COLORS" and redact(value, {}) != value)
 
 
 def environment_inside(env: Mapping[str, str], settings: Settings) -> dict[str, str]:

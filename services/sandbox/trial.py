@@ -1,5 +1,6 @@
 """One command in a sandbox that lasts only until its plan is applied or dropped."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from dwim.services.capability.context import Context
@@ -25,13 +26,13 @@ def configured(context: Context, kind: str = "named") -> Box:
     return box
 
 
-def try_command(context: Context, command: str, network: bool) -> Plan | Text:
-    box, plan = configured(context, "trials"), None
+def try_command(context: Context, command: str, network: bool, hosts: Sequence[str] = ()) -> Plan | Text:
+    box, plan = replace(configured(context, "trials"), hosts=list(hosts)), None
     try:
         ran = running.run(context, box, command, network)
         if ran.stopped:
             raise preview.stopped(ran, "Nothing was changed.")
-        changes, notes = changes_of(context, box), [*preview.notes_on(ran), *[_SENT] * network]
+        changes, notes = changes_of(context, box), [*preview.notes_on(ran), *[_SENT] * bool(network or hosts)]
         if changes.conflicts:
             raise preview.conflict(context, changes, "Try it again.")
         trial = Trial(command, ran.status, ran.output, list(ran.walls), preview.summary(changes.effects))

@@ -81,7 +81,12 @@ def root_mode(path: Path) -> int:
 def _overlay(path: Path, box: Box, view: View, table: dict[Path, Mount], refused: Collection[Path]) -> None:
     if path in view.hidden:
         return
-    if path in refused or not mount_of(path, table).can_be_overlaid or not os.access(path, os.R_OK | os.X_OK):
+    if (
+        box.read_only
+        or path in refused
+        or not mount_of(path, table).can_be_overlaid
+        or not os.access(path, os.R_OK | os.X_OK)
+    ):
         view.read_only.append(path)
         return
     folder = box.layer(path)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, Self
 
-from dwim.services.capability.context import Context
+from dwim.services.capability.context import USER, Context
 from dwim.services.commands import glance
 from dwim.services.commands.reading import read_line
 from dwim.services.commands.stakes import stakes_of
@@ -104,7 +104,8 @@ def met(
 
 
 def _targets(context: Context, view: View, command: str) -> list[Path]:
-    if glance.glance(command) != "destroys":
+    """A shell outside the sandbox expands the line for this, so it is done for the user's lines alone."""
+    if context.principal != USER or glance.glance(command) != "destroys":
         return []
     with contextlib.suppress(TimeoutError):
         steps = [step for step in read_line(replace(context, cwd=view.cwd), command) if step.program not in _SEARCHING]

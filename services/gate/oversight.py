@@ -1,0 +1,198 @@
+"""Judges calls and plans, and writes each decision down. Capabilities ask it what may be done; it applies nothing."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from dwim.services.capability import fence
+from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
+from dwim.services.capability.declaration import Capability
+from dwim.services.config.folders import Folders
+from dwim.services.config.keys import Keys
+from dwim.services.config.settings import Settings
+from dwim.services.effects.effect import Execute, Plan
+from dwim.services.events.log import EventLog
+from dwim.services.failure import Failed
+from dwim.services.gate.approvals import Approvals
+from dwim.services.gate.confinement import PolicyFence, confined, hidden_from
+from dwim.services.gate.requests import Requests
+from dwim.services.policy import acts, ledger
+from dwim.services.policy.acts import Act
+from dwim.services.policy.judging import ALLOWED, Decision, Judge, denial, strictest
+from dwim.services.policy.places import Atlas, Places
+from dwim.services.policy.source import PolicyFile
+from dwim.services.scrutiny.survey import survey
+
+_NO_PLACES = Places("", frozenset(), frozenset(), frozenset())
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call, on its way through the gate."""
+
+    name: str
+    arguments: Mapping[str, Any]
+    caller: Caller
+    inner: Caller
+    """The caller as the capability sees it."""
+    judge: Judge
+    acts: Sequence[Act]
+    cost: float = 0
+    approved: Sequence[Act] = ()
+
+    @property
+    def command(self) -> str:
+        return str(self.arguments.get("command", "")) if any(act.kind == "command" for act in self.acts) else ""
+
+    @property
+    def arguments_text(self) -> str:
+        return json.dumps({name: value for name, value in self.arguments.items() if value}, default=_plain)
+
+
+class Oversight:
+    def __init__(
+        self,
+        policy: PolicyFile,
+        log: EventLog,
+        folders: Folders,
+        settings: Settings,
+        lend: Callable[[Caller, Settings], Context],
+    ) -> None:
+        self.policy, self.log, self.ledger = policy, log, ledger.Ledger(folders.state)
+        self.approvals = Approvals(folders.state)
+        self.requests = Requests(self.approvals, policy, log, folders.state)
+        self._folders, self._settings, self._lend, self._atlas = folders, settings, lend, Atlas(folders, settings)
+
+    def case(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Case:
+        case = replace(self.bare_case(capability.name, caller), arguments=arguments, cost=capability.cost)
+        is_free = caller.principal == USER and not case.judge.book.rules_for(USER)
+        return case if is_free else replace(case, acts=acts.of_call(capability, arguments, case.inner))
+
+    def bare_case(self, name: str, caller: Caller, command: str = "") -> Case:
+        """For a plan whose call is over."""
+        book, inner, places = self.policy.current(), caller, replace(_NO_PLACES, home=str(caller.home))
+        if caller.principal not in (USER, HOUSEKEEPER):
+            inner, places = confined(caller, self._settings), self._atlas.places(caller.env)
+        if (seconds := ledger.seconds_for(book.policy, caller.principal)) is not None:
+            inner = replace(inner, deadline=time.monotonic() + seconds)
+        parts = acts.of_command(survey(command, inner.cwd, inner.env), name) if command else ()
+        judge = Judge(book, places, caller.principal, str(caller.cwd))
+        return Case(name, {"command": command}, caller, inner, judge, [Act("call", name), *parts])
+
+    def of_call(self, case: Case) -> Decision:
+        return self._decide(case, case.acts, None)
+
+    def of_plan(self, case: Case, plan: Plan) -> Decision:
+        principal = case.caller.principal
+        if principal == HOUSEKEEPER and all(effect.stored and effect.reversible for effect in plan.effects):
+            return Decision("allow", "housekeeping")
+        if principal == USER and plan.reverses and not plan.reverses.surprising:
+            return Decision("allow", "own-undo")
+        if principal == USER and (plan.reverses or not case.judge.book.rules_for(USER)):
+            return Decision("ask", "changes")
+        if principal != USER and _ends_own_sandboxes(case.inner, plan):
+            return Decision("allow", "own-sandbox")
+        decision = self._decide(case, list(dict.fromkeys(acts.of_plan(plan, case.name, case.acts))), plan)
+        was_approved = case.approved and all(isinstance(effect, Execute) for effect in plan.effects)
+        return Decision("allow", "approved") if was_approved and decision.verdict == "ask" else decision
+
+    def note(
+        self, case: Case, kind: str, decision: Decision, text: str, only_reads: bool = False, **facts: object
+    ) -> None:
+        """Writes a decision down, and raises if it is a denial. What cannot be logged, only the user may do."""
+        caller, is_allowed = case.caller, decision.verdict == "allow"
+        if text and not is_allowed and decision.reason:
+            text = f"{text[:2000]}\n{decision.reason}"
+        facts |= {"capability": case.name or None, "verdict": decision.verdict, "rule": decision.rule}
+        is_written = self.log.record(caller, kind, text, only_reads and is_allowed, **facts)
+        if decision.verdict == "deny":
+            raise denial(decision)
+        if not is_written and caller.principal not in (USER, HOUSEKEEPER):
+            message = (
+                f"Nothing is done for {caller.principal} while the log cannot be written. "
+                f"{self.log.trouble and self.log.trouble.message}"
+            )
+            raise Failed("denied", message, "denied", True, ("ask the user to mend it",), "audit")
+
+    def charge(self, case: Case) -> None:
+        try:
+            self.ledger.charge(case.judge.book.policy, case.caller, case.cost)
+        except Failed as error:
+            if error.failure.rule:
+                facts = {"capability": case.name, "verdict": "deny", "rule": error.failure.rule}
+                self.log.record(case.caller, "limit", f"{case.arguments_text[:2000]}\n{error}", **facts)  # type: ignore[arg-type]
+            raise
+
+    @contextmanager
+    def lent(self, case: Case) -> Iterator[Context]:
+        """The context for a call, and for another principal's, the fence around it."""
+        if case.caller.principal == USER:
+            yield self._lend(case.inner, self._settings)
+            return
+        from dwim.services.sandbox.box import Boxes
+
+        with suppress(Failed, OSError):
+            Keys(case.caller.env).stored()
+        hidden = [*self._settings.hidden_paths, *hidden_from(case.judge, case.inner, case.acts, case.approved)]
+        named = [act.subject for act in case.acts if act.kind == "host"] + [
+            act.subject for act in case.approved if act.use
+        ]
+        proxies = (
+            acts.host_of(value)
+            for name, value in case.inner.env.items()
+            if name.lower().endswith(("p_proxy", "ps_proxy", "all_proxy")) and value and named
+        )
+        workspace = (str(self._folders.state / "content"), str(Boxes(case.inner).root))
+        with fence.around(PolicyFence(case.judge, case.name, frozenset((*named, *proxies)), workspace)):
+            yield self._lend(case.inner, replace(self._settings, hidden_paths=hidden))
+
+    def _decide(self, case: Case, judged: Sequence[Act], plan: Plan | None) -> Decision:
+        judge = replace(case.judge, approved=True) if case.approved and case.command else case.judge
+        decision = judge.decide(judged) if judged else ALLOWED
+        if case.caller.principal == USER or decision.verdict == "deny":
+            return decision
+        if decision.verdict == "ask" and (
+            granted := self.approvals.granted(case.caller.principal, case.caller.session)
+        ):
+            decision = replace(judge, granted=granted).decide(judged)
+        if not os.path.lexists(path := self._folders.config / "policy.py"):
+            return decision
+        from dwim.services.policy.script import ask_script
+
+        facts = {"stage": "plan" if plan else "call", "capability": case.name, "command": case.command or None}
+        facts |= {"arguments": json.loads(case.arguments_text), "cost": case.cost, "decision": decision.verdict}  # type: ignore[dict-item]
+        with fence.around(None):
+            context = self._lend(
+                case.inner, replace(self._settings, hidden_paths=[*self._settings.hidden_paths, *judge.places.own])
+            )
+            said = ask_script(path, context, facts, judged)
+        if said and said.verdict == "ask":
+            said = replace(
+                said,
+                asked=decision.asked or tuple(judged[:1]),
+                can_wait=decision.can_wait or (decision.verdict == "allow" and judged[0].previewed),
+            )
+        return decision if said is None else said if decision.is_default else strictest([said, decision])
+
+
+def _ends_own_sandboxes(caller: Caller, plan: Plan) -> bool:
+    if not all(
+        effect.kind == "trash" and effect.stored and effect.needs and effect.needs.parent.name == "named"
+        for effect in plan.effects
+    ):
+        return False
+    from dwim.services.sandbox.box import Boxes
+
+    with fence.around(None):
+        return {effect.needs for effect in plan.effects} <= {box.folder for box in Boxes(caller).all()}
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value) and not isinstance(value, type):
+        return {f.name: getattr(value, f.name) for f in fields(value) if getattr(value, f.name) != f.default}
+    return os.fspath(value) if isinstance(value, Path) else str(value)

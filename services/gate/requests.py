@@ -1,0 +1,143 @@
+"""What other principals wait for: putting it in the queue, showing it, declining it, and proposals of rules."""
+
+import contextlib
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
+from dwim.services.capability.outcome import Request
+from dwim.services.effects import transfer
+from dwim.services.effects.effect import Effect, Plan, Trash, Write
+from dwim.services.effects.forecast import Forecast
+from dwim.services.effects.sealing import seal
+from dwim.services.effects.store import Store
+from dwim.services.events.log import EventLog
+from dwim.services.events.redact import redact
+from dwim.services.failure import Failed
+from dwim.services.gate.approvals import Approvals, Entry, Matter
+from dwim.services.policy import trust, widening
+from dwim.services.policy.rules import Rule
+from dwim.services.policy.source import PolicyFile
+
+
+def require_user(caller: Caller) -> None:
+    if caller.principal != USER:
+        raise Failed(
+            "denied", "Only the user can answer for a plan.", "denied", False, ("wait for the answer",), "user-only"
+        )
+
+
+def no_longer_waiting() -> Failed:
+    return Failed("stale_plan", "This plan is not waiting for an answer. Ask again.", "conflict", True)
+
+
+def request_of(entry: Entry) -> Request:
+    is_proposal = not entry.matter.capability
+    rules = () if is_proposal else tuple(map(widening.in_words, entry.rules))
+    return Request(entry.number, entry.principal, entry.matter.reason, rules, is_proposal)
+
+
+class Requests:
+    def __init__(self, approvals: Approvals, policy: PolicyFile, log: EventLog, state: Path) -> None:
+        self._approvals, self._policy, self._log, self._store = approvals, policy, log, Store(state / "content")
+
+    def submit(self, caller: Caller, matter: Matter, plan: Plan, rules: Sequence[Rule]) -> Entry:
+        for entry in self._approvals.waiting(expired=True):
+            self._close(entry, "expired", HOUSEKEEPER)
+        # A rule is written out and kept, so it must hold no secret.
+        rules = [] if any(redact(each, caller.env) != each for rule in rules for each in rule.command) else rules
+        return self._approvals.submit(caller.principal, caller.session, plan.digest(), matter, plan, rules)
+
+    def propose(self, caller: Caller, rules: Sequence[Rule], reason: str, about: str = "") -> Entry:
+        title = f"Add {'a rule' if len(rules) == 1 else f'{len(rules)} rules'} to policy.yaml"
+        digest = hashlib.sha256(repr([widening.rule_data(rule) for rule in rules]).encode()).hexdigest()
+        matter = Matter(title, redact(reason, caller.env)[:500], about=about)
+        entry = self._approvals.submit(caller.principal, caller.session, digest, matter, None, rules)
+        self._log.record(caller, "proposal", reason, request=entry.number, of=about or None)
+        return entry
+
+    def find(self, number: int | None) -> Entry:
+        """With no number, the one that has waited longest."""
+        waiting = self._approvals.waiting()
+        if entry := next((each for each in waiting if number in (None, each.number)), None):
+            return entry
+        if number is None:
+            raise Failed("nothing_matched", "Nothing waits for your approval.")
+        known = self._approvals.entry(number)
+        states = {"waiting": "has expired", "expired": "has expired", "spent": "was approved"}
+        why = states.get(known.state, f"was {known.state}") if known else "does not exist"
+        raise Failed("not_found", f"Request {number} {why}. /approvals lists those that wait.")
+
+    def plan(self, entry: Entry) -> Plan:
+        if entry.matter.capability:
+            if (plan := self._approvals.plan(entry)) is None:
+                raise no_longer_waiting()
+            return plan
+        try:
+            plan = self.policy_plan(entry, f"Proposed by {entry.principal}")
+        except Failed as error:
+            if error.failure.code == "nothing_matched":
+                self._close(entry, "withdrawn", HOUSEKEEPER)
+            raise
+        self._approvals.bind(entry, plan)
+        return plan
+
+    def policy_plan(self, entry: Entry, comment: str) -> Plan:
+        """Adds the entry's rules to policy.yaml."""
+        from dwim.services.files import text
+
+        content, path = widening.with_rules(self._policy, entry.rules, comment), self._policy.path.resolve()
+        stored = self._store.add(lambda file: file.write(content))
+        effects: list[Effect] = [*Forecast().missing_folders(path.parent), Write(path, *stored)]
+        if path.exists():
+            effects = [Trash(path, stored=True), Write(path, *stored, path.stat().st_mode & 0o777, stored=True)]
+        title = f"Add to policy.yaml: {'; '.join(f'{rule.decision} {widening.in_words(rule)}' for rule in entry.rules)}"
+        return Plan(title, seal(effects), diff=text.preview(path.name, path, content))
+
+    def decline(self, entry: Entry, approver: Caller) -> None:
+        require_user(approver)
+        if not self._close(entry, "declined", approver.principal):
+            raise no_longer_waiting()
+        self.note_answer(entry, approver, "declined")
+        self.set_back(entry.principal if entry.matter.capability else "")
+
+    def note_answer(self, entry: Entry, approver: Caller, answer: str, scope: str | None = None) -> None:
+        asker = {"asker" if entry.matter.capability else "proposer": entry.principal}
+        self._log.record(
+            approver, "approval", entry.matter.title, False, request=entry.number, answer=answer, scope=scope, **asker
+        )
+
+    def set_back(self, principal: str) -> None:
+        """What dwim proposed on the strength of its record no longer stands."""
+        with contextlib.suppress(Failed):
+            for entry in self._approvals.waiting() if principal else ():
+                if entry.matter.about == principal:
+                    self._close(entry, "withdrawn", HOUSEKEEPER)
+
+    def weigh_trust(self, principal: str, approver: Caller) -> Entry | None:
+        """After a run of approvals, proposes a wider rule. Nothing is widened here."""
+        policy = self._policy.current().policy
+        record = trust.records(self._log, approver.pulse, principal).get(principal)
+        if not (record and policy.trust_after and len(record.unproposed) >= policy.trust_after):
+            return None
+        entries = filter(None, map(self._approvals.entry, record.unproposed[:200]))
+        rule = trust.wider_rule([entry.rules for entry in entries], policy.trust_after)
+        if rule is None or rule in policy.rules:
+            return None
+        reason = f"You have approved {record.run} requests of {principal} in a row, and undone none."
+        return self.propose(replace(approver, principal=HOUSEKEEPER), [rule], reason, about=principal)
+
+    def release(self, plan: Plan) -> None:
+        with contextlib.suppress(Failed):
+            self._store.release(plan.effects, self._approvals.holds)
+        if plan.scratch:
+            with contextlib.suppress(OSError):  # it goes after a day
+                transfer.erase(plan.scratch)
+
+    def _close(self, entry: Entry, state: str, by: str) -> bool:
+        plan = self._approvals.plan(entry)
+        if (was_waiting := bool(self._approvals.answer(entry.id, None, state, by))) and plan:
+            self.release(plan)
+        return was_waiting

@@ -15,7 +15,7 @@ from dwim.intents.focusing import focus_after
 from dwim.intents.learning.corrections import Corrections
 from dwim.intents.route import Correction, Option, Route
 from dwim.intents.surroundings import Surroundings
-from dwim.services.capability.context import Caller
+from dwim.services.capability.context import USER, Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
 from dwim.services.capability.results import Offer
@@ -31,7 +31,8 @@ class Conversation:
 
     def record(self, route: Route, caller: Caller) -> None:
         facts = {"route": route.kind, "intent": route.intent, "confidence": round(route.confidence, 3)}
-        self._log.record(caller, "request", route.text, **facts)
+        capability = self._registry.get(route.intent or "")
+        self._log.record(caller, "request", route.text, bool(capability and not capability.changes), **facts)
 
     def take(self, route: Route, caller: Caller, dry_run: bool = False) -> Turn:
         """For every route but the shell's, which is the viewport's own."""
@@ -60,7 +61,8 @@ class Conversation:
             return Turn(replace(turn.outcome, approval=None))
         assert turn.route
         if turn.outcome.approval:
-            return self._turn(self._gate.approve(turn.outcome, caller), turn.route, caller)
+            answer = turn.outcome.request.answers[number - 1] if turn.outcome.request else "once"
+            return self._turn(self._gate.approve(turn.outcome, caller, answer), turn.route, caller)
         option = turn.options[number - 1]
         if option.arguments is None:
             return Turn(turn.outcome, draft=option.text, equivalent=turn.equivalent)
@@ -92,7 +94,7 @@ class Conversation:
             )
         turn = Turn(
             outcome,
-            _which_one(route, outcome, around),
+            _which_one(route, outcome, around) or _answers(outcome, caller),
             route=route,
             equivalent=shell_equivalent(capability, route.arguments, around) or "",
         )
@@ -117,13 +119,21 @@ class Conversation:
         return replace(turn, outcome=replace(turn.outcome, failure=failure, result=found), options=options)
 
     def _learn(self, correction: Correction | None, caller: Caller) -> None:
-        if correction and not caller.private:
+        if correction and caller.principal == USER and not caller.private:
             with contextlib.suppress(Failed, OSError):  # the request itself matters more
                 self._corrections().add(correction, caller.env)
 
 
 def _offered(offer: Offer, intent: str) -> tuple[Option, ...]:
     return tuple(Option(intent, each.command, None, each.command, about=each.about) for each in (offer, *offer.others))
+
+
+def _answers(outcome: Outcome, caller: Caller) -> tuple[Option, ...]:
+    if not ((request := outcome.request) and outcome.approval and caller.principal == USER):
+        return ()
+    yes = "Add it" if request.is_proposal else "Once" if request.rules else "Yes"
+    labels = {"once": yes, "session": "For its session", "always": "Always", "no": "No"}
+    return tuple(Option(outcome.intent or "", labels[answer]) for answer in request.answers)
 
 
 def _which_one(route: Route, outcome: Outcome, around: Surroundings) -> tuple[Option, ...]:

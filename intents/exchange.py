@@ -32,6 +32,8 @@ class Turn:
 def answer_in(text: str, turn: Turn) -> int | None:
     """What a line says to a waiting turn: the option's number (1 for yes), 0 for no, None if it is no answer."""
     said = text.strip().lower().rstrip(".!")
+    if said in NO and turn.outcome.request:  # to leave a request unanswered is not to decline it
+        return len(turn.options)
     if said in YES or said in NO:
         return int(said in YES)
     return int(said) if said in [str(number + 1) for number in range(len(turn.options))] else None

@@ -237,7 +237,9 @@ class DwimApp(App[int], inherit_bindings=False):
             return [("Esc", "close"), ("↑↓", "scroll")]
         if self.pane.name:
             return [(label("panes"), "next pane"), ("Esc", "close")]
-        return [(label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")]
+        count = 0 if self.session.requests.waiting else self.session.doorbell.waiting
+        waiting = [("/review", f"{units.counted(count, 'request')} waiting")] * bool(count)
+        return [*waiting, (label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")][:3]
 
     def _place(self) -> str:
         state = self.session.shell.state

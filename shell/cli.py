@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
-from dwim.shell import sandbox_cli
+from dwim.shell import policy_cli, sandbox_cli
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -48,7 +48,10 @@ def _parser() -> argparse.ArgumentParser:
         sub.set_defaults(capability=capability, yes=False, dry_run=False)
         return sub
 
-    command("do", _do, "handle one line", plans=True).add_argument("text", nargs="+", metavar="TEXT")
+    do = command("do", _do, "handle one line", plans=True)
+    do.add_argument("text", nargs="+", metavar="TEXT")
+    policy_cli.add_principal(do, "as an agent of this name, under the policy; --yes then approves nothing")
+    do.add_argument("--wait", action="store_true", help="with --as: wait for the user's answer")
     route = command("route", _route, "say where a line would go, and run nothing")
     route.add_argument("text", nargs="+", metavar="TEXT", help="the line, or - to read lines from stdin")
     for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
@@ -56,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     sandbox_cli.add_try(call)
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
     sandbox_cli.add_verbs(partial(call, under=verbs))
+    policy_cli.add_commands(command, call)
     command("line", _line, "the same shell on a plain scrolling terminal")
     attach = command("attach", _attach, "start or rejoin a tmux workspace, which outlives the connection")
     attach.add_argument("workspace", nargs="?", default="dwim", metavar="NAME")
@@ -101,8 +105,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _runtime() -> "Runtime":
+def _runtime(principal: str | None = None) -> "Runtime":
     """For a command, a broken config.yaml is an error: a script must not run on settings that nobody chose."""
+    from dwim.services.capability.context import PRINCIPAL_VARIABLE
     from dwim.services.failure import Failed
     from dwim.shell.printing import say
     from dwim.shell.wiring import Runtime
@@ -111,7 +116,7 @@ def _runtime() -> "Runtime":
         if sys.stderr.isatty():
             print(f"\rFetching the 23 MB model, once: {share:.0%}", end="\n" * (share == 1), file=sys.stderr)
 
-    runtime = Runtime(os.environ)
+    runtime = Runtime({PRINCIPAL_VARIABLE: principal, **os.environ} if principal else os.environ)
     if problem := runtime.settings_problem:
         raise Failed(problem.code, problem.message)
     for message in runtime.registry.problems:
@@ -177,7 +182,8 @@ def _hook(options: argparse.Namespace) -> int:
 def _do(options: argparse.Namespace) -> int:
     from dwim.shell.oneshot import Flags, handle
 
-    return handle(_runtime(), " ".join(options.text), Flags(options.json, options.yes, options.dry_run))
+    flags = Flags(options.json, options.yes, options.dry_run, options.wait)
+    return handle(_runtime(vars(options).get("principal")), " ".join(options.text), flags)
 
 
 def _reverse(options: argparse.Namespace) -> int:
@@ -189,15 +195,20 @@ def _reverse(options: argparse.Namespace) -> int:
 
 
 def _call(options: argparse.Namespace) -> int:
+    from dataclasses import replace
+
     from dwim.intents.route import Route
     from dwim.shell.oneshot import Flags, handle
 
     if options.name == "shell" and not _has_terminal():
         return 2
-    runtime, name = _runtime(), options.capability
+    policy_cli.check_usage(options)
+    given = vars(options)
+    runtime, name = _runtime(given.get("principal")), options.capability
     arguments = sandbox_cli.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
     route = Route("slash", f"/{name} {arguments.get('command', '')}".strip(), name, arguments)
-    return handle(runtime, route, Flags(options.json, options.yes, options.dry_run))
+    flags = Flags(options.json, options.yes, options.dry_run, answer=given.get("answer") or "once")
+    return handle(runtime, route, replace(flags, prints_data=given.get("prints_data", False)))
 
 
 def _route(options: argparse.Namespace) -> int:

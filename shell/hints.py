@@ -21,6 +21,8 @@ class Hints:
         waiting = self._session.requests.waiting
         if waiting and (turn := waiting.turn):
             number = answer_in(text, turn) if text else int(bool(turn.outcome.approval)) or None
+            if number and turn.outcome.request:
+                return turn.options[number - 1].label.lower()
             if number is not None:
                 return "cancel" if not number else "apply" if turn.outcome.approval else f"option {number}"
         if not text.strip():

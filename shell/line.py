@@ -104,7 +104,7 @@ class LineMode:
         self._end_line()
         state, editing = session.shell.state, session.runtime.settings.editing
         waiting = session.requests.waiting
-        is_plan = bool(waiting and waiting.turn and waiting.turn.outcome.approval)
+        is_plan = bool(waiting and waiting.turn and waiting.turn.outcome.approval and not waiting.turn.options)
         place = printable(short_path(str(state.cwd), "\0", state.env.get("HOME", "\0")))
         sign = "Apply? [Y/n] " if is_plan else "Which? " if waiting else f"{place} > "
         history = InMemoryHistory(session.recall.starting_with("")[::-1])
@@ -192,7 +192,7 @@ class LineMode:
         self._said[exchange] = outcome
         if earlier is None or replace(earlier, approval=None) != replace(outcome, approval=None):
             self._end_line()
-            just_applied = bool(earlier and earlier.plan and outcome.applied)
+            just_applied = bool(earlier and earlier.plan and outcome.applied and not outcome.request)
             print_answer(exchange, self.session.caller(), last_line_only=just_applied)
             if outcome.approval:
                 self._typed.clear()  # nothing typed before the plan was shown may approve it

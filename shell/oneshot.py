@@ -13,12 +13,12 @@ from typing import Any
 
 from dwim.intents.exchange import Exchange, Turn, answer_in
 from dwim.intents.route import Route
-from dwim.services.capability.context import Caller
-from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.context import USER, Caller
+from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
 from dwim.services.commands.glance import glance
 from dwim.services.commands.habits import Habits
-from dwim.services.failure import Failure
+from dwim.services.failure import Failed, Failure
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell.printing import print_answer, say
 from dwim.shell.wiring import Runtime, current_directory
@@ -31,18 +31,29 @@ class Flags:
     json: bool = False
     yes: bool = False
     dry_run: bool = False
+    wait: bool = False
+    """For another principal: until the user has answered."""
+    answer: Answer = "once"
+    """What yes means to a request."""
+    prints_data: bool = False
+    """The JSON has the result's own keys at its top."""
 
 
 def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     started = time.perf_counter()
     caller = replace(runtime.user(current_directory()), private=isinstance(request, str) and request.startswith(" "))
-    for report in runtime.recover(caller):
+    for report in filter(
+        None, [*runtime.recover(caller), runtime.policy.current().problem] if caller.principal == USER else ()
+    ):
         say(report)
     steps: list[dict[str, Any]] = []
     while True:
         route = runtime.kernel.route(request, runtime.surroundings(caller.cwd)) if isinstance(request, str) else request
         if steps and route.kind == "shell":  # where the line was split is a guess, so this is only shown
             turn, plan_shown = Turn(Outcome("shell", result=Offer(route.text, note="This step was not run"))), False
+        elif route.kind == "shell" and caller.principal != USER:
+            route = replace(route, kind="slash", intent="run_command", arguments={"command": route.text})
+            turn, plan_shown = _converse(runtime, route, caller, flags)
         elif route.kind == "shell":
             turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
         else:
@@ -50,7 +61,7 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
         outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
         if not flags.json and (route.kind != "shell" or flags.dry_run or steps):
             exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
-            print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied)
+            print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied and not outcome.request)
         caller = _carry_out(outcome.result, caller, flags)
         steps.append(outcome.data())
         if not (request := turn.then):
@@ -61,7 +72,12 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
             "applied": any(s["applied"] for s in steps),
             "steps": steps,
         }
-        print(json.dumps(steps[-1] | (whole if len(steps) > 1 else {}) | ({"then": route.then} if route.then else {})))
+        own = steps[-1]["result"] if flags.prints_data and outcome.ok else {}
+        print(
+            json.dumps(
+                own | steps[-1] | (whole if len(steps) > 1 else {}) | ({"then": route.then} if route.then else {})
+            )
+        )
     elif route.then:
         say(f'The next step, "{route.then}", is planned only once this one is done.')
     if outcome.failure:
@@ -71,6 +87,8 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
 
 def _carry_out(result: Result | None, caller: Caller, flags: Flags) -> Caller:
     """What the shell's session would do with a result."""
+    if caller.principal != USER:
+        return caller
     if isinstance(result, Launch) and _can_ask(flags) and not flags.dry_run:
         subprocess.run(result.command, shell=True, cwd=caller.cwd, check=False)
     if not isinstance(result, Visit):
@@ -91,7 +109,14 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: caller.cancel.set())
     turn = conversation.take(route, caller, flags.dry_run)
-    can_ask = _can_ask(flags)
+    if caller.principal != USER:
+        return _await_answers(runtime, turn, caller, flags), False
+    can_ask, request = _can_ask(flags), turn.outcome.request
+    if request and flags.answer not in request.answers:
+        raise Failed(
+            "bad_argument", f"Request {request.number} can only be approved once: no narrow rule would settle it."
+        )
+    yes = request.answers.index(flags.answer) + 1 if request else 1
     while turn.outcome.approval or (can_ask and not flags.yes and _is_a_question(turn, runtime)):
         if runtime.dialogue.question:
             answer_route = runtime.kernel.route_quickly(
@@ -102,16 +127,28 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
             turn = conversation.take(answer_route, caller, flags.dry_run)
             continue
         if turn.outcome.approval and flags.yes:
-            return conversation.answer(turn, 1, caller), False
+            return conversation.answer(turn, yes, caller), False
         if not can_ask:
             conversation.answer(turn, 0, caller)
             failure = Failure("needs_approval", "input", "Nothing was changed. Add --yes to apply this plan.", True)
             return Turn(replace(turn.outcome, approval=None, failure=failure)), False
-        answer, plan_shown = _ask(turn, caller), bool(turn.outcome.approval)
+        answer, plan_shown = _ask(turn, caller, yes), bool(turn.outcome.approval)
         turn = conversation.answer(turn, answer, caller, flags.dry_run)
         if not answer:
             return _cancelled(route), False
     return turn, plan_shown
+
+
+def _await_answers(runtime: Runtime, turn: Turn, caller: Caller, flags: Flags) -> Turn:
+    """Another principal never answers for itself."""
+    while (request := turn.outcome.request) and turn.outcome.approval:
+        message = f"{request.reason} It waits for the user as request {request.number}: dwim approve {request.number}"
+        if not flags.wait:
+            failure = Failure("needs_approval", "input", message, True, ("wait for the answer",))
+            return Turn(replace(turn.outcome, approval=None, failure=failure))
+        say(message)
+        turn = replace(turn, outcome=runtime.gate.wait(turn.outcome, caller))
+    return turn
 
 
 def _is_a_question(turn: Turn, runtime: Runtime) -> bool:
@@ -123,9 +160,10 @@ def _cancelled(route: Route) -> Turn:
     return Turn(Outcome(route.kind, failure=Failure("cancelled", "cancelled", "Nothing was changed.")))
 
 
-def _ask(turn: Turn, caller: Caller) -> int:
-    said = _read_line(turn, caller, "Apply? [Y/n] " if turn.outcome.approval else "Which? ")
-    return 0 if said is None else int(bool(turn.outcome.approval)) if not said.strip() else answer_in(said, turn) or 0
+def _ask(turn: Turn, caller: Caller, yes: int) -> int:
+    prompt = f"Which? [{yes}] " if turn.outcome.request else "Apply? [Y/n] " if turn.outcome.approval else "Which? "
+    said = _read_line(turn, caller, prompt)
+    return 0 if said is None else yes * bool(turn.outcome.approval) if not said.strip() else answer_in(said, turn) or 0
 
 
 def _read_line(turn: Turn, caller: Caller, prompt: str) -> str | None:

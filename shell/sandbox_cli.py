@@ -54,4 +54,4 @@ def arguments_of(options: argparse.Namespace, parameters: Sequence[str]) -> dict
         "name": getattr(options, "sandbox", None),
         "command": words[0] if len(words) == 1 else shlex.join(words),
     }
-    return {name: given[name] for name in parameters if given.get(name)}
+    return {name: given[name] for name in parameters if given.get(name) or type(given.get(name)) is int}

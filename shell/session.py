@@ -27,6 +27,7 @@ from dwim.services.terminal.hosted import HostedShell
 from dwim.services.terminal.spool import Spool
 from dwim.shell import detours
 from dwim.shell.background import Tasks
+from dwim.shell.doorbell import Doorbell
 from dwim.shell.lookout import Lookout
 from dwim.shell.protecting import Protecting
 from dwim.shell.recall import Recall
@@ -60,6 +61,7 @@ class Session:
         self.tasks, self.recall = Tasks(lambda error: self.tell(failure_from(error))), Recall()
         self.requests, self.upkeep, self.lookout = Requests(self), Upkeep(self), Lookout(self)
         self.recorder, self.protecting = Recorder(self._cannot_record), Protecting(self)
+        self.doorbell = Doorbell(self)
         self.shell: HostedShell
         self._spool = Spool(runtime.folders.cache, runtime.settings.spool_mb << 20)
         deeper = runtime.env.get(_DEPTH_VARIABLE, "") + "+"
@@ -87,6 +89,7 @@ class Session:
 
     def close(self) -> None:
         self.stop()
+        self.doorbell.close()
         self.tasks.cancel()
         self.shell.close()
         self.recorder.close()

@@ -14,7 +14,7 @@ from dwim.shell.background import in_thread
 from dwim.shell.session import Session
 from dwim.widgets.text import BOLD, DIM, Line, View
 
-PANES = ("sandboxes", "undo_store")
+PANES = ("sandboxes", "undo_store", "approvals")
 REFRESH_SECONDS = 1
 WIDTH, NARROWEST_BESIDE = 56, 130
 

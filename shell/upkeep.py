@@ -51,6 +51,7 @@ class Upkeep:
             session.tell(Failure("bad_plugin", "system", message))
         for report in await in_thread(lambda: runtime.recover(caller)):
             session.tell(report)
+        session.doorbell.start()
         await in_thread(lambda: (runtime.protector, runtime.kernel.english, runtime.kernel.sayings.expand("")))
         self._mention_sayings()
         try:
@@ -79,9 +80,11 @@ class Upkeep:
             self._folder = folder
             session.recorder.later(lambda: session.runtime.visits.add(folder))
         session.tasks.spawn(self._read_branch())
+        session.doorbell.look_now()
 
     def after_request(self, turn: Turn) -> None:
         session = self._session
+        session.doorbell.look_now()
         if turn.outcome.applied:
             session.tasks.spawn(self._sweep_sandboxes())
             session.tasks.spawn(self._read_branch())

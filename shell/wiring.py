@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from dwim.intents.dialogue import Dialogue
 from dwim.intents.kernel import Kernel
 from dwim.intents.surroundings import Surroundings
-from dwim.services.capability.context import USER, Caller
+from dwim.services.capability.context import PRINCIPAL_VARIABLE, USER, Caller, another
 from dwim.services.config.folders import Folders, home_of
 from dwim.services.config.settings import Settings, load_settings
 from dwim.services.failure import Failed, Failure, failure_from
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from dwim.services.gate import Gate
     from dwim.services.models.download import ModelFiles
     from dwim.services.models.encoder import Vector
+    from dwim.services.policy.source import PolicyFile
     from dwim.services.protection.protector import Protector
 
 SESSION_VARIABLE = "DWIM_SESSION"
@@ -70,7 +71,13 @@ class Runtime:
     def log(self) -> "EventLog":
         from dwim.services.events.log import EventLog
 
-        return EventLog(self.folders.state)
+        return EventLog(self.folders.state, lambda: self.policy.current().policy.audit)
+
+    @cached_property
+    def policy(self) -> "PolicyFile":
+        from dwim.services.policy.source import PolicyFile
+
+        return PolicyFile(self.folders, home_of(self.env))
 
     @cached_property
     def history(self) -> "History":
@@ -85,7 +92,7 @@ class Runtime:
         def embed(text: str) -> "Vector":
             return self.kernel.english.load().encoder.embed(text)
 
-        return Gate(self.registry, self.undo_store, self.settings, self.log, embed)
+        return Gate(self.registry, self.undo_store, self.settings, self.folders, self.policy, self.log, embed)
 
     @cached_property
     def undo_store(self) -> "UndoStore":
@@ -144,8 +151,13 @@ class Runtime:
     def user(self, cwd: Path, session: str | None = None) -> Caller:
         """The person at this terminal. A `dwim` command typed inside the shell belongs to that session."""
         session = session or self.env.get(SESSION_VARIABLE)
+        stepped_down = self.env.get(PRINCIPAL_VARIABLE)
         return Caller(
-            principal=USER, session=session or secrets.token_hex(6), cwd=cwd, env=self.env, conversing=bool(session)
+            principal=another(stepped_down) if stepped_down else USER,
+            session=session or secrets.token_hex(6),
+            cwd=cwd,
+            env=self.env,
+            conversing=bool(session),
         )
 
     def find_model(self) -> "ModelFiles":

@@ -1,9 +1,11 @@
 """Everything that dwim says to one request, as lines."""
 
+from dataclasses import replace
+
 from rich.segment import Segment
 
-from dwim.intents.exchange import Exchange
-from dwim.services.capability.outcome import Outcome
+from dwim.intents.exchange import Exchange, Turn
+from dwim.services.capability.outcome import Outcome, Request
 from dwim.services.capability.results import Diff, Launch, Offer, Result, Text, Visit
 from dwim.services.failure import Failure
 from dwim.widgets import plan as plans
@@ -20,6 +22,8 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if exchange.text is None and isinstance(outcome.result, Text):
         return paragraph(outcome.result.text, view.width)
     most = None if exchange.expanded else most
+    if outcome.request and turn and not (progress or outcome.failure) and outcome.request.is_under_review:
+        return _request(exchange, turn, outcome.request, view, most)
     lines = paragraph(exchange.understood, view.width, DIM) if exchange.understood and not outcome.applied else []
     if progress and progress.partial:
         lines += result_lines(progress.partial, view, most)[0]
@@ -39,6 +43,28 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if isinstance(offer, Offer) and offer.note:
         lines += paragraph(offer.note, view.width, DIM)
     return lines
+
+
+def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most: int | None) -> list[Line]:
+    outcome = turn.outcome
+    if isinstance(result := outcome.result, Text):  # it has been answered
+        done = _plan(exchange, outcome, view, most) if outcome.plan else []
+        said = [paragraph(text, view.width, style) for text, style in ((result.text, None), (result.note, DIM)) if text]
+        return [*(done if most else done[-1:]), *(line for lines in said for line in lines)]
+    if most and not exchange.waiting:
+        return [[Segment(f"Request {request.number} still waits   ", DIM), *keys_line(("/review", "opens it"))]]
+    verb = "proposes" if request.is_proposal else "asks"
+    head = [
+        Segment(printable(request.asker), ACCENT),
+        Segment(printable(f" {verb} (request {request.number}). {request.reason}")),
+    ]
+    scope = f"Session and always allow it to: {'; '.join(request.rules)}"
+    tail = paragraph(scope, view.width, DIM) if request.rules and turn.options else []
+    keys = [(str(number), option.label.lower()) for number, option in enumerate(turn.options, 1)]
+    tail += wrap(keys_line(*keys, *[("Esc", "later")] * bool(most)), view.width) if keys else []
+    body = _plan(replace(exchange, waiting=True), outcome, view, most and max(4, most - len(tail) - 1))[:-1]
+    command = paragraph(f"$ {outcome.plan.trial.command}", view.width) if outcome.plan and outcome.plan.trial else []
+    return [*wrap(head, view.width), *command, *body, *tail]
 
 
 def _offer(offer: Offer, view: View, in_the_shell: bool, waits_for_tab: bool) -> list[Line]:

@@ -42,6 +42,8 @@ def listed(plan: Plan) -> list[int]:
     modes = Counter(effect.path for effect in plan.effects if isinstance(effect, effects.SetMode))
 
     def is_implied(effect: Effect) -> bool:
+        if isinstance(effect, effects.Call | effects.Execute):  # the title has all of it
+            return True
         if insides and str(getattr(effect, "path", "")).startswith(insides):
             return True
         if isinstance(effect, effects.Create | effects.Remove):

@@ -6,7 +6,7 @@ from dwim.services.effects.effect import Erase
 from dwim.services.system import units
 
 
-@capability("what's in the undo store", live=True)
+@capability("what's in the undo store", live=True, personal=True)
 def undo_store(context: Context) -> Table:
     """List what the undo store holds, the latest first."""
     store = context.undo_store
@@ -30,7 +30,7 @@ def _erasures(context: Context) -> list[Erase]:
     ]
 
 
-@capability("empty the undo store", changes=True)
+@capability("empty the undo store", changes=True, personal=True)
 def empty_undo_store(context: Context) -> Plan:
     """Erase, for good, the files that were kept so that commands could be undone."""
     if not (erasures := _erasures(context)):
@@ -38,7 +38,7 @@ def empty_undo_store(context: Context) -> Plan:
     return Plan("Empty the undo store", erasures, ["These changes can then no longer be undone."])
 
 
-@capability("free up space", changes=True)
+@capability("free up space", changes=True, personal=True)
 def free_space(context: Context) -> Plan:
     """Get back the space that the undo store and the trash hold."""
     kept = _erasures(context)

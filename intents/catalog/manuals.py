@@ -51,7 +51,7 @@ def explain(context: Context, command: str) -> Table:
     return Table((Column("text", label=""), Column("meaning", "prose", "")), rows)
 
 
-@capability("fetch the tldr pages", words="docs", changes=True)
+@capability("fetch the tldr pages", words="docs", changes=True, personal=True)
 def fetch_tldr(context: Context, source: File | None = None) -> Plan:
     """Fetch the tldr pages, or take them from a zip that is already here."""
     from dwim.services.manuals import tldr

@@ -6,13 +6,14 @@ from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, Plan, Table, Text, Words, __version__, capability
 from dwim.intents.questions import example
-from dwim.services.capability.slots import Number, choice
+from dwim.services.capability.context import USER
+from dwim.services.capability.slots import Number, Period, choice
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Effect, Restore, Reverses, Trash
 from dwim.services.effects.journal import Change
 from dwim.services.effects.reversal import Adaptation
 
-HISTORY_ROWS = 20
+HISTORY_ROWS, MOST_IN_A_PERIOD = 20, 1000
 _NOT_THE_LATEST = "This is not the latest change."
 _FIRST_SHOWN = (
     "find disk_usage trash organize search replace processes port service git_commit go convert explain undo".split()
@@ -92,19 +93,30 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
 
 
 @capability("what changes have you made", live=True)
-def history(context: Context, count: Count = HISTORY_ROWS) -> Table:
+def history(context: Context, count: Count | None = None, period: Period | None = None) -> Table:
     """List the changes that dwim has made, and the typed commands that it protected, the latest first."""
+    whose = None if context.principal == USER else context.principal
     rows = [
-        {"id": c.id, "time": c.time, "title": c.title, "state": _state(c), "caveat": c.caveat}
-        for c in context.journal.changes(count)
+        {"id": c.id, "time": c.time, "principal": c.principal, "title": c.title, "state": _state(c), "caveat": c.caveat}
+        for c in context.journal.changes(
+            count or (MOST_IN_A_PERIOD if period else HISTORY_ROWS), *period or (None, None), whose
+        )
     ]
     columns = (
         Column("id", "number", ""),
         Column("time", "time", ""),
+        *[Column("principal", label="")] * any(row["principal"] != USER for row in rows),
         Column("title", label=""),
         Column("state", label=""),
     )
-    return Table(columns, rows, '"undo N" takes back change N' if rows else "No changes yet")
+    note = (
+        '"undo N" takes back change N'
+        if rows
+        else "No changes through dwim in that time"
+        if period
+        else "No changes yet"
+    )
+    return Table(columns, rows, note + '. For files that any program changed, ask for "recent files"' * bool(period))
 
 
 def _state(change: Change) -> str:

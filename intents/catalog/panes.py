@@ -23,7 +23,7 @@ def _spelt_out(context: Context, command: str) -> tuple[str, Path]:
     raise Failed("needs_answer", "I cannot tell how this project's tests are run. Give the command.", retryable=True)
 
 
-@capability("run {npm run dev} in a pane below", changes=True)
+@capability("run {npm run dev} in a pane below", changes=True, personal=True)
 def open_pane(context: Context, command: Command = "", side: Pane = "right") -> Plan:
     """Open a tmux pane, and run a command in it."""
     socket, own = tmux.whereabouts(context.env)
@@ -31,7 +31,7 @@ def open_pane(context: Context, command: Command = "", side: Pane = "right") -> 
     return Plan(f"Open a pane {_SIDES[side]}", [Run(command, socket, own, side, str(folder))])
 
 
-@capability("run {uptime} on hosts {web1} and {web2}", changes=True)
+@capability("run {uptime} on hosts {web1} and {web2}", changes=True, personal=True)
 def open_ssh(context: Context, hosts: Hosts, command: Command = "", side: Pane = "right") -> Plan:
     """Open a pane on each of some SSH hosts, and run a command there."""
     socket, own = tmux.whereabouts(context.env)
@@ -43,14 +43,14 @@ def open_ssh(context: Context, hosts: Hosts, command: Command = "", side: Pane =
     return Plan(f"Open {units.counted(len(hosts), 'pane')} on {', '.join(hosts)}", effects)
 
 
-@capability("what panes are open", shell="tmux list-panes", live=True)
+@capability("what panes are open", shell="tmux list-panes", live=True, personal=True)
 def panes(context: Context) -> Table:
     """List the tmux panes in this window."""
     columns = (Column("this", label=""), Column("pane", "number"), Column("command"), Column("path", "path"))
     return Table(columns, tmux.panes(context.env))
 
 
-@capability("what's in the other pane")
+@capability("what's in the other pane", personal=True)
 def read_pane(context: Context, pane: Pane = "other") -> Text:
     """Show what is on another tmux pane's screen."""
     found = tmux.other_pane(context.env, pane)
@@ -60,7 +60,7 @@ def read_pane(context: Context, pane: Pane = "other") -> Text:
     )
 
 
-@capability("send {make} to the other pane", changes=True)
+@capability("send {make} to the other pane", changes=True, personal=True)
 def send_to_pane(context: Context, command: Command, pane: Pane) -> Plan:
     """Type a line into another tmux pane."""
     found, socket = tmux.other_pane(context.env, pane), tmux.whereabouts(context.env)[0]
@@ -71,14 +71,14 @@ def send_to_pane(context: Context, command: Command, pane: Pane) -> Plan:
     return Plan(f"Type into pane {found['pane']}, which runs {found['command']}", [effect])
 
 
-@capability("close the other pane", changes=True)
+@capability("close the other pane", changes=True, personal=True)
 def close_pane(context: Context, pane: Pane = "other") -> Plan:
     """Close another tmux pane, and end what runs in it."""
     found, socket = tmux.other_pane(context.env, pane), tmux.whereabouts(context.env)[0]
     return Plan(f"Close pane {found['pane']}", [ClosePane(found["command"], socket, found["id"])])
 
 
-@capability("tell me when this finishes")
+@capability("tell me when this finishes", personal=True)
 def notify(context: Context, name: Program | None = None, pid: Number | None = None) -> Watch:
     """Ring the bell when a command, a job or a process ends."""
     if not context.conversing:
@@ -93,7 +93,7 @@ def notify(context: Context, name: Program | None = None, pid: Number | None = N
     return Watch(tuple(row["pid"] for row in rows))
 
 
-@capability("give me a raw terminal")
+@capability("give me a raw terminal", personal=True)
 def terminal(context: Context) -> OpenTerminal:
     """Use the same shell as a plain terminal, with your own prompt and keys."""
     return OpenTerminal()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from dwim import Column, Context, Failed, Name, Plan, Table, Text, Trash, capability
 from dwim.intents.catalog.trying import quoted
 from dwim.services.capability.results import Diff, Launch
-from dwim.services.capability.slots import asking, choice, flag, written
+from dwim.services.capability.slots import Reach, Sandboxed, asking, choice, flag, written
 from dwim.services.system import programs, units
 
 if TYPE_CHECKING:
@@ -52,12 +52,12 @@ def _named(context: Context, name: str) -> "Box":
 def sandbox_create(
     context: Context,
     name: Sandbox = "",
-    hosts: Annotated[tuple[str, ...], written(_hosts)] = (),
+    hosts: Annotated[tuple[str, ...], written(_hosts), Reach("host")] = (),
     branch: Annotated[str, written(_branch)] = "",
     backend: Backend | None = None,
     image: str | None = None,
-    runtime: str | None = None,
-    credentials: tuple[str, ...] = (),
+    runtime: Annotated[str | None, Reach("personal")] = None,
+    credentials: Annotated[tuple[str, ...], Reach("personal")] = (),
 ) -> Table:
     """Make a sandbox over your home and this folder."""
     from dwim.services.sandbox.keeping import create
@@ -103,7 +103,7 @@ _IN_SANDBOX = r"in(?:side)? (?:the |my )?"
     rf"(?:sandbox_run \S+ (?:-- )?|{_IN_SANDBOX}sandbox \S+ run |(?P<last>(?:run|execute|try) )){quoted('command')}"
     rf"(?(last) {_IN_SANDBOX}(?:sandbox(?: \S+)?|\S+ sandbox))",
 )
-def sandbox_run(context: Context, command: str, name: Sandbox = "") -> Text:
+def sandbox_run(context: Context, command: Sandboxed, name: Sandbox = "") -> Text:
     """Run a command in a sandbox. What it changes stays there."""
     from dwim.services.sandbox import preview, running
 
@@ -133,7 +133,7 @@ def _summary(context: Context, box: "Box") -> str:
     return preview.summary(effects)
 
 
-@capability("open a shell in sandbox {experiment}")
+@capability("open a shell in sandbox {experiment}", personal=True)
 def sandbox_shell(context: Context, name: Sandbox = "", on_this_terminal: bool = False) -> Launch | Text:
     """Open your shell in a sandbox."""
     box = _named(context, name)

@@ -15,6 +15,7 @@ _STANDS_FOR = r"""(?:,? (?:(?:then|just|you should|please) )?(?:run|do|execute|i
     "when I say ship it, run git push",
     changes=True,
     opens=rf"(?:teach |(?:from now on,? )?(?:when(?:ever)?|if) i (?:say|type) ){_SAID}{_STANDS_FOR}:? {_LINE}",
+    personal=True,
 )
 def teach(context: Context, phrase: str, line: str) -> Plan:
     """Give a command or a request a phrase of your own."""
@@ -30,6 +31,7 @@ def teach(context: Context, phrase: str, line: str) -> Plan:
     "forget the phrase ship it",
     changes=True,
     opens=rf"(?:forget_phrase|(?:forget|unlearn|delete|remove) (?:the|my) (?:phrase|correction)) {_SAID}",
+    personal=True,
 )
 def forget_phrase(context: Context, phrase: str) -> Plan | Text:
     """Forget one of your phrases, or a correction."""
@@ -50,7 +52,7 @@ def _saved(context: Context, title: str, sayings: dict[str, str]) -> Plan:
     return rewrite(context, title, {Folders.of(context.env).config / FILE: content.encode()})
 
 
-@capability("what phrases have i taught you")
+@capability("what phrases have i taught you", personal=True)
 def phrases(context: Context) -> Table:
     """List your own phrases, and what dwim has learnt from your corrections."""
     folders = Folders.of(context.env)

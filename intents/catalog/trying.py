@@ -3,9 +3,9 @@
 from typing import Annotated
 
 from dwim import Column, Context, Failed, Plan, Table, Text, capability
-from dwim.services.capability.slots import flag
+from dwim.services.capability.slots import Reach, Sandboxed, flag
 
-Network = Annotated[bool, flag("with (?:the )?network")]
+Network = Annotated[bool, flag("with (?:the )?network"), Reach("network")]
 
 
 def quoted(name: str, bare: str = ".+?") -> str:
@@ -23,7 +23,7 @@ _TRY = r"(?:please )?(?:try(?: out| running)?|preview|dry[- ]run|simulate|what (
     opens=rf"(?:try_both|try|compare running)(?: both)? {quoted('command', _OUTSIDE_QUOTES)}"
     rf" (?:and|or|vs\.?|versus|against) {quoted('other')}(?:,? and compare(?: them| the results)?)?",
 )
-def try_both(context: Context, command: str, other: str) -> Table:
+def try_both(context: Context, command: Sandboxed, other: Sandboxed) -> Table:
     """Run two commands, each in a sandbox of its own, and compare what came of them."""
     from dwim.services.sandbox.comparing import compare
 
@@ -41,10 +41,22 @@ def try_both(context: Context, command: str, other: str) -> Table:
     opens=rf"(?:{_TRY}:?|(?P<asked>what would)) (?:(?=(?P<network>--network |.*{_ONLINE}$)))?(?:--network )?(?:-- )?"
     rf"{quoted('command')}(?(network)(?:{_ONLINE})?)(?(asked) (?:do|change|delete)\??)(?: in a sandbox)?",
 )
-def try_(context: Context, command: str = "", network: Network = False) -> Plan | Text:
+def try_(context: Context, command: Sandboxed = "", network: Network = False) -> Plan | Text:
     """Show what a command would do to your files, as a plan to apply."""
     from dwim.services.sandbox.trial import try_command
 
     if not command.strip() or command.startswith("-"):
         raise Failed("bad_argument", "Give try a command, as in: try rm -rf build. Its one option is --network.")
     return try_command(context, command, network)
+
+
+@capability("/run_command git status", changes=True, opens=r"run_command (?P<command>.+)")
+def run_command(
+    context: Context, command: Annotated[str, Reach("command")], hosts: Annotated[tuple[str, ...], Reach("host")] = ()
+) -> Plan | Text:
+    """Run a command as agents do: in plain bash, behind walls, and with its changes as a plan."""
+    from dwim.services.sandbox import confined
+
+    if not command.strip() or "\0" in command:
+        raise Failed("bad_argument", "Give it a command, as text.")
+    return confined.run_command(context, command, hosts)

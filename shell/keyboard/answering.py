@@ -13,7 +13,8 @@ def answers(press: Press, exchange: Exchange, requests: Requests, editor: Editor
 
     assert exchange.turn
     plan, options = exchange.turn.outcome.plan, exchange.turn.options
-    rows = listed(plan) if plan and not plan.reverses and (press.name == "e" or exchange.picked is not None) else []
+    is_editing = not options and (press.name == "e" or exchange.picked is not None)
+    rows = listed(plan) if plan and not plan.reverses and is_editing else []
     if exchange.picked is not None:
         return _edits_plan(press, exchange, rows, requests, editor)
     if press.name == "enter" and plan:

@@ -1,0 +1,65 @@
+"""Approvals: what agents and daemons wait for, and their record."""
+
+from dataclasses import asdict
+
+from dwim import Column, Context, Table, Text, capability
+from dwim.services.capability.context import USER
+from dwim.services.capability.results import Review
+from dwim.services.capability.slots import Number
+
+
+@capability("what is waiting for my approval", live=True)
+def approvals(context: Context) -> Table:
+    """List the requests that wait for the user's answer."""
+    rows = [
+        {"id": e.number, "time": e.time, "principal": e.principal, "title": e.matter.title, "reason": e.matter.reason}
+        for e in context.oversight.approvals.waiting()
+        if context.principal in (USER, e.principal)
+    ]
+    columns = (
+        Column("id", "number", ""),
+        Column("principal", label=""),
+        Column("title", label=""),
+        Column("time", "time", ""),
+    )
+    note = '"/review" opens the first, and "/review N" another' * (context.principal == USER)
+    return Table(
+        columns, rows, note if rows else "Nothing waits. When an agent or a daemon needs your leave, it shows here"
+    )
+
+
+@capability("review the next request", personal=True, changes=True)
+def review(context: Context, number: Number | None = None) -> Review:
+    """Open a request, to approve it once, for its session or always, or to decline it."""
+    return Review(context.oversight.requests.find(number).number)
+
+
+@capability("decline request 3", personal=True)
+def decline(context: Context, number: Number) -> Text:
+    """Say no to a request."""
+    entry = context.oversight.requests.find(number)
+    context.oversight.requests.decline(entry, context)
+    return Text(f"Declined: {entry.matter.title}", {"id": entry.number})
+
+
+@capability("show the track record of my agents")
+def trust(context: Context) -> Table:
+    """Show each principal's record: approvals in a row, and what was declined, denied or undone."""
+    from dwim.services.policy.trust import REMEMBERED_DAYS, records
+
+    found = records(context.oversight.log, context.pulse, "" if context.principal == USER else context.principal)
+    counts = ("run", "approved", "declined", "denied", "undone")
+    rows = [
+        {"principal": name} | {key: asdict(record)[key] for key in counts}
+        for name, record in sorted(found.items())
+        if name not in (USER, "dwim")
+    ]
+    needed = context.oversight.policy.current().policy.trust_after
+    note = f"Over {REMEMBERED_DAYS} days." + f" After {needed} like approvals in a row, dwim proposes a rule." * bool(
+        needed
+    )
+    columns = (
+        Column("principal", label=""),
+        *(Column(key, "number", "in a row" if key == "run" else None) for key in counts),
+    )
+    return Table(columns, rows, note if rows else "No agent or daemon has asked for anything yet")

@@ -1,0 +1,116 @@
+"""Policy: what a principal may do, before it tries."""
+
+import json
+from dataclasses import replace
+from typing import Annotated, Any
+
+from dwim import Column, Context, Failed, Table, Text, capability
+from dwim.intents.catalog.trying import quoted
+from dwim.services.capability import fence
+from dwim.services.capability.context import USER, another
+from dwim.services.capability.slots import asking
+
+Who = Annotated[str, asking("Which agent or daemon?", "word")]
+_AN_AGENT = r"(?:an? |the |my )?(?:agents?|daemons?)"
+
+
+def _as(context: Context, who: str) -> Context:
+    """The user may look through another's eyes. Others have only their own."""
+    return replace(context, principal=another(who or "agent")) if context.principal == USER else context
+
+
+@capability(
+    "may an agent run git push",
+    opens=rf"(?:policy[ _]check:?|(?:may|can|could) {_AN_AGENT} run|(?:is|are|would) {_AN_AGENT} (?:be )?allowed to run"
+    rf"|(?:does|would) (?:the|my) policy allow) {quoted('command')}\??",
+)
+def policy_check(context: Context, command: str, who: str = "") -> Text:
+    """Judge a command as if an agent had asked for it. Nothing is run."""
+    oversight, asker = context.oversight, _as(context, who)
+    with fence.around(None):
+        case = oversight.case(context.registry["run_command"], {"command": command}, asker)
+        decision = oversight.of_call(case)
+    problem = case.judge.book.problem * (context.principal == USER)
+    data = {"decision": decision.verdict, "reason": f"{decision.reason} {problem}".strip(), "rule": decision.rule}
+    text = f"{decision.verdict}  {decision.reason}"
+    return Text(
+        text,
+        data | {"alternatives": list(decision.alternatives)},
+        "" if decision.is_default else f"Rule: {decision.rule}",
+    )
+
+
+@capability("what may agents do without asking", words="without")
+def allowance(context: Context, who: Who = "") -> Table:
+    """Say what a principal may do, must ask for and may not do, and what is left of its budgets."""
+    from dwim.services.gate import foresight
+
+    asker = _as(context, who)
+    with fence.around(None):
+        rows = [{"about": about, "value": value} for about, value in foresight.allowance(context, asker.principal)]
+    rows += [{"about": "left", "value": row["state"], **row} for row in _left(asker)]
+    note = f"Rules go in {context.show(context.oversight.policy.path)}" * (context.principal == USER)
+    return Table((Column("about", "whole", ""), Column("value", "prose", "")), rows, note)
+
+
+@capability("how much of the budget is left", live=True)
+def budget(context: Context) -> Table:
+    """Show what is left of each budget, and of each limit on calls."""
+    return Table((Column("state", label=""), Column("rule", label="")), _left(context))
+
+
+def _left(context: Context) -> list[dict[str, Any]]:
+    return [
+        {
+            "state": f"{each.amount(max(0, each.most - each.used))} of {each.amount(each.most)} {each.name}",
+            "name": each.name,
+            "left": each.left,
+            "rule": each.rule,
+        }
+        for each in context.oversight.ledger.measures(context.oversight.policy.current().policy, context)
+    ]
+
+
+@capability(
+    '/simulate [{"capability": "run_command", "arguments": {"command": "git status"}}]',
+    opens=r"simulate (?P<calls>\[\s*\{.*\])",
+)
+def simulate(context: Context, calls: list[dict[str, Any]] | str) -> Table:
+    """Say of each of some calls whether it would be allowed, what it costs and what it would change."""
+    from dwim.services.gate import foresight
+    from dwim.services.policy.ledger import dollars
+
+    try:
+        listed = json.loads(calls) if isinstance(calls, str) else calls
+        pairs = [(str(call["capability"]), dict(call.get("arguments") or {})) for call in listed]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Failed(
+            "bad_argument", 'Give a JSON list of calls, each like {"capability": …, "arguments": {…}}.'
+        ) from None
+    rows = list(foresight.simulate(context, pairs))
+    total = sum(row["cost"] for row in rows if row["decision"] != "deny")
+    columns = (Column("decision", "whole", ""), Column("capability", label=""), Column("reason", "prose", ""))
+    return Table(columns, rows, f"It would cost {dollars(total)}. Nothing was changed")
+
+
+@capability(
+    "/propose_policy {decision: allow, command: make test} because it is run after each edit",
+    opens=r"propose_policy (?P<rules>.+?)(?: because (?P<reason>.+))?",
+)
+def propose_policy(context: Context, rules: str, reason: str = "") -> Text:
+    """Propose rules for policy.yaml, in YAML. The user sees them as a diff, and only the user applies it."""
+    oversight = context.oversight
+    source = "rules:\n" + "".join(f"  {line}\n" for line in rules.splitlines() if line.strip() != "rules:")
+    proposed = oversight.policy.parse(source.encode(errors="replace"), "The proposal").policy.rules
+    if not 0 < len(proposed) <= 10:
+        raise Failed(
+            "bad_argument", "A proposal has from one to ten rules, such as {decision: allow, command: make test}."
+        )
+    own = [context.principal] * (context.principal != USER)
+    with fence.around(None):
+        entry = oversight.requests.propose(
+            context, [replace(rule, principal=rule.principal or own) for rule in proposed], reason
+        )
+    return Text(
+        f"It waits for the user as request {entry.number}. Until then, nothing has changed.", {"request": entry.number}
+    )

@@ -100,12 +100,12 @@ class Policy:
         _require_sane(self)
 
 
-DEFAULT_BUDGET = Budget(session=2, day=5, month=50)
-DEFAULT_LIMIT = Limit(seconds=600, calls=5000, calls_per_minute=600)
-"""Each figure holds wherever the file gives none."""
-
-
 def _require_sane(shape: object) -> None:
     for name, value in vars(shape).items():
         if type(value) in (int, float) and not (math.isfinite(value) and 0 <= value <= 1e9):
             raise ValueError(f"{name}: it must be from 0 to a billion")
+
+
+DEFAULT_BUDGET = Budget(session=2, day=5, month=50)
+DEFAULT_LIMIT = Limit(seconds=600, calls=5000, calls_per_minute=600)
+"""Each figure holds wherever the file gives none."""

@@ -149,7 +149,9 @@ class Journal:
             revision = database.execute("SELECT coalesce(max(revision), 0) + 1 FROM changes").get
             if run.change is None:
                 row = (_encode(run.title), run.principal, run.session, when, revision, effects, saved, _encode(caveat))
-                database.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?, ?, ?, NULL)", row)
+                database.execute(
+                    "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, 'applied', ?, ?, ?, ?, NULL, NULL)", row
+                )
             else:
                 database.execute(
                     "UPDATE changes SET state = iif(state = 'applied', 'undone', 'applied'), "

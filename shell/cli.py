@@ -206,7 +206,8 @@ def _call(options: argparse.Namespace) -> int:
     given = vars(options)
     runtime, name = _runtime(given.get("principal")), options.capability
     arguments = sandbox_cli.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
-    route = Route("slash", f"/{name} {arguments.get('command', '')}".strip(), name, arguments)
+    subject = arguments.get("command") or arguments.get("number") or ""
+    route = Route("slash", f"/{name} {subject}".strip(), name, arguments)
     flags = Flags(options.json, options.yes, options.dry_run, answer=given.get("answer") or "once")
     return handle(runtime, route, replace(flags, prints_data=given.get("prints_data", False)))
 

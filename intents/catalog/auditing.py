@@ -8,6 +8,9 @@ from dwim import Column, Context, Count, Failed, Table, Text, capability
 from dwim.services.capability.slots import Period, asking
 from dwim.services.system import units
 
+_LOOKING_BACK = ("why_blocked", "audit", "audit_verify", "sessions", "replay", "approvals")
+"""Looking at the log is in the log too, but is not what anyone looks for."""
+
 
 @capability("why was that blocked", personal=True, words="why not")
 def why_blocked(context: Context) -> Table | Text:
@@ -41,7 +44,7 @@ def audit(context: Context, period: Period | None = None, count: Count = 50) -> 
 
     log, (since, until) = context.oversight.log, period or (None, None)
     events = (e for e in log.latest_first(context.pulse, since=since or 0) if until is None or e.time < until)
-    rows = list(itertools.islice(told(log, (e for e in events if e.facts.get("intent") != "audit")), count))
+    rows = list(itertools.islice(told(log, (e for e in events if e.facts.get("intent") not in _LOOKING_BACK)), count))
     columns = (Column("time", "time", ""), Column("principal", label=""), Column("what", label=""))
     return Table(columns, rows, "" if rows else "Nothing is in the log for that time")
 
@@ -63,7 +66,7 @@ def sessions(context: Context, count: Count = 20) -> Table:
     """List dwim's sessions, the latest first."""
     from dwim.services.events import telling
 
-    rows = telling.sessions(context.oversight.log, context.pulse, count)
+    rows = telling.sessions(context.oversight.log, context.pulse, count, _LOOKING_BACK)
     columns = (
         Column("session", "whole"),
         Column("time", "time", ""),
@@ -79,7 +82,8 @@ def replay(context: Context, session: Annotated[str, asking("Which session?", "w
     from dwim.services.events import telling
 
     log = context.oversight.log
-    earlier = (row["session"] for row in telling.sessions(log, context.pulse, 2) if row["session"] != context.session)
+    latest = telling.sessions(log, context.pulse, 2, _LOOKING_BACK)
+    earlier = (row["session"] for row in latest if row["session"] != context.session)
     session = session.lower() or next(earlier, "")
     if not (events := session and telling.session_called(log, context.pulse, session)):
         raise Failed(

@@ -1,7 +1,7 @@
 """The log, told in words: what was refused, what was decided, and a whole session. Nothing here runs anything."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from dwim.services.capability.context import USER
@@ -20,7 +20,7 @@ def refusals(log: EventLog, pulse: Pulse) -> Iterator[dict[str, Any]]:
     pending: Event | None = None
     for event in log.latest_first(pulse, "deny", "ask", "denied"):
         is_decision = event.facts.get("verdict") == "deny" or (
-            event.facts.get("verdict") == "ask" and event.principal != USER
+            event.facts.get("verdict") == "ask" and event.principal != USER and not event.facts.get("deferred")
         )
         is_its_cause = (
             pending and is_decision and (event.session, event.facts["rule"]) == (pending.session, pending.facts["rule"])
@@ -56,7 +56,7 @@ def sentence(log: EventLog, event: Event) -> str:
         took = f" after {units.duration(facts['seconds'])}" if facts.get("seconds", 0) >= 1 else ""
         return f"ended with status {facts.get('status')}{took}" if facts.get("status") or took else ""
     if "verdict" in facts:
-        if event.principal == USER and facts["verdict"] != "deny":
+        if (event.principal == USER and facts["verdict"] != "deny") or facts.get("deferred"):
             return ""
         what, *reason = text.rsplit("\n", 1) if facts["verdict"] != "allow" else [text]
         said = f"{_VERDICTS.get(facts['verdict'])} {facts.get('capability', '')} {what.removesuffix('{}')}".strip()
@@ -89,11 +89,11 @@ def told(log: EventLog, events: Iterator[Event]) -> Iterator[dict[str, Any]]:
             }
 
 
-def sessions(log: EventLog, pulse: Pulse, most: int) -> list[dict[str, Any]]:
-    """The latest first, with each one's last line."""
+def sessions(log: EventLog, pulse: Pulse, most: int, passed_over: Container[str]) -> list[dict[str, Any]]:
+    """The latest first, with each one's last line that is for none of these intents."""
     found: dict[str, dict[str, Any]] = {}
     for event in log.latest_first(pulse, "request"):
-        is_a_line = event.kind == "request" and event.facts.get("intent") not in ("replay", "sessions")
+        is_a_line = event.kind == "request" and event.facts.get("intent") not in passed_over
         if is_a_line and event.session not in found:
             found[event.session] = {
                 "session": event.session,

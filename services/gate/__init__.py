@@ -67,7 +67,8 @@ class Gate:
                     self.oversight.note(case, "call", decision, case.command or case.arguments_text)
                     return self._ask_leave(outcome, case, leave, decision, dry_run)
                 case, decision = replace(case, approved=decision.asked), Decision("allow", f"request {number}")
-            self.oversight.note(case, "call", decision, case.command or case.arguments_text, not capability.changes)
+            text, deferred = case.command or case.arguments_text, decision.can_wait or None
+            self.oversight.note(case, "call", decision, text, not capability.changes, deferred=deferred)
             return self._make(outcome, capability, case, dry_run)
 
         capability = self._registry.get(name)

@@ -27,6 +27,7 @@ _ANSWERS_VERSION = re.compile(
 _ASKS_VERSION = re.compile(
     r"\S+ --(?:version|help)|(?:python[\d.]*|pip3?|ssh|tmux|cargo|rustc|nginx|psql) -V|(?:javac?|ffmpeg) -version"
     r"|(?:node|npm|yarn|pnpm|ruby|php|perl|nginx|docker|gcc|tsc|mvn) -v|(?:terraform|helm|gh) version(?: --short)?"
+    r"|(?:gcc|g\+\+|cc|clang) -dump(?:version|fullversion|machine)"
 )
 _SED = Usage(
     only="-n -E -r -s -u -z --quiet --silent --regexp-extended --null-data --posix --sandbox -e "

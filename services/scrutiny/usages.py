@@ -53,7 +53,7 @@ def _table() -> dict[str, str]:
 
 @cache
 def usage_of(program: str) -> Usage | None:
-    if (entry := _table().get(program, _table().get(re.sub(r"(?<=[a-z])-?\d[\d.]*$", "", program)))) is None:
+    if (entry := _table().get(re.sub(r"(?<=^pip)[\d.]+$", "", program))) is None:
         return None
     usage = Usage()
     for key, _, value in (word.partition("=") for word in shlex.split(entry)):
@@ -91,6 +91,11 @@ def parse(words: Sequence[str], usage: Usage, stop_at_operand: bool = False) -> 
 _SWITCHES = """--user --system --no-pager --failed --all --full --no-legend --json --quiet --global --version --help
 --disable-pip-version-check -a -g -l -q -4 -6 -br -brief -c -d -s -j -o -p -h""".split()
 """Known to take no value before a verb, unless a program lists them as `valued`."""
+_OMINOUS = re.compile(
+    r"--(?!no-)(?:[\w-]*-)?(?:program|prog|command|cmd|exec|pager|editor|plugin|helper|hook|write|save|delete|remove)"
+    r"|--(?:out|output|log|dump)-?(?:file|dir)|--in-?place"
+)
+"""Options that write or run something in whichever program has them, for those that the table does not know."""
 
 
 def change_by(program: str, usage: Usage, parsed: Parsed) -> str:
@@ -98,7 +103,8 @@ def change_by(program: str, usage: Usage, parsed: Parsed) -> str:
     is_guarded = usage.never or usage.only or usage.verbs or usage.most or usage.operands
     if parsed.has_unknown and is_guarded and usage.style != "lenient":
         return f"a word that is known only when it runs could make {program} write"
-    if option := parsed.has(usage.never):
+    ominous = (name for name, _ in parsed.options if _OMINOUS.fullmatch(name) and program not in ("echo", "printf"))
+    if option := parsed.has(usage.never) or next(ominous, ""):
         return f"{program} {option} writes, or runs something"
     if usage.only and (option := next((name for name, _ in parsed.options if name not in usage.only), "")):
         return f"{program} {shown(option)} is not known to only read"

@@ -36,6 +36,7 @@ bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/shell.py
 	$(BIN)/python benchmarks/scanning.py
 	$(BIN)/python benchmarks/undo.py
+	$(BIN)/python benchmarks/policy.py $(DATA)
 	$(BIN)/dwim eval
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 

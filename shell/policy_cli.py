@@ -24,7 +24,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     add_principal(check, "for this principal", "who")
     simulate = add("simulate", "say what would come of a list of calls", "simulate")
     simulate.add_argument(
-        "calls", metavar="JSON", type=_text_or_input, help='[{"capability": …, "arguments": …}], or -'
+        "calls", metavar="JSON", type=_text_or_input, help='["COMMAND", {"capability": …, "arguments": …}], or -'
     )
     simulate.set_defaults(principal="agent")
     add_principal(simulate, "for this principal")

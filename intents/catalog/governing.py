@@ -71,35 +71,39 @@ def _left(context: Context) -> list[dict[str, Any]]:
     ]
 
 
-@capability(
-    '/simulate [{"capability": "run_command", "arguments": {"command": "git status"}}]',
-    opens=r"simulate (?P<calls>\[\s*\{.*\])",
-)
-def simulate(context: Context, calls: list[dict[str, Any]] | str) -> Table:
+@capability('/simulate ["git status", "rm notes.txt"]', opens=r'simulate (?P<calls>\[\s*[{"].*\])')
+def simulate(context: Context, calls: list[dict[str, Any] | str] | str) -> Table:
     """Say of each of some calls whether it would be allowed, what it costs and what it would change."""
     from dwim.services.gate import foresight
     from dwim.services.policy.ledger import dollars
 
     try:
         listed = json.loads(calls) if isinstance(calls, str) else calls
-        pairs = [(str(call["capability"]), dict(call.get("arguments") or {})) for call in listed]
+        pairs = [_call_of(each) for each in (listed if isinstance(listed, list) else [listed])]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise Failed(
-            "bad_argument", 'Give a JSON list of calls, each like {"capability": …, "arguments": {…}}.'
-        ) from None
+        advice = 'Give a JSON list, of commands or of calls like {"capability": …, "arguments": {…}}.'
+        raise Failed("bad_argument", advice) from None
     rows = list(foresight.simulate(context, pairs))
     total = sum(row["cost"] for row in rows if row["decision"] != "deny")
-    columns = (Column("decision", "whole", ""), Column("capability", label=""), Column("reason", "prose", ""))
+    columns = (Column("decision", "whole", ""), Column("call", label=""), Column("reason", "prose", ""))
     return Table(columns, rows, f"It would cost {dollars(total)}. Nothing was changed")
 
 
+def _call_of(entry: Any) -> tuple[str, dict[str, Any]]:
+    if isinstance(entry, str):
+        return "run_command", {"command": entry}
+    return str(entry["capability"]), dict(entry.get("arguments") or {})
+
+
 @capability(
-    "/propose_policy {decision: allow, command: make test} because it is run after each edit",
+    "/propose_policy decision: allow, command: make test because it is run after each edit",
     opens=r"propose_policy (?P<rules>.+?)(?: because (?P<reason>.+))?",
 )
 def propose_policy(context: Context, rules: str, reason: str = "") -> Text:
     """Propose rules for policy.yaml, in YAML. The user sees them as a diff, and only the user applies it."""
-    oversight = context.oversight
+    oversight, rules = context.oversight, rules.strip("\r\n")
+    if "\n" not in rules and not rules.lstrip().startswith(("{", "[", "-")):
+        rules = f"{{{rules}}}"
     source = "rules:\n" + "".join(f"  {line}\n" for line in rules.splitlines() if line.strip() != "rules:")
     proposed = oversight.policy.parse(source.encode(errors="replace"), "The proposal").policy.rules
     if not 0 < len(proposed) <= 10:

@@ -79,6 +79,6 @@ class Outcome:
             "notes": notes,
             "effects": [{key: value for key, value in data.items() if key not in _INTERNAL} for data in effects],
             "applied": self.applied,
-            "failure": self.failure and asdict(self.failure),
+            "failure": self.failure and {k: v for k, v in asdict(self.failure).items() if v or k != "rule"},
             "ms": round(self.ms, 2),
         } | ({"request": asdict(self.request)} if self.request else {})

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from dwim.services.capability import fence
 from dwim.services.config.folders import Folders
 from dwim.services.events.redact import keep_out
 from dwim.services.failure import Failed
@@ -17,6 +18,7 @@ FILE = "keys.yaml"
 IN_KEYRING = "(in the keyring)"
 """What the file holds in place of such a key, so that it can be listed, and a locked keyring asked only for its own."""
 _SERVICE = "dwim"
+_taught: set[tuple[Path, int]] = set()
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,13 @@ class Keys:
             raise Failed("bad_config", f"{place[0] if place else self.path} cannot be read. {advice}") from None
         keep_out(value for value in keys.values() if value != IN_KEYRING)
         return keys
+
+    def teach_the_redactor(self) -> None:
+        """It costs one stat while the file stays as it is."""
+        with contextlib.suppress(Failed, OSError), fence.around(None):
+            if (stamp := (self.path, self.path.stat().st_ctime_ns)) not in _taught:
+                _taught.add(stamp)
+                self.stored()
 
     def set(self, name: str, value: str, in_file: bool = False) -> str:
         """Returns where it went."""

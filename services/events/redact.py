@@ -76,6 +76,10 @@ def redact_data(data: Data, env: Mapping[str, str]) -> Data:
 
 
 def _values_in(env: Mapping[str, str]) -> list[str]:
+    if "HOME" in env:
+        from dwim.services.config.keys import Keys
+
+        Keys(env).teach_the_redactor()
     named = (v for name, v in env.items() if len(v) >= SHORTEST and not v.startswith("/") and is_secret_name(name))
     return sorted({*named, *_known}, key=len, reverse=True)
 

@@ -25,7 +25,8 @@ def simulate(context: Context, calls: Sequence[tuple[str, Mapping[str, Any]]]) -
     measures = oversight.ledger.measures(oversight.policy.current().policy, context)
     for name, arguments in calls:
         context.pulse()
-        row: dict[str, Any] = {"capability": name, "cost": 0, "effects": None, "failure": None}
+        call = arguments.get("command", "") if name == "run_command" else name
+        row: dict[str, Any] = {"capability": name, "call": call, "cost": 0, "effects": None, "failure": None}
         decision = Decision("deny", "")
         try:
             if (capability := context.registry.get(name)) is None:

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from dwim.services.capability import fence
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.config.folders import Folders
-from dwim.services.config.keys import Keys
 from dwim.services.config.settings import Settings
 from dwim.services.effects.effect import Execute, Plan
 from dwim.services.events.log import EventLog
@@ -136,8 +135,6 @@ class Oversight:
             return
         from dwim.services.sandbox.box import Boxes
 
-        with suppress(Failed, OSError):
-            Keys(case.caller.env).stored()
         hidden = [*self._settings.hidden_paths, *hidden_from(case.judge, case.inner, case.acts, case.approved)]
         named = [act.subject for act in case.acts if act.kind == "host"] + [
             act.subject for act in case.approved if act.use

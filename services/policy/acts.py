@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from dwim.services.capability.declaration import Capability
 from dwim.services.effects import effect as effects
 from dwim.services.files.selector import Selector
 from dwim.services.scrutiny.conduct import changes_plainly
-from dwim.services.scrutiny.findings import Findings, Use, Words
+from dwim.services.scrutiny.findings import Findings, Use, Words, is_known
 from dwim.services.scrutiny.survey import survey
 
 Kind = Literal["call", "personal", "command", "path", "host", "variable", "effect"]
@@ -36,6 +37,8 @@ class Act:
     """Whether a plan will follow that shows what comes of it, so that the question can wait for that."""
     contained: bool = False
     """Whether it happens in a sandbox that the caller chose, from which nothing leaves unjudged."""
+    folders: Words = ()
+    """Each that the command may run in, with its links resolved; "" for one that cannot be told."""
 
 
 def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> list[Act]:
@@ -61,11 +64,11 @@ def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller
 
 
 def of_command(findings: Findings, capability: str, contained: bool = False) -> Iterator[Act]:
+    resolve_folder = cache(lambda folder: _resolved(folder) if is_known(folder) else "")
     for part in findings.parts:
         previewed = bool(part.change) and changes_plainly(part.words)
-        yield Act(
-            "command", capability, command=part.words, change=part.change, previewed=previewed, contained=contained
-        )
+        act = Act("command", capability, command=part.words, change=part.change, previewed=previewed)
+        yield replace(act, contained=contained, folders=tuple(map(resolve_folder, part.folders)))
     for touch in dict.fromkeys(findings.touches):
         real, is_changed = _resolved(touch.path), touch.use in ("write", "any")
         typed, whole = os.path.normpath(touch.path), touch.use in ("tree", "any")

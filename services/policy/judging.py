@@ -96,8 +96,11 @@ class Judge:
 
     def matches(self, rule: Rule, act: Act) -> bool:
         widely = rule.decision != "allow"
-        if (rule.capability and not patterns.names_capability(rule.capability, act.capability)) or (
-            rule.within and not any(self.book.path(each).covers(self._real_cwd) for each in rule.within)
+        if rule.capability and not patterns.names_capability(rule.capability, act.capability):
+            return False
+        if rule.within and not (any if widely else all)(
+            any(self.book.path(each).covers(folder) for each in rule.within) if folder else widely
+            for folder in act.folders or [self._real_cwd]
         ):
             return False
         if rule.command:

@@ -128,13 +128,15 @@ class Conduct:
         else:
             self.touch(target, "write")
 
-    def _note(self, words: Words, change: str = "") -> None:
-        self._findings.parts.append(Part(words, change))
+    def _note(self, words: Words, change: str = "", folders: Sequence[str] = ()) -> None:
+        self._findings.parts.append(Part(words, change, tuple(folders or self.folders)))
 
     def _by_usage(self, program: str, rest: Words, words: Words, folders: Sequence[str] = ()) -> None:
         if (usage := usage_of(program)) is None:
             is_well_known = program in _CHANGING or program.startswith("git ")
-            self._note(words, f"{program} {'changes things' if is_well_known else 'is not known to only read'}")
+            self._note(
+                words, f"{program} {'changes things' if is_well_known else 'is not known to only read'}", folders
+            )
             self._touch_all(words)
             return
         parsed = parse(rest, usage)
@@ -147,7 +149,7 @@ class Conduct:
             change = "a word that is known only when it runs could make printf set a variable"
         if program == "kill" and rest[:1] == ("-l",):
             change = ""
-        self._note(words, change)
+        self._note(words, change, folders)
         if change:
             self._touch_all(words)
         elif usage.sees == "host":
@@ -232,7 +234,7 @@ class Conduct:
         if not call.words:
             self._note(words)
         elif (change := git.change_by_listing(call.words[0], call.words[1:])) is not None:
-            self._note(words, change)
+            self._note(words, change, folders)
         else:
             self._by_usage(f"git {shown(call.words[0])}", call.words[1:], words, folders)
 

@@ -25,6 +25,8 @@ class Part:
     words: Words
     change: str = ""
     """Why it may do more than read, as a clause. Empty if it only reads."""
+    folders: Words = ()
+    """Each that it may run in."""
 
 
 @dataclass(frozen=True)

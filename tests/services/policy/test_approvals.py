@@ -1,0 +1,223 @@
+import sqlite3
+import subprocess
+import threading
+from dataclasses import replace
+
+import pytest
+
+from dwim.services.gate import approvals
+from support import DWIM, environment, picture, put, run_dwim, run_json, until
+
+
+def waiting(world):
+    return [row["title"] for row in world.own("approvals").result.rows]
+
+
+def test_a_request_outlives_its_process_and_is_applied_once(world):
+    asked = world.trash(file := put(world.project / "a"))
+    assert world.trash(file).request.number == asked.request.number and file.exists()
+    later = world.restarted()
+    shown = later.own("review")
+    assert later.gate.approve(shown, later.user).applied and not file.exists()
+    assert not later.gate.approve(shown, later.user).ok and waiting(later) == []
+    assert world.gate.wait(asked, world.agent).applied
+    assert later.own("undo").applied and file.exists()
+
+
+def test_an_approval_covers_only_the_plan_that_was_shown(world):
+    asked = world.trash(file := put(world.project / "a"))
+    shown = world.own("review")
+    other = world.own("trash", files={"paths": [str(put(world.project / "b"))]}).plan
+    assert world.gate.approve(replace(shown, plan=other), world.user).failure.code == "stale_plan"
+    file.write_text("edited since")
+    assert not world.gate.approve(shown, world.user).ok and file.exists() and (world.project / "b").exists()
+    assert world.gate.wait(asked, world.agent).failure.category == "conflict"
+
+
+def test_leave_to_run_a_command_is_for_that_command_once(world):
+    assert world.run_approved("perl -e 'print 6*7'").result.text == "42"
+    assert world.run("perl -e 'print 6*7'").request
+    world.answer(world.run("perl -e 'print 1'"))
+    assert world.run("perl -e 'print 2'").request
+    assert world.gate.call(
+        "run_command", {"command": "perl -e 'print 1'"}, replace(world.agent, principal="agent:other")
+    ).request
+    assert world.run("perl -e 'print 1'").result.text == "1"
+
+
+def test_an_approved_command_asks_again_only_for_what_is_outside_the_project(world, home):
+    assert world.run_approved("perl -e 'mkdir q(inside)'").applied and (world.project / "inside").is_dir()
+    assert world.run_approved("perl -e 'mkdir q(../outside)'").request.reason == "It would change ~/outside."
+    assert not (home / "outside").exists()
+
+
+def test_no_other_principal_answers(world):
+    asked = world.trash(file := put(world.project / "a"))
+    for caller in (world.agent, replace(world.agent, principal="remote:phone")):
+        assert world.gate.approve(asked, caller).failure.rule == "user-only"
+        assert world.gate.approve(replace(asked, request=None), caller).failure.rule == "user-only"
+        for name in ("review", "decline"):
+            assert world.gate.call(name, {"number": 1}, caller).failure.rule == "user-only"
+    assert file.exists() and world.answer(asked).applied
+
+
+def test_no_is_told_to_the_asker(world):
+    asked = world.trash(file := put(world.project / "a"))
+    assert world.answer(asked, "no").ok and file.exists()
+    assert world.gate.wait(asked, world.agent).failure.code == "declined"
+
+
+def test_this_session_covers_the_like_in_that_session_alone(world, home):
+    assert world.answer(world.trash(put(world.project / "logs/a")), "session").applied
+    assert world.trash(put(world.project / "logs/b")).applied and world.trash(put(world.project / "c")).request
+    for stranger in (replace(world.agent, session="next"), replace(world.agent, principal="agent:other")):
+        assert world.gate.call("trash", {"files": {"paths": [str(put(world.project / "logs/d"))]}}, stranger).request
+    assert not world.policy_path.exists()
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_always_adds_a_narrow_rule_and_keeps_the_users_comments(world, ending):
+    own = "# mine\nrules:\n  - decision: deny  # never\n    command: git push\n\n# money\nbudgets: {day: 1}\n".replace(
+        "\n", ending
+    )
+    world.policy(own)
+    assert world.answer(world.run("perl -e 'print 1'"), "always").ok
+    text = world.policy_path.read_bytes().decode()
+    added = "  - decision: allow\n    principal: agent:tidy\n    command: perl -e 'print 1'\n    exact: true\n    within: ~/project\n"
+    assert added.replace("\n", ending) in text and all(line in text for line in own.splitlines(keepends=True))
+    assert [world.verdict(line) for line in ("perl -e 'print 1'", "perl -e 'print 1' x", "perl -e 'print 2'")] == [
+        "allow",
+        "ask",
+        "ask",
+    ]
+    assert world.verdict("perl -e 'print 1'", "other") == "ask"
+    assert world.own("undo").applied and world.policy_path.read_bytes().decode() == own
+
+
+def test_a_name_stays_text_in_the_rule_that_is_written(world):
+    odd = world.project / "a*: [x]\n- decision: allow"
+    assert world.answer(world.trash(put(odd / "one")), "always").applied
+    assert len(world.runtime.policy.current().policy.rules) == 1 and world.trash(put(odd / "two")).applied
+    assert world.trash(put(world.project / "ab: x\n- decision: allow/one")).request
+
+
+def test_what_no_rule_could_settle_is_approved_only_once(world, home):
+    asked = world.call("append", text="alias ls=rm", to=str(put(home / ".bashrc")))
+    assert asked.request.answers == ("once", "no") and world.answer(asked, "always").failure.code == "bad_argument"
+
+
+def test_a_rule_written_since_still_denies(world):
+    asked = world.trash(file := put(world.project / "a"))
+    world.rules("decision: deny, capability: trash")
+    assert world.answer(asked).failure.code == "denied" and file.exists()
+
+
+def test_an_agent_proposes_a_diff_and_only_the_user_applies_it(world):
+    assert world.call("propose_policy", rules="{decision: allow, command: make test}", reason="it is run often").ok
+    assert world.verdict("make test") == "ask" and not world.policy_path.exists()
+    shown = world.own("review")
+    assert "+    command: make test" in shown.plan.diff and shown.request.reason == "it is run often"
+    assert world.gate.approve(shown, world.agent).failure.code == "denied"
+    assert world.gate.approve(shown, world.user).applied
+    assert (world.verdict("make test"), world.verdict("make test", "other")) == ("allow", "ask")
+    assert world.call("propose_policy", rules="{decision: allow, comand: x}").failure.code == "bad_config"
+
+
+def approve_some(world, count, start=0):
+    return [world.answer(world.trash(put(world.project / f"logs/{start + n}/x"))) for n in range(count)][-1]
+
+
+def test_a_run_of_approvals_brings_a_proposal_and_nothing_widens_by_itself(world):
+    approve_some(world, 4)
+    assert waiting(world) == []
+    assert "approved 5 requests of agent:tidy in a row" in approve_some(world, 1, 4).result.note
+    assert not world.policy_path.exists() and world.trash(put(world.project / "logs/new/x")).request
+    shown = world.own("review")
+    assert "+    path: ~/project/logs\n" in shown.plan.diff + "\n" and world.gate.approve(shown, world.user).applied
+    assert world.trash(put(world.project / "logs/newer/x")).applied
+
+
+@pytest.mark.parametrize("setback", ["undone", "declined", "denied"])
+def test_a_setback_starts_the_run_again(world, setback):
+    approve_some(world, 4)
+    if setback == "undone":
+        assert world.own("undo").applied
+    elif setback == "declined":
+        world.answer(world.trash(put(world.project / "other")), "no")
+    else:
+        world.run("cat ~/.ssh/id_rsa")
+    approve_some(world, 2, 4)
+    row = world.own("trust").result.rows[0]
+    assert (row["run"], row["approved"], row[setback]) == (2, 6, 1) and waiting(world) == []
+
+
+def test_an_undo_withdraws_the_proposal(world):
+    approve_some(world, 5)
+    assert len(waiting(world)) == 1 and world.own("undo").applied and waiting(world) == []
+
+
+def test_the_queue_is_bounded_and_requests_expire(world, monkeypatch):
+    monkeypatch.setattr(approvals, "MOST_WAITING", 2)
+    *_, third = (world.trash(put(world.project / name)) for name in "abc")
+    assert third.failure.code == "limit_reached" and third.failure.retryable
+    shown = world.own("review")
+    monkeypatch.setattr(approvals, "LASTS_SECONDS", 0)
+    assert "has expired" in world.gate.approve(shown, world.user).failure.message and (world.project / "a").exists()
+
+
+def test_two_viewports_answering_at_once_apply_it_once(world):
+    world.call("append", text="once", to=str(file := put(world.project / "a")))
+    viewports = [(each, each.own("review")) for each in (world, world.restarted())]
+    threads = [threading.Thread(target=each.gate.approve, args=(shown, each.user)) for each, shown in viewports]
+    [thread.start() for thread in threads], [thread.join() for thread in threads]
+    assert file.read_text() == "once\n"
+
+
+def test_simulating_tells_decision_and_effects_and_changes_nothing(world):
+    world.rules("decision: deny, command: git push", "decision: allow, capability: new_folder")
+    put(world.project / "a")
+    before = picture(world.home)
+    calls = [("run_command", {"command": line}) for line in ("ls", "git push", "rm a")] + [
+        ("new_folder", {"names": ["x"]}),
+        ("nonesuch", {}),
+    ]
+    rows = world.call("simulate", calls=[{"capability": name, "arguments": given} for name, given in calls]).result.rows
+    assert [row["decision"] for row in rows] == ["allow", "deny", "ask", "allow", "deny"]
+    assert [[effect["path"] for effect in row["effects"]] for row in rows[2:4]] == [
+        [str(world.project / name)] for name in "ax"
+    ]
+    assert picture(world.home) == before and waiting(world) == []
+
+
+def test_a_principal_is_told_its_own_rules_alone(world):
+    world.rules("decision: allow, principal: tidy, command: make", "decision: allow, principal: other, command: cargo")
+    told = str(world.call("allowance", who="other").result.rows)
+    assert "run make" in told and "cargo" not in told and "$5.00 of $5.00" in told
+
+
+def test_from_the_command_line_yes_approves_nothing_for_an_agent(home, kernel):
+    file = put(home / "project/a")
+    status, outcome = run_json(home, "do", "--as", "tidy", "--yes", "rm a", cwd=file.parent)
+    assert (status, outcome["failure"]["code"], outcome["request"]["number"]) == (
+        3,
+        "needs_approval",
+        1,
+    ) and file.exists()
+    assert run_dwim(home, "approve", "1", "--yes", env=environment(home, DWIM_PRINCIPAL="tidy")).returncode == 1
+    assert run_dwim(home, "approve", "--yes").returncode == 2 and run_dwim(home, "decline", "1").returncode == 0
+    with subprocess.Popen(
+        [DWIM, "do", "--as", "tidy", "--wait", "rm a"], cwd=file.parent, env=environment(home)
+    ) as agent:
+        until(lambda: run_json(home, "approvals")[1]["result"])
+        assert run_dwim(home, "approve", "2", "--yes").returncode == 0
+    assert agent.returncode == 0 and not file.exists()
+
+
+def test_a_queue_of_the_first_format_opens(world):
+    world.runtime.folders.state.mkdir(parents=True, exist_ok=True)
+    with sqlite3.connect(world.runtime.folders.state / "approvals.db") as database:
+        database.executescript(
+            f"{approvals._MIGRATIONS[0]}; PRAGMA user_version = 1; INSERT INTO approvals VALUES ('x', 'p', 'user', 's', 1, 'waiting', NULL)"
+        )
+    assert world.answer(world.trash(put(world.project / "a"))).applied
+    assert database.execute("SELECT state FROM approvals WHERE id = 'x'").fetchall() == [("waiting",)]

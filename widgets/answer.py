@@ -58,7 +58,7 @@ def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most:
         Segment(printable(request.asker), ACCENT),
         Segment(printable(f" {verb} (request {request.number}). {request.reason}")),
     ]
-    scope = f"Session and always allow it to: {'; '.join(request.rules)}"
+    scope = f"2 and 3 would also allow: {'; '.join(request.rules)}"
     tail = paragraph(scope, view.width, DIM) if request.rules and turn.options else []
     keys = [(str(number), option.label.lower()) for number, option in enumerate(turn.options, 1)]
     tail += wrap(keys_line(*keys, *[("Esc", "later")] * bool(most)), view.width) if keys else []

@@ -72,12 +72,12 @@ def wider_rule(narrow: Sequence[Sequence[Rule]], needed: int) -> Rule | None:
 
 
 def _shape(rule: Rule) -> object:
-    return rule.capability, [words_of(command)[0] for command in rule.command], rule.host, rule.within
+    return rule.capability, [words_of(command)[0] for command in rule.command], rule.host, rule.within, bool(rule.path)
 
 
 def _merged(rules: Sequence[Rule]) -> Iterator[Rule]:
     first = rules[0]
-    if first.command:
+    if first.command and not first.path:
         commands = [words_of(rule.command[0]) for rule in rules]
         # `git` or `python` alone would be far more than was approved.
         starts = {command[: max(2, len(_shared_start(commands)))] for command in commands}

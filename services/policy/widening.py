@@ -14,6 +14,7 @@ from dwim.services.policy.judging import Decision, Judge
 from dwim.services.policy.patterns import escaped, is_within
 from dwim.services.policy.rules import Rule
 from dwim.services.policy.source import PolicyFile
+from dwim.services.scrutiny.conduct import changes_plainly
 from dwim.services.scrutiny.findings import is_known
 
 _MOST_VALUES = 5
@@ -25,32 +26,36 @@ def narrow_rules(judge: Judge, decision: Decision) -> list[Rule]:
     if not decision.is_default:
         return []
     base, home = Rule("allow", principal=[judge.principal]), judge.places.home
-    asked, here = decision.asked, [spelt(judge.project, home)]
     rules: list[Rule] = []
-    places: dict[str, list[str]] = {}
-    for act in asked:
-        is_by_command = act.kind == "command" or (act.command is not None and act.kind != "path")
-        if is_by_command and not (act.command and all(map(is_known, act.command))):
+    places: dict[tuple[str, str], list[str]] = {}
+    for act in decision.asked:
+        words = act.command if act.kind != "path" else None
+        # Of a preview, the effects are judged, so its other words can vary.
+        start = words[: 1 + (words[0] == "git")] if words and act.kind == "effect" and changes_plainly(words) else None
+        if words is not None and not (words and all(map(is_known, start or words))):
             return []
-        scope: dict[str, Any] = {"capability": [act.capability]}
-        if is_by_command:
-            scope = {"command": [shlex.join(act.command or ())], "exact": True, "within": here}
+        own = replace(base, capability=[act.capability])
+        if words:
+            own = replace(base, command=[shlex.join(start or words)], exact=not start)
+            own = replace(own, within=[spelt(judge.project, home)])
         if act.kind == "host" and act.subject != "*":
-            rules.append(replace(base, **scope, host=[act.subject]))
-        elif act.kind == "command" or (is_by_command and act.use and is_within(act.subject, judge.project)):
-            rules.append(replace(base, **scope))
+            rules.append(replace(own, host=[act.subject]))
+        elif start and start[0] != "git":
+            places.setdefault(("command", start[0]), []).append(_place_of(act, home))
+        elif act.kind == "command" or (words and act.use and is_within(act.subject, judge.project)):
+            rules.append(own)
         elif act.use:
-            places.setdefault(act.capability, []).append(act.subject if is_by_command else _place_of(act, home))
+            places.setdefault(("capability", act.capability), []).append(act.subject if words else _place_of(act, home))
         else:
             return []
-    for capability, paths in places.items():
+    for (key, name), paths in places.items():
         if not (tops := _tops(paths, home)):
             return []
-        rules.append(replace(base, capability=[capability], path=[spelt(top, home) for top in tops]))
+        scope: dict[str, Any] = {key: [name], "path": [spelt(top, home) for top in tops]}
+        rules.append(replace(base, **scope))
     rules = [rule for at, rule in enumerate(rules) if rule not in rules[:at]]
-    return (
-        rules if len(rules) <= _MOST_VALUES and replace(judge, granted=rules).decide(asked).verdict == "allow" else []
-    )
+    settles = len(rules) <= _MOST_VALUES and replace(judge, granted=rules).decide(decision.asked).verdict == "allow"
+    return rules if settles else []
 
 
 def _place_of(act: Act, home: str) -> str:

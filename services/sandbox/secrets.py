@@ -44,7 +44,7 @@ def key_paths(env: Mapping[str, str], settings: Settings) -> list[Path]:
 
 
 def is_secret_variable(name: str) -> bool:
-    return _SECRET_NAME.search(name) is not None
+    return _SECRET_NAME.search(name) is not None and not name.startswith("GIT_CONFIG_KEY_")
 
 
 def secret_variables(env: Mapping[str, str], settings: Settings) -> set[str]:
@@ -59,4 +59,6 @@ def _holds_a_secret(name: str, value: str) -> bool:
 
 def environment_inside(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
     dropped = secret_variables(env, settings) | _LEADS_OUT
+    if any(name.startswith("GIT_CONFIG_") for name in dropped):  # with one of its list missing, git would not start
+        dropped |= {"GIT_CONFIG_COUNT"}
     return {name: value for name, value in env.items() if name not in dropped}

@@ -56,6 +56,8 @@ SCREENS = {
     "palette": ["\0git"],
     "found": ["seq 100\r", "\x1342"],
     "light": ["trash logs older than 30 days\r", "\x1b]11;rgb:ffff/ffff/ffff\x07"],
+    "request": ["/review\r"],
+    "request_answered": ["/review\r", "3"],
     "narrow": ["organize my downloads\r"],
 }
 
@@ -88,6 +90,8 @@ async def settle(app, pilot):
 async def test_the_screen_is_as_recorded(name, home, kernel, request, monkeypatch):
     monkeypatch.delenv("NO_COLOR", raising=False)
     async with shell(home, (40, 20) if name == "narrow" else (80, 24)) as (app, pilot):
+        for line in ("sed -i s/one/1/ app.py", "make test") if name.startswith("request") else ():
+            run_dwim(home, "do", "--as", "tidy", f"!{line}", cwd=home / "work")
         await settle(app, pilot)
         for keys in SCREENS[name]:
             app.post_message(Typed(split(keys)[0]))

@@ -55,7 +55,8 @@ class World:
 
     def answer(self, waiting, answer="once"):
         """As a viewport does, which knows only the number."""
-        shown = self.own("review", number=getattr(waiting, "request", None).number)
+        assert waiting.request, waiting
+        shown = self.own("review", number=waiting.request.number)
         assert shown.approval, shown.failure
         return self.gate.approve(shown, self.user, answer)
 

@@ -4,9 +4,10 @@ import threading
 from dataclasses import replace
 
 import pytest
+from scenes import GIT
 
 from dwim.services.gate import approvals
-from support import DWIM, environment, picture, put, run_dwim, run_json, until
+from support import DWIM, environment, git, picture, put, run_dwim, run_json, until
 
 
 def waiting(world):
@@ -73,6 +74,22 @@ def test_this_session_covers_the_like_in_that_session_alone(world, home):
     for stranger in (replace(world.agent, session="next"), replace(world.agent, principal="agent:other")):
         assert world.gate.call("trash", {"files": {"paths": [str(put(world.project / "logs/d"))]}}, stranger).request
     assert not world.policy_path.exists()
+
+
+def test_the_like_of_an_edit_is_that_program_in_that_folder(world):
+    [put(world.project / name, "a") for name in ("src/one", "src/two", "other")]
+    asked = world.run("sed -i s/a/b/ src/one")
+    assert asked.request.rules == ("run sed … on ~/project/src",) and world.answer(asked, "session").applied
+    assert world.run("sed -i s/a/c/ src/two").applied
+    assert all(
+        world.run(line).request for line in ("sed -i s/a/c/ other", "rm src/two", "sed -i s/c/d/ src/two; rm src/one")
+    )
+
+
+def test_the_like_of_a_commit_is_any_commit_in_that_project(world):
+    world.user.env.update(GIT), git(world.project, "init")
+    assert world.answer(world.run("git commit --allow-empty -m First"), "always").applied
+    assert world.run("git commit --allow-empty -m Second").applied and world.run("git reset --hard HEAD~").request
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])

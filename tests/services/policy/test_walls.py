@@ -5,8 +5,10 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from dataclasses import replace
 
 import pytest
+from scenes import bare, build
 
 from dwim.services.sandbox.confined import NO_WALLS
 from support import DWIM, Tmux, git, needs, picture, put
@@ -116,8 +118,23 @@ def test_a_repositorys_config_runs_nothing_when_an_agent_reads_it(world, home):
     put(world.project / "a", "two")
     for name in ("git_status", "git_diff", "git_log", "git_show"):
         assert world.call(name).ok
-    world.call("git_blame", file="a"), world.call("git_search", text="one"), world.run("git status; git diff")
+    world.call("git_blame", file="a"), world.call("git_search", text="one")
+    assert " M a" in world.run("git status -s; git diff").result.text
     assert not (home / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "git status -s", "git log --oneline && git branch -a", "git diff", "git stash list", "git blame -s lib.py", "ls -R", "id -u", "uname -a",
+        "diff <(cat app.py) lib.py; echo $?", "sort app.py | uniq -c", "cat <<END\nhere\nEND", "find . -name '*.py' | sort | xargs wc -l", "cd .. && pwd",
+    ],
+)  # fmt: skip
+def test_reading_behind_the_walls_gives_what_a_bare_shell_gives(world, line):
+    project = build(world.project, repository=True) / "app"
+    world.agent = replace(world.agent, cwd=project)
+    outcome = world.run(line)
+    assert outcome.ok and outcome.result.text == bare(project, line).stdout.rstrip("\n")
 
 
 def test_it_sees_the_hosts_processes_but_not_their_environments(world):

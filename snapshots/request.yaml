@@ -1,0 +1,59 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ /review"
+- "  agent:tidy asks (request 1). It would change app.py."
+- "  $ sed -i s/one/1/ app.py"
+- "  1 changed"
+- "  ~ app.py     4 B"
+- "  @@ -1,2 +1,2 @@"
+- "  -one"
+- "  +1"
+- "   2"
+- "  2 and 3 would also allow: run sed … on ~/work"
+- "  1 once   2 for its session   3 always   4 no   Esc later"
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯                                                                        → once"
+- "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
+spans:
+- {row: 10, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 10, column: 2, text: /review, bold: true}
+- {row: 11, column: 2, text: 'agent:tidy', color: '#68a0b3'}
+- {row: 13, column: 2, text: 1 changed, bold: true}
+- {row: 14, column: 2, text: '~ ', color: '#68a0b3'}
+- {row: 14, column: 12, text: '   4 B', color: '#868887'}
+- {row: 15, column: 2, text: '@@ -1,2 +1,2 @@', color: '#868887'}
+- {row: 16, column: 2, text: -one, color: '#cc555a'}
+- {row: 17, column: 2, text: '+1', color: '#98a84b'}
+- {row: 19, column: 2, text: '2 and 3 would also allow: run sed … on ~/work', color: '#868887'}
+- {row: 20, column: 2, text: '1', color: '#68a0b3'}
+- {row: 20, column: 3, text: ' once', color: '#868887'}
+- {row: 20, column: 11, text: '2', color: '#68a0b3'}
+- {row: 20, column: 12, text: ' for its session', color: '#868887'}
+- {row: 20, column: 31, text: '3', color: '#68a0b3'}
+- {row: 20, column: 32, text: ' always', color: '#868887'}
+- {row: 20, column: 42, text: '4', color: '#68a0b3'}
+- {row: 20, column: 43, text: ' no', color: '#868887'}
+- {row: 20, column: 49, text: Esc, color: '#68a0b3'}
+- {row: 20, column: 52, text: ' later', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 22, column: 73, text: → once, color: '#868887'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 45, text: F1, color: '#68a0b3'}
+- {row: 23, column: 47, text: ' help', color: '#868887'}
+- {row: 23, column: 55, text: F4, color: '#68a0b3'}
+- {row: 23, column: 57, text: ' try', color: '#868887'}
+- {row: 23, column: 64, text: Ctrl+J, color: '#68a0b3'}
+- {row: 23, column: 70, text: ' new line', color: '#868887'}

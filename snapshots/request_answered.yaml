@@ -1,0 +1,47 @@
+version: 1
+size: {columns: 80, rows: 24}
+rows:
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- ""
+- "❯ /review"
+- "  1 changed"
+- "  ~ app.py     4 B"
+- "  ✓ Done   undo takes it back"
+- "  Always: run sed … on ~/work."
+- "────────────────────────────────────────────────────────────────────────────────"
+- "❯"
+- "~/work  main*                      /review 1 request waiting   F1 help   F4 try"
+spans:
+- {row: 16, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 16, column: 2, text: /review, bold: true}
+- {row: 17, column: 2, text: 1 changed, bold: true}
+- {row: 18, column: 2, text: '~ ', color: '#68a0b3'}
+- {row: 18, column: 12, text: '   4 B', color: '#868887'}
+- {row: 19, column: 2, text: '✓ Done   ', color: '#98a84b'}
+- {row: 19, column: 11, text: undo, color: '#68a0b3'}
+- {row: 19, column: 15, text: ' takes it back', color: '#868887'}
+- {row: 20, column: 2, text: 'Always: run sed … on ~/work.', color: '#868887'}
+- {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
+- {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 22, column: 2, text: ' ', background: '#c5c8c6'}
+- {row: 23, column: 6, text: '  main*', color: '#68a0b3'}
+- {row: 23, column: 35, text: /review, color: '#68a0b3'}
+- {row: 23, column: 42, text: ' 1 request waiting', color: '#868887'}
+- {row: 23, column: 63, text: F1, color: '#68a0b3'}
+- {row: 23, column: 65, text: ' help', color: '#868887'}
+- {row: 23, column: 73, text: F4, color: '#68a0b3'}
+- {row: 23, column: 75, text: ' try', color: '#868887'}

@@ -40,6 +40,7 @@ def parse_yaml(source: bytes, name: Path | str, shape: type[Shape]) -> Shape:
         line = mark.line if mark else 0
         near = redact(b"".join(source.splitlines()[line : line + 1]).decode(errors="replace").strip(), {})
         advice = " Put quotes around a value that starts with *." * ("alias" in f"{error.context} {error.problem}")
+        advice += " Indent with spaces, not tabs." * ("'\\t'" in f"{error.problem}")
         raise reader.problem(line, f"this is not valid YAML near `{near}` ({error.problem}).{advice}") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise Failed("bad_config", f"{name} cannot be read as YAML. Save it as plain UTF-8 text.") from error
@@ -107,7 +108,10 @@ class _Reader:
             return node.value
         value = self._constructor.construct_object(node)
         if isinstance(value, str):
-            value = value.strip().lower() if origin is Literal else value.removeprefix("$")
+            said = value.strip().lower()
+            value = (
+                {str(each): each for each in inner}.get(said, said) if origin is Literal else value.removeprefix("$")
+            )
         try:
             return pydantic.TypeAdapter(kind).validate_python(value)
         except pydantic.ValidationError as error:

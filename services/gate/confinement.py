@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dwim.services.capability.context import PRINCIPAL_VARIABLE, Caller
-from dwim.services.commands.habits import Habits
 from dwim.services.config.settings import Settings
 from dwim.services.failure import Failed, Refused
 from dwim.services.policy import acts
@@ -19,29 +18,19 @@ from dwim.services.policy.places import search_below
 from dwim.services.sandbox.secrets import environment_inside
 from dwim.services.system import git
 
-_CHANGES_BASH = re.compile(
+_DROPPED = re.compile(
     r"BASH_(?:ENV|FUNC_.*)|ENV|SHELLOPTS|BASHOPTS|CDPATH|GLOBIGNORE|PS4|POSIXLY_CORRECT|LESSOPEN"
+    r"|GIT_CONFIG_(?:COUNT|KEY_.*|VALUE_.*)"
 )
 _FOR_GIT = {"core.fsmonitor": "false", "safe.bareRepository": "explicit"}
 
 
-def confined(caller: Caller, settings: Settings) -> Caller:
+def confined_environment(env: Mapping[str, str], principal: str, settings: Settings) -> dict[str, str]:
     """So that what runs is what was judged: a plain bash, and no program found by a relative path."""
-    env = {
-        name: value
-        for name, value in environment_inside(caller.env, settings).items()
-        if not _CHANGES_BASH.fullmatch(name)
-    }
-    env = {name: value for name, value in env.items() if not name.startswith(("GIT_CONFIG_COUNT", "GIT_CONFIG_VALUE"))}
+    env = {name: value for name, value in environment_inside(env, settings).items() if not _DROPPED.fullmatch(name)}
     path = os.pathsep.join(filter(os.path.isabs, env.get("PATH", os.defpath).split(os.pathsep))) or os.defpath
-    env |= {
-        "PATH": path,
-        "PAGER": "cat",
-        "GIT_PAGER": "cat",
-        "GIT_OPTIONAL_LOCKS": "0",
-        PRINCIPAL_VARIABLE: caller.principal,
-    }
-    return replace(caller, env=env | git.configured({}, _FOR_GIT), habits=Habits("bash"), private=False)
+    own = {"PATH": path, "PAGER": "cat", "GIT_PAGER": "cat", "GIT_OPTIONAL_LOCKS": "0", PRINCIPAL_VARIABLE: principal}
+    return env | own | git.configured({}, _FOR_GIT)
 
 
 def hidden_from(judge: Judge, caller: Caller, call: Sequence[Act], approved: Sequence[Act]) -> list[str]:

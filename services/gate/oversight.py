@@ -6,19 +6,21 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from dwim.services.capability import fence
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
 from dwim.services.capability.declaration import Capability
+from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
 from dwim.services.effects.effect import Execute, Plan
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate.approvals import Approvals
-from dwim.services.gate.confinement import PolicyFence, confined, hidden_from
+from dwim.services.gate.confinement import PolicyFence, confined_environment, hidden_from
 from dwim.services.gate.requests import Requests
 from dwim.services.policy import acts, ledger
 from dwim.services.policy.acts import Act
@@ -27,7 +29,7 @@ from dwim.services.policy.places import Atlas, Places
 from dwim.services.policy.source import PolicyFile
 from dwim.services.scrutiny.survey import survey
 
-_NO_PLACES = Places("", frozenset(), frozenset(), frozenset())
+_PLAIN_BASH = Habits("bash")
 
 
 @dataclass(frozen=True)
@@ -66,22 +68,32 @@ class Oversight:
         self.approvals = Approvals(folders.state)
         self.requests = Requests(self.approvals, policy, log, folders.state)
         self._folders, self._settings, self._lend, self._atlas = folders, settings, lend, Atlas(folders, settings)
+        self._script = folders.config / "policy.py"
+        self._confined = lru_cache(16)(lambda env, principal: confined_environment(dict(env), principal, settings))
 
     def case(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Case:
-        case = replace(self.bare_case(capability.name, caller), arguments=arguments, cost=capability.cost)
-        is_free = caller.principal == USER and not case.judge.book.rules_for(USER)
-        return case if is_free else replace(case, acts=acts.of_call(capability, arguments, case.inner))
+        inner, judge = self._setting(caller)
+        is_free = caller.principal == USER and not judge.book.rules_for(USER)
+        judged = [Act("call", capability.name)] if is_free else acts.of_call(capability, arguments, inner)
+        return Case(capability.name, arguments, caller, inner, judge, judged, capability.cost)
 
     def bare_case(self, name: str, caller: Caller, command: str = "") -> Case:
         """For a plan whose call is over."""
-        book, inner, places = self.policy.current(), caller, replace(_NO_PLACES, home=str(caller.home))
-        if caller.principal not in (USER, HOUSEKEEPER):
-            inner, places = confined(caller, self._settings), self._atlas.places(caller.env)
-        if (seconds := ledger.seconds_for(book.policy, caller.principal)) is not None:
-            inner = replace(inner, deadline=time.monotonic() + seconds)
+        inner, judge = self._setting(caller)
         parts = acts.of_command(survey(command, inner.cwd, inner.env), name) if command else ()
-        judge = Judge(book, places, caller.principal, str(caller.cwd))
         return Case(name, {"command": command}, caller, inner, judge, [Act("call", name), *parts])
+
+    def _setting(self, caller: Caller) -> tuple[Caller, Judge]:
+        """The caller as its capability will see it, and its judge."""
+        book, principal = self.policy.current(), caller.principal
+        seconds = ledger.seconds_for(book.policy, principal)
+        deadline = caller.deadline if seconds is None else time.monotonic() + seconds
+        if principal in (USER, HOUSEKEEPER):
+            places = Places(str(caller.home), frozenset(), frozenset(), frozenset())
+            return replace(caller, deadline=deadline), Judge(book, places, principal, str(caller.cwd))
+        env = self._confined(tuple(caller.env.items()), principal)
+        inner = replace(caller, env=env, habits=_PLAIN_BASH, private=False, deadline=deadline)
+        return inner, Judge(book, self._atlas.places(caller.env), principal, str(caller.cwd))
 
     def of_call(self, case: Case) -> Decision:
         return self._decide(case, case.acts, None)
@@ -157,7 +169,7 @@ class Oversight:
             granted := self.approvals.granted(case.caller.principal, case.caller.session)
         ):
             decision = replace(judge, granted=granted).decide(judged)
-        if not os.path.lexists(path := self._folders.config / "policy.py"):
+        if not os.path.lexists(self._script):
             return decision
         from dwim.services.policy.script import ask_script
 
@@ -167,7 +179,7 @@ class Oversight:
             context = self._lend(
                 case.inner, replace(self._settings, hidden_paths=[*self._settings.hidden_paths, *judge.places.own])
             )
-            said = ask_script(path, context, facts, judged)
+            said = ask_script(self._script, context, facts, judged)
         if said and said.verdict == "ask":
             said = replace(
                 said,

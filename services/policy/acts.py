@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +11,7 @@ from dwim.services.capability.declaration import Capability
 from dwim.services.effects import effect as effects
 from dwim.services.files.selector import Selector
 from dwim.services.scrutiny.conduct import changes_plainly
-from dwim.services.scrutiny.findings import Findings, Use, Words, is_known
+from dwim.services.scrutiny.findings import Findings, Use, Words
 from dwim.services.scrutiny.survey import survey
 
 Kind = Literal["call", "personal", "command", "path", "host", "variable", "effect"]
@@ -38,7 +37,7 @@ class Act:
     contained: bool = False
     """Whether it happens in a sandbox that the caller chose, from which nothing leaves unjudged."""
     folders: Words = ()
-    """Each that the command may run in, with its links resolved; "" for one that cannot be told."""
+    """Each that the command may run in."""
 
 
 def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> list[Act]:
@@ -64,11 +63,11 @@ def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller
 
 
 def of_command(findings: Findings, capability: str, contained: bool = False) -> Iterator[Act]:
-    resolve_folder = cache(lambda folder: _resolved(folder) if is_known(folder) else "")
     for part in findings.parts:
         previewed = bool(part.change) and changes_plainly(part.words)
-        act = Act("command", capability, command=part.words, change=part.change, previewed=previewed)
-        yield replace(act, contained=contained, folders=tuple(map(resolve_folder, part.folders)))
+        yield Act(
+            "command", capability, "", "", None, part.words, part.change, False, previewed, contained, part.folders
+        )
     for touch in dict.fromkeys(findings.touches):
         real, is_changed = _resolved(touch.path), touch.use in ("write", "any")
         typed, whole = os.path.normpath(touch.path), touch.use in ("tree", "any")

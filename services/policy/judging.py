@@ -14,8 +14,9 @@ from dwim.services.policy.patterns import PathPattern, is_within
 from dwim.services.policy.places import Places, first_below, is_secret_by_name
 from dwim.services.policy.rules import STRICTNESS, Policy, Rule, Verdict
 from dwim.services.sandbox.secrets import is_secret_variable
-from dwim.services.scrutiny.findings import shown
+from dwim.services.scrutiny.findings import is_known, shown
 
+_MOST_KEPT = 4096
 _PROPOSE = "propose_policy: ask the user for a rule that allows it"
 
 
@@ -47,6 +48,7 @@ class Rulebook:
     """Whether the file is broken and there is no good one to fall back on."""
     _paths: dict[str, PathPattern] = field(default_factory=dict, compare=False)
     _by_principal: dict[str, list[Rule]] = field(default_factory=dict, compare=False)
+    _near: dict[object, list[Rule]] = field(default_factory=dict, compare=False)
 
     def path(self, pattern: str) -> PathPattern:
         if pattern not in self._paths:
@@ -59,6 +61,20 @@ class Rulebook:
                 r for r in self.policy.rules if patterns.names_principal(r.principal, principal)
             ]
         return self._by_principal[principal]
+
+    def rules_near(self, principal: str, act: Act) -> list[Rule]:
+        """The few that are about its kind of act and its program, so that a decision does not grow with the file."""
+        program = act.command[0] if act.command else ""
+        if (near := self._near.get(key := (principal, program, act.kind == "host", bool(act.use)))) is None:
+            if len(self._near) > _MOST_KEPT:
+                self._near.clear()
+            near = self._near[key] = [
+                rule
+                for rule in self.rules_for(principal)
+                if (act.kind == "host" if rule.host else act.use or not (rule.path or rule.access))
+                and (not rule.command or any(patterns.could_be_program(each, program) for each in rule.command))
+            ]
+        return near
 
     def is_secret(self, path: str) -> bool:
         return is_secret_by_name(path) and not any(self.path(each).covers(path) for each in self.policy.not_secret)
@@ -89,7 +105,8 @@ class Judge:
         )
 
     def ruling(self, act: Act) -> Decision:
-        found = [self._by_rule(rule, act) for rule in self._rules if self.matches(rule, act)]
+        near = (*self.book.rules_near(self.principal, act), *self.granted)
+        found = [self._by_rule(rule, act) for rule in near if self.matches(rule, act)]
         if self.principal != USER and (wall := self._wall(act)):
             found.append(wall)
         return strictest(found) if found else self._default(act)
@@ -99,8 +116,10 @@ class Judge:
         if rule.capability and not patterns.names_capability(rule.capability, act.capability):
             return False
         if rule.within and not (any if widely else all)(
-            any(self.book.path(each).covers(folder) for each in rule.within) if folder else widely
-            for folder in act.folders or [self._real_cwd]
+            any(self.book.path(each).covers(os.path.realpath(folder)) for each in rule.within)
+            if is_known(folder)
+            else widely
+            for folder in act.folders or [self.cwd]
         ):
             return False
         if rule.command:
@@ -136,10 +155,6 @@ class Judge:
         )
 
     @cached_property
-    def _rules(self) -> list[Rule]:
-        return [*self.book.rules_for(self.principal), *self.granted]
-
-    @cached_property
     def _real_cwd(self) -> str:
         return os.path.realpath(self.cwd)
 
@@ -162,7 +177,7 @@ class Judge:
             return Decision("deny", "secrets", f"${act.subject} is a secret.", ("do without it, or ask the user",))
         if act.use is None:
             return None
-        paths, places, name = (act.subject, act.typed), self.places, self._show(act.subject)
+        paths, places, name = {act.subject, act.typed}, self.places, self._show(act.subject)
         takes_all = act.whole and act.kind == "effect"
         if any(map(places.is_own, paths)) or (takes_all and _holds(act.subject, places.own)):
             how = "is" if any(map(places.is_own, paths)) else "holds"
@@ -213,7 +228,9 @@ class Judge:
         )
 
     def _alternatives(self, act: Act) -> Iterator[str]:
-        for rule in (rule for rule in self._rules if rule.decision == "allow"):
+        for rule in (
+            rule for rule in (*self.book.rules_for(self.principal), *self.granted) if rule.decision == "allow"
+        ):
             if act.kind == "host":
                 yield from (f"reach {host}" for host in rule.host)
             elif act.use:

@@ -93,8 +93,12 @@ def require_room(measures: Sequence[Measure], cost: float, calls: int) -> None:
 
 def seconds_for(policy: Policy, principal: str) -> float | None:
     """How long one call may take."""
-    limits = _applying(policy.limits, DEFAULT_LIMIT, principal)
-    return min((limit.seconds for limit in limits if limit.seconds is not None), default=None)
+    own = [
+        each.seconds
+        for each in policy.limits
+        if each.seconds is not None and names_principal(each.principal, principal)
+    ]
+    return min(own, default=None if principal == USER else DEFAULT_LIMIT.seconds)
 
 
 def _measures(read: Any, policy: Policy, caller: Caller, now: datetime) -> Iterator[Measure]:

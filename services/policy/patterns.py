@@ -46,6 +46,11 @@ def words_of(command: str) -> Words:
     return tuple(shlex.split(command))
 
 
+def could_be_program(pattern: str, program: str) -> bool:
+    first = words_of(pattern)[0]
+    return first == program or fnmatchcase(program, first) or fnmatchcase(*map(os.path.basename, (program, first)))
+
+
 def starts_command(pattern: str, words: Words, exact: bool) -> bool:
     """An exact pattern has no wildcards, and is the whole command."""
     wanted = words_of(pattern)

@@ -90,11 +90,14 @@ class Atlas:
 
     def __init__(self, folders: Folders, settings: Settings) -> None:
         self._folders, self._settings = folders, settings
+        self._watched = str(folders.config.parent), str(folders.config)
         self._kept: tuple[object, float, Places] | None = None
 
     def places(self, env: Mapping[str, str]) -> Places:
-        watched = (Path(env.get("HOME", "/")), self._folders.config.parent, self._folders.config)
-        key = ([*map(_modified, watched)], *map(env.get, ("HOME", "PATH", "XDG_CONFIG_HOME", "TMUX")))
+        key = (
+            [*map(_modified, (env.get("HOME", "/"), *self._watched))],
+            *map(env.get, ("HOME", "PATH", "XDG_CONFIG_HOME", "TMUX")),
+        )
         if not (kept := self._kept) or kept[0] != key or kept[1] < time.monotonic():
             kept = self._kept = key, time.monotonic() + _KEPT_SECONDS, self._survey(env)
         return kept[2]
@@ -125,7 +128,7 @@ def _is_in(path: str, places: frozenset[str]) -> bool:
     return bool(path)
 
 
-def _modified(path: Path) -> int:
+def _modified(path: str) -> int:
     try:
         return os.stat(path).st_mtime_ns
     except OSError:

@@ -55,11 +55,14 @@ class PolicyFile:
                 return Rulebook(Policy(), str(self._home))
             from dwim.services.config.yaml_file import read_bounded
 
-            book = self.parse(source := read_bounded(self.path), self.path)
+            if not (source := read_bounded(self.path)) and self._last_good.exists():  # as a failed save leaves it
+                raise Failed("bad_config", f"{self.path} is empty. For the defaults, delete it.")
+            book = self.parse(source, self.path)
         except (Failed, OSError) as error:
             return self._fallen_back(failure_from(error).message)
         with contextlib.suppress(OSError):
-            self._keep(source)
+            if source:
+                self._keep(source)
         return book
 
     def _fallen_back(self, problem: str) -> Rulebook:

@@ -159,7 +159,7 @@ def test_the_strictest_wins_in_any_order(world, rules, condition, first, second)
 @pytest.mark.parametrize(
     "saved",
     [
-        POLICY.replace("\n", "\r\n").encode(), codecs.BOM_UTF8 + POLICY.encode(), POLICY.encode("utf-16"), POLICY.rstrip().encode(),
+        POLICY.replace("\n", "\r\n").encode(), codecs.BOM_UTF8 + POLICY.encode(), POLICY.encode("utf-16"), POLICY.rstrip().replace(": 1", ": '1'").encode(),
         POLICY.replace("allow", "Allow").replace("deny", "DENY").replace("rules", "Rules").encode(), f"---\n\n{POLICY}\n\n".encode(),
     ],
 )  # fmt: skip
@@ -179,6 +179,8 @@ def test_the_file_means_the_same_however_it_is_saved(world, saved):
         ("command: git push", "host: https://example.com", "line 9: `host`"),
         ("make test -j4", "make tests", "line 3: `examples`: the rule does not match `make tests`"),
         ("make install", "make test all", "line 3: `counterexamples`"),
+        (POLICY, "", "is empty"),
+        ("  - decision: allow", "\t- decision: allow", "not tabs"),
         ("version: 1", "version: 2", "line 1: `version`"),
         ("version: 1", "budgets: {day: -1}", "line 1: `day`"),
         ("version: 1", "api_key: sk-123", "dwim keys set"),

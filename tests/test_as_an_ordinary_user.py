@@ -24,8 +24,8 @@ def _opening(scratch):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="they have just run as an ordinary user")
-@pytest.mark.parametrize("folder", ["sandbox", "protection"])
-def test_previews_and_protection_hold_for_an_ordinary_user(folder):
+@pytest.mark.parametrize("folder", ["sandbox", "protection", "policy/test_walls.py"])
+def test_previews_protection_and_walls_hold_for_an_ordinary_user(folder):
     with tempfile.TemporaryDirectory() as scratch:
         os.chown(scratch, NOBODY, NOBODY)
         user = f"setpriv --reuid {NOBODY} --regid {NOBODY} --clear-groups env HOME={scratch} USER=nobody LOGNAME=nobody"

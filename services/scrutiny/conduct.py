@@ -49,6 +49,13 @@ def changes_plainly(words: Words) -> bool:
     return bool(words) and words[0] in _PLAIN and not git.CONTACTING.intersection(words[1:2])
 
 
+def _fd_command(words: Words) -> int:
+    """Where the command that fd runs starts, if it has one that runs to the end and takes whole paths. Else 0."""
+    at = next((at for at, word in enumerate(words, 1) if word in ("-x", "-X", "--exec", "--exec-batch")), 0)
+    is_plain = words[at:] and not any(word == ";" or "{" in word.replace("{}", "") for word in words[at:])
+    return at if is_plain and not any(word.startswith("--strip") for word in words) else 0
+
+
 class Conduct:
     def __init__(
         self, findings: Findings, folders: list[str], env: Mapping[str, str], inner_line: Callable[[str], None]
@@ -87,12 +94,18 @@ class Conduct:
             self._change_folder(words, always_runs)
         elif program == "find":
             self._find(words, depth)
+        elif program in ("fd", "fdfind") and (at := _fd_command(words)):
+            self._by_usage(program, words[1 : at - 1], words)
+            self.command((*(word.replace("{}", NAME) for word in words[at:]), NAME, NAME), depth=depth + 1)
         elif program == "git":
             self._git(words)
         elif program in ("sed", "gsed", "awk", "gawk", "mawk", "nawk"):
             self._script(words)
         elif program == "set":
-            self._note(words, "" if _SET.fullmatch(" ".join(rest)) else "set changes how the rest of the line is read")
+            self._note(
+                words,
+                "" if not rest or _SET.fullmatch(" ".join(rest)) else "set changes how the rest of the line is read",
+            )
         elif re.fullmatch(r"python[\d.]* -m pip", " ".join(words[:3])):
             self._by_usage("pip", words[3:], words)
         elif re.fullmatch(r"python[\d.]* -m json\.tool", " ".join(words[:3])):

@@ -31,6 +31,7 @@ _BLANK = re.compile(rb"(?:[ \t]|\\\n)+")
 _VARIABLE = re.compile(rb"\$([A-Za-z_]\w*|[\d@*#?$!-])|\$\{([A-Za-z_]\w*)\}")
 _WITH_OPERATOR = re.compile(r"\$\{(#?)(\w+)((?::?[-+?]|[#%/^,]).*|:-?\d+(?::-?\d+)?|)\}", re.DOTALL)
 _HARMLESS_TARGET = re.compile(r"/dev/(?:null|stdout|stderr|fd/[12])")
+_LISTS_VARIABLES = re.compile(r"(?:declare|typeset|export|readonly)(?: -[pfFx])?")
 _COMPARES_NUMBERS = ("-eq", "-ne", "-lt", "-le", "-gt", "-ge")
 
 
@@ -107,6 +108,8 @@ class _Walk:
                 raise Unreadable("dwim cannot tell where its comment starts")
         elif kind == "variable_assignment":
             self._assignment(node, exported=False)
+        elif kind == "declaration_command" and _LISTS_VARIABLES.fullmatch(text_of(node)):
+            self._findings.parts.append(Part(tuple(text_of(node).split())))
         elif kind == "declaration_command" and node.children[0].type == "export":
             for child in inner:
                 self._assignment(child, exported=True)

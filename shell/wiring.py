@@ -47,6 +47,19 @@ def current_directory() -> Path:
     return Path(logical if os.path.isabs(logical) and os.path.realpath(logical) == real else real)
 
 
+def _unix_session() -> str | None:
+    """So that the calls of one script, or from one terminal, share their leave and their limits."""
+    import hashlib
+
+    import psutil
+
+    try:
+        leader = psutil.Process(os.getsid(0))
+        return hashlib.sha256(f"{leader.pid} {leader.create_time():.0f}".encode()).hexdigest()[:12]
+    except psutil.Error:
+        return None
+
+
 class Runtime:
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = dict(env)
@@ -154,7 +167,7 @@ class Runtime:
         stepped_down = self.env.get(PRINCIPAL_VARIABLE)
         return Caller(
             principal=another(stepped_down) if stepped_down else USER,
-            session=session or secrets.token_hex(6),
+            session=session or (stepped_down and _unix_session()) or secrets.token_hex(6),
             cwd=cwd,
             env=self.env,
             conversing=bool(session),

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from dwim.services.capability.context import Caller
+
 MASK = "[redacted]"
 SHORTEST = 8
 """A shorter value is masked only where it is written like a secret, since it could be any word."""
 
 Data = TypeVar("Data")
 
+_LONGEST_TITLE = 200
 _NAME = r"(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)"
 _VALUE = r"""(?P<secret>"[^"]*"|'[^']*'|[^\s"'&;|]+)"""
 _BY_NAME = [
@@ -56,6 +59,11 @@ def redact(text: str, env: Mapping[str, str], may_be_code: bool = False) -> str:
     In code, `token = next(tokens)` must stay, so a name alone masks only a value that looks like a key.
     """
     return _masked(text, _values_in(env), may_be_code)
+
+
+def title_for(command: str, caller: Caller) -> str:
+    """How the journal names a command."""
+    return "A private command" if caller.private else redact(command.strip(), caller.env)[:_LONGEST_TITLE]
 
 
 def redact_data(data: Data, env: Mapping[str, str]) -> Data:

@@ -22,7 +22,7 @@ from dwim.services.effects.effect import Effect, Restore
 from dwim.services.effects.journal import Run
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
-from dwim.services.events.redact import redact
+from dwim.services.events.redact import title_for
 from dwim.services.failure import Failed, failure_from
 from dwim.services.protection.checking import Check
 from dwim.services.protection.saving import Saved, Saver
@@ -53,7 +53,7 @@ class Protector:
 
     def before(self, caller: Caller, command: str) -> Protected:
         """It never fails, and gives up at `protect_seconds`. What it could not save is a gap."""
-        title = "A private command" if caller.private else redact(command.strip(), caller.env)[:_LONGEST_TITLE]
+        title = title_for(command, caller)
         run = Run(secrets.token_hex(8), None, title, caller.principal, caller.session, ())
         protected, settings = Protected(run, caller, Saved(time.time_ns())), self._settings
         saved, timer = protected.saved, threading.Timer(settings.protect_seconds, caller.cancel.set)

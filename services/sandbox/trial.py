@@ -7,7 +7,7 @@ from dwim.services.capability.context import Context
 from dwim.services.capability.results import Text
 from dwim.services.effects import transfer
 from dwim.services.effects.effect import Plan, Trial
-from dwim.services.events.redact import redact
+from dwim.services.events.redact import title_for
 from dwim.services.failure import Failed
 from dwim.services.sandbox import preview, running
 from dwim.services.sandbox.box import Box, Boxes
@@ -38,7 +38,7 @@ def try_command(context: Context, command: str, network: bool, hosts: Sequence[s
         trial = Trial(command, ran.status, ran.output, list(ran.walls), preview.summary(changes.effects))
         if not changes.effects:
             return Text(ran.output.rstrip("\n"), asdict(trial), " ".join(["It would change no files.", *notes]))
-        title = "A private command" if context.private else redact(command, context.env)[:200]
+        title = title_for(command, context)
         plan = replace(preview.plan_of(context, title, changes, notes), trial=trial, scratch=box.folder)
         return plan
     except TimeoutError as error:

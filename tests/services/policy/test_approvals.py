@@ -230,6 +230,16 @@ def test_from_the_command_line_yes_approves_nothing_for_an_agent(home, kernel):
     assert agent.returncode == 0 and not file.exists()
 
 
+def test_calls_from_one_terminal_share_a_session(home):
+    a, b, c = (put(home / "project" / name) for name in "abc")
+    run_dwim(home, "do", "--as", "tidy", "rm a", cwd=a.parent), run_dwim(home, "approve", "1", "--yes", "--session")
+    assert run_dwim(home, "do", "--as", "tidy", "rm b", cwd=a.parent).returncode == 0 and not b.exists()
+    assert (
+        run_dwim(home, "do", "--as", "tidy", "rm c", cwd=a.parent, start_new_session=True).returncode == 3
+        and c.exists()
+    )
+
+
 def test_a_queue_of_the_first_format_opens(world):
     world.runtime.folders.state.mkdir(parents=True, exist_ok=True)
     with sqlite3.connect(world.runtime.folders.state / "approvals.db") as database:

@@ -20,6 +20,7 @@ from dwim.services.commands.glance import glance
 from dwim.services.commands.habits import Habits
 from dwim.services.failure import Failed, Failure
 from dwim.services.terminal.dialect import choose_dialect
+from dwim.shell import standing_in
 from dwim.shell.printing import print_answer, say
 from dwim.shell.wiring import Runtime, current_directory
 
@@ -53,13 +54,15 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
             turn, plan_shown = Turn(Outcome("shell", result=Offer(route.text, note="This step was not run"))), False
         elif route.kind == "shell" and caller.principal != USER:
             route = replace(route, kind="slash", intent="run_command", arguments={"command": route.text})
-            turn, plan_shown = _converse(runtime, route, caller, flags)
+            turn, plan_shown = _converse(runtime, route, replace(caller, feed=standing_in.own_input()), flags)
         elif route.kind == "shell":
             turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
         else:
             turn, plan_shown = _converse(runtime, route, caller, flags)
         outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
-        if not flags.json and (route.kind != "shell" or flags.dry_run or steps):
+        if not (flags.json or flags.dry_run) and caller.principal != USER and route.intent == "run_command":
+            standing_in.print_as_the_command(outcome)
+        elif not flags.json and (route.kind != "shell" or flags.dry_run or steps):
             exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
             print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied and not outcome.request)
         caller = _carry_out(outcome.result, caller, flags)
@@ -142,9 +145,11 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
 def _await_answers(runtime: Runtime, turn: Turn, caller: Caller, flags: Flags) -> Turn:
     """Another principal never answers for itself."""
     while (request := turn.outcome.request) and turn.outcome.approval:
-        message = f"{request.reason} It waits for the user as request {request.number}: dwim approve {request.number}"
+        message = f"{request.reason} It waits for the user (dwim approve {request.number})"
         if not flags.wait:
-            failure = Failure("needs_approval", "input", message, True, ("wait for the answer",))
+            is_leave = turn.outcome.plan and turn.outcome.plan.effects[0].kind == "call"
+            advice = "Once it is approved, run it again" if is_leave else "Approving applies it, so do not run it again"
+            failure = Failure("needs_approval", "input", f"{message}. {advice}.", bool(is_leave), ("use --wait",))
             return Turn(replace(turn.outcome, approval=None, failure=failure))
         say(message)
         turn = replace(turn, outcome=runtime.gate.wait(turn.outcome, caller))

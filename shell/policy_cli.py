@@ -11,7 +11,7 @@ AddCommand = Callable[..., argparse.ArgumentParser]
 
 
 def add_principal(parser: argparse.ArgumentParser, about: str, dest: str = "principal") -> None:
-    parser.add_argument("--as", dest=dest, metavar="NAME", default=argparse.SUPPRESS, help=about)
+    parser.add_argument("--as", dest=dest, type=_name, metavar="NAME", default=argparse.SUPPRESS, help=about)
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:
@@ -29,6 +29,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     simulate.set_defaults(principal="agent")
     add_principal(simulate, "for this principal")
     add("budget", "show what is left of the budgets", "budget")
+    add("revoke", "take back all that was allowed for a session", "revoke")
     add("trust", "show each principal's record", "trust")
 
     call("approvals", "list the requests that wait for you", "approvals")
@@ -71,6 +72,12 @@ def check_usage(options: argparse.Namespace) -> None:
             options.parser.error("give a command, as in: dwim policy check 'git push'")
     if options.name == "approve" and options.yes and options.number is None:
         options.parser.error("--yes needs the request's number, so that it approves the one that you saw")
+
+
+def _name(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the name is empty")
+    return text
 
 
 def _text_or_input(text: str) -> str:

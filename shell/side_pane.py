@@ -23,10 +23,13 @@ class SidePane:
     def __init__(self, session: Session) -> None:
         self.name: str | None = None
         self._session, self._outcome = session, Outcome()
+        self._order = list(PANES)
         self._task: asyncio.Task[None] | None = None
 
     def show_next(self) -> None:
-        following = (*PANES, None)[PANES.index(self.name) + 1 if self.name else 0]
+        if not self.name:
+            self._order = sorted(PANES, key=lambda name: not (name == "approvals" and self._session.doorbell.waiting))
+        following = (*self._order, None)[self._order.index(self.name) + 1 if self.name else 0]
         self.close()
         if following:
             self.name, self._task = following, self._session.tasks.spawn(self._follow(following))

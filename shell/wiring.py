@@ -166,8 +166,8 @@ class Runtime:
         session = session or self.env.get(SESSION_VARIABLE)
         stepped_down = self.env.get(PRINCIPAL_VARIABLE)
         return Caller(
-            principal=another(stepped_down) if stepped_down else USER,
-            session=session or (stepped_down and _unix_session()) or secrets.token_hex(6),
+            principal=USER if stepped_down is None else another(stepped_down or "agent"),
+            session=session or (stepped_down is not None and _unix_session()) or secrets.token_hex(6),
             cwd=cwd,
             env=self.env,
             conversing=bool(session),

@@ -20,8 +20,8 @@ rows:
 - "  -one"
 - "  +1"
 - "   2"
-- "  2 and 3 would also allow: run sed … on ~/work"
-- "  1 once   2 for its session   3 always   4 no   Esc later"
+- "  2 and 3 would also allow: edit files in ~/work"
+- "  Enter once   2 for its session   3 always   n no   Esc later"
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯                                                                        → once"
 - "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
@@ -35,17 +35,17 @@ spans:
 - {row: 15, column: 2, text: '@@ -1,2 +1,2 @@', color: '#868887'}
 - {row: 16, column: 2, text: -one, color: '#cc555a'}
 - {row: 17, column: 2, text: '+1', color: '#98a84b'}
-- {row: 19, column: 2, text: '2 and 3 would also allow: run sed … on ~/work', color: '#868887'}
-- {row: 20, column: 2, text: '1', color: '#68a0b3'}
-- {row: 20, column: 3, text: ' once', color: '#868887'}
-- {row: 20, column: 11, text: '2', color: '#68a0b3'}
-- {row: 20, column: 12, text: ' for its session', color: '#868887'}
-- {row: 20, column: 31, text: '3', color: '#68a0b3'}
-- {row: 20, column: 32, text: ' always', color: '#868887'}
-- {row: 20, column: 42, text: '4', color: '#68a0b3'}
-- {row: 20, column: 43, text: ' no', color: '#868887'}
-- {row: 20, column: 49, text: Esc, color: '#68a0b3'}
-- {row: 20, column: 52, text: ' later', color: '#868887'}
+- {row: 19, column: 2, text: '2 and 3 would also allow: edit files in ~/work', color: '#868887'}
+- {row: 20, column: 2, text: Enter, color: '#68a0b3'}
+- {row: 20, column: 7, text: ' once', color: '#868887'}
+- {row: 20, column: 15, text: '2', color: '#68a0b3'}
+- {row: 20, column: 16, text: ' for its session', color: '#868887'}
+- {row: 20, column: 35, text: '3', color: '#68a0b3'}
+- {row: 20, column: 36, text: ' always', color: '#868887'}
+- {row: 20, column: 46, text: n, color: '#68a0b3'}
+- {row: 20, column: 47, text: ' no', color: '#868887'}
+- {row: 20, column: 53, text: Esc, color: '#68a0b3'}
+- {row: 20, column: 56, text: ' later', color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}

@@ -21,7 +21,7 @@ rows:
 - "  1 changed"
 - "  ~ app.py     4 B"
 - "  ✓ Done   undo takes it back"
-- "  Always: run sed … on ~/work."
+- "  Always, until \"undo 1\": edit files in ~/work."
 - "────────────────────────────────────────────────────────────────────────────────"
 - "❯"
 - "~/work  main*                      /review 1 request waiting   F1 help   F4 try"
@@ -34,7 +34,7 @@ spans:
 - {row: 19, column: 2, text: '✓ Done   ', color: '#98a84b'}
 - {row: 19, column: 11, text: undo, color: '#68a0b3'}
 - {row: 19, column: 15, text: ' takes it back', color: '#868887'}
-- {row: 20, column: 2, text: 'Always: run sed … on ~/work.', color: '#868887'}
+- {row: 20, column: 2, text: 'Always, until "undo 1": edit files in ~/work.', color: '#868887'}
 - {row: 21, column: 0, text: ────────────────────────────────────────────────────────────────────────────────, color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 2, text: ' ', background: '#c5c8c6'}

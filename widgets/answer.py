@@ -60,7 +60,10 @@ def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most:
     ]
     scope = f"2 and 3 would also allow: {'; '.join(request.rules)}"
     tail = paragraph(scope, view.width, DIM) if request.rules and turn.options else []
-    keys = [(str(number), option.label.lower()) for number, option in enumerate(turn.options, 1)]
+    names = {"once": "Enter", "session": "2", "always": "3", "no": "n"}
+    keys = [
+        (names[answer], option.label.lower()) for answer, option in zip(request.answers, turn.options, strict=False)
+    ]
     tail += wrap(keys_line(*keys, *[("Esc", "later")] * bool(most)), view.width) if keys else []
     body = _plan(replace(exchange, waiting=True), outcome, view, most and max(4, most - len(tail) - 1))[:-1]
     command = paragraph(f"$ {outcome.plan.trial.command}", view.width) if outcome.plan and outcome.plan.trial else []

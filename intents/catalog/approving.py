@@ -6,6 +6,7 @@ from dwim import Column, Context, Table, Text, capability
 from dwim.services.capability.context import USER
 from dwim.services.capability.results import Review
 from dwim.services.capability.slots import Number
+from dwim.services.system import units
 
 
 @capability("what is waiting for my approval", live=True)
@@ -40,6 +41,20 @@ def decline(context: Context, number: Number) -> Text:
     entry = context.oversight.requests.find(number)
     context.oversight.requests.decline(entry, context)
     return Text(f"Declined: {entry.matter.title}", {"id": entry.number})
+
+
+@capability(
+    "revoke the session permissions",
+    personal=True,
+    opens=r"revoke(?: (?:the|all|my))?(?: session(?: (?:permission|grant|approval)s?)?)?",
+)
+def revoke(context: Context) -> Text:
+    """Take back all that was allowed for a session."""
+    granted = context.oversight.approvals.granted()
+    context.oversight.approvals.revoke()
+    return Text(
+        f"{units.counted(len(granted), 'rule')} taken back." if granted else "Nothing is allowed for a session."
+    )
 
 
 @capability("show the track record of my agents")

@@ -4,14 +4,17 @@ import json
 from dataclasses import replace
 from typing import Annotated, Any
 
-from dwim import Column, Context, Failed, Table, Text, capability
+from dwim import Column, Context, Failed, Plan, Table, Text, capability
 from dwim.intents.catalog.trying import quoted
 from dwim.services.capability import fence
 from dwim.services.capability.context import USER, another
-from dwim.services.capability.slots import asking
+from dwim.services.capability.slots import asking, flag
+from dwim.services.system import programs
 
 Who = Annotated[str, asking("Which agent or daemon?", "word")]
 _AN_AGENT = r"(?:an? |the |my )?(?:agents?|daemons?)"
+_MAY = rf"(?:(?:may|can|could) {_AN_AGENT}|(?:is|are|would) {_AN_AGENT} (?:be )?allowed to)"
+_DOING = {"read": "cat ", "change": "touch ", "edit": "touch ", "write to": "touch ", "delete": "rm -r "}
 
 
 def _as(context: Context, who: str) -> Context:
@@ -21,23 +24,47 @@ def _as(context: Context, who: str) -> Context:
 
 @capability(
     "may an agent run git push",
-    opens=rf"(?:policy[ _]check:?|(?:may|can|could) {_AN_AGENT} run|(?:is|are|would) {_AN_AGENT} (?:be )?allowed to run"
-    rf"|(?:does|would) (?:the|my) policy allow) {quoted('command')}\??",
+    opens=rf"(?:policy[ _]check:?|(?:does|would) (?:the|my) policy allow|{_MAY}(?: (?P<who>[\w.-]+))?? "
+    rf"(?:run|(?P<verb>{'|'.join(_DOING)}))) (?(verb)(?P<path>[^\s?]+)|{quoted('command')})\??",
 )
-def policy_check(context: Context, command: str, who: str = "") -> Text:
+def policy_check(context: Context, command: str = "", who: str = "", verb: str = "", path: str = "") -> Text:
     """Judge a command as if an agent had asked for it. Nothing is run."""
     oversight, asker = context.oversight, _as(context, who)
+    if not (line := command or (_DOING.get(verb.lower(), "") + path)):
+        raise Failed("bad_argument", "Give a command, as in: /policy_check git push")
     with fence.around(None):
-        case = oversight.case(context.registry["run_command"], {"command": command}, asker)
+        case = oversight.case(context.registry["run_command"], {"command": line}, asker)
         decision = oversight.of_call(case)
     problem = case.judge.book.problem * (context.principal == USER)
     data = {"decision": decision.verdict, "reason": f"{decision.reason} {problem}".strip(), "rule": decision.rule}
-    text = f"{decision.verdict}  {decision.reason}"
-    return Text(
-        text,
-        data | {"alternatives": list(decision.alternatives)},
-        "" if decision.is_default else f"Rule: {decision.rule}",
-    )
+    note = "" if decision.is_default else f"Rule: {decision.rule}"
+    if decision.can_wait and case.judge.book.rules_for(asker.principal):
+        note = "Its effects would be judged first, and a rule may settle those: `dwim policy simulate` shows them"
+    return Text(f"{decision.verdict}  {decision.reason}", data | {"alternatives": list(decision.alternatives)}, note)
+
+
+@capability(
+    "always let agents run make test",
+    personal=True,
+    changes=True,
+    opens=rf"(?:(?:add_rule|(?P<never>never|don'?t|do not)(?: ever)? (?:let|allow) {_AN_AGENT}(?: to)? run"
+    rf"|(?:always )?(?:let|allow) {_AN_AGENT}(?: to)? run|always allow|stop asking(?: me)? about)) {quoted('command')}"
+    r"(?: without asking(?: me)?)?",
+)
+def add_rule(context: Context, command: str, never: Annotated[bool, flag("never")] = False) -> Plan:
+    """Add a rule to policy.yaml: that agents may run a command in this project, or never anywhere."""
+    from dwim.services.policy.rules import Rule
+    from dwim.services.policy.widening import spelt
+
+    project = spelt(context.oversight.bare_case("", context).judge.project, str(context.home))
+    try:
+        rule = Rule("deny", command=[command]) if never else Rule("allow", command=[command], within=[project])
+    except ValueError as error:
+        raise Failed("bad_argument", f"That cannot be a rule: {str(error).partition(': ')[2]}.") from None
+    if not programs.locate(context, program := command.split()[0]) and "/" not in program:
+        raise Failed("bad_argument", f'There is no program called {program}. Name a command, as in "make test".')
+    with fence.around(None):
+        return context.oversight.requests.policy_plan([rule], f"{context.now:%F}: you asked for it")
 
 
 @capability("what may agents do without asking", words="without")

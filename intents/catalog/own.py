@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, Plan, Table, Text, Words, __version__, capability
 from dwim.intents.questions import example
-from dwim.services.capability.context import USER
+from dwim.services.capability.context import HOUSEKEEPER, USER
 from dwim.services.capability.slots import Number, Period, choice
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Effect, Restore, Reverses, Trash
@@ -60,6 +60,7 @@ def redo(context: Context, change: Number | None = None) -> Plan:
 def reverse(context: Context, action: Literal["undo", "redo"], number: int | None, doubt: str = "") -> Plan:
     """With a `doubt`, the user is asked first."""
     state, journal, surprises = "applied" if action == "undo" else "undone", context.journal, [doubt] * bool(doubt)
+    asides: list[str] = []
     if number is not None:
         change = journal.change(number)
         if change is None or change.state != state:
@@ -68,8 +69,21 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
     else:
         own = journal.latest(state, context.principal, context.session) if context.conversing else None
         change = own or journal.latest(state, context.principal)
+        later = _later_of_others(context, change) if action == "undo" else None
+        hint = (
+            f'{later.principal} has since made change {later.id}: "undo {later.id}" takes that back.' if later else ""
+        )
         if change is None:
-            raise Failed("nothing_to_reverse", f"There is nothing to {action}.")
+            raise Failed(
+                "nothing_to_reverse", f"There is nothing {'of yours ' * bool(later)}to {action}. {hint}".rstrip()
+            )
+        if later:  # here, it may well be the one that was meant
+            is_here = any(
+                path and path.is_relative_to(context.cwd)
+                for e in journal.reversal(later)
+                for path in (e.needs, e.makes)
+            )
+            (surprises if is_here else asides).append(hint)
         if context.conversing and not own:
             surprises.append(f"This is change {change.id}, from another session.")
         if action == "undo" and context.last_typed and journal.latest_time() < context.last_typed[1]:
@@ -81,15 +95,24 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
     fitted = Adaptation(journal.reversal(change), context.pulse)
     if fitted.surprises and not fitted.effects:
         is_erased = all("cannot come back" in surprise for surprise in fitted.surprises)
-        later = "" if is_erased else "If a later change did that, reverse it first: see /history."
+        advice = "" if is_erased else "If a later change did that, reverse it first: see /history."
         message = (
-            f'Nothing of "{change.title}" can be {action}ne as things are. {" ".join(fitted.surprises[:3])} {later}'
+            f'Nothing of "{change.title}" can be {action}ne as things are. {" ".join(fitted.surprises[:3])} {advice}'
         )
         raise Failed("changed_since", message.rstrip(), "conflict", retryable=True)
     surprises += fitted.surprises
     reverses = Reverses(change.id, action, change.revision, surprising=bool(surprises))
-    notes = [*surprises, *[f"This may not be all of it: {change.caveat}."] * bool(change.caveat)]
+    notes = [*surprises, *asides, *[f"This may not be all of it: {change.caveat}."] * bool(change.caveat)]
     return Plan(f"{action.title()}: {change.title}", fitted.effects, notes, reverses)
+
+
+def _later_of_others(context: Context, own: Change | None) -> Change | None:
+    """The latest that an agent or a daemon made unasked, if it came after the user's own."""
+    for change in context.journal.changes(HISTORY_ROWS) if context.principal == USER else ():
+        is_later = change.state == "applied" and change.revision > (own.revision if own else 0)
+        if is_later and change.principal not in (USER, HOUSEKEEPER):
+            return change
+    return None
 
 
 @capability("what changes have you made", live=True)

@@ -50,7 +50,9 @@ def load_model(registry: Registry, encoder: Encoder, cache: Path, report: Report
 def fingerprint(registry: Registry, encoder: Encoder, built_in: bool = True) -> str:
     files, capabilities = _sources(registry, built_in)
     declared = sorted(
-        (capability.name, capability.phrases, () if built_in else capability.words) for capability in capabilities
+        (capability.name, capability.phrases, () if built_in else capability.words)
+        for capability in capabilities
+        if not capability.opens  # its phrases are not learnt
     )
     digest = hashlib.sha256(repr((_RECIPE, encoder.identity, declared)).encode())
     for path in files:

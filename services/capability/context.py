@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from dwim.services.capability.results import Result
 from dwim.services.commands.habits import Habits
@@ -54,6 +54,8 @@ class Caller:
     cancel: threading.Event = field(default_factory=threading.Event)
     deadline: float | None = None
     """By the monotonic clock: where the policy's limit of time ends this call."""
+    feed: IO[bytes] | None = None
+    """A pipe, for the input of a command that is run for it."""
     report: Callable[[Progress], None] = lambda progress: None
 
     @property

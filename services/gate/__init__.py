@@ -162,8 +162,7 @@ class Gate:
                 request=replace(request_of(entry), is_under_review=True),
             )
         if isinstance(value, Text) and value.status:
-            failure = Failure("command_failed", "system", f"The command ended with status {value.status}.")
-            return replace(outcome, result=value, failure=failure)
+            return replace(outcome, result=value, failure=_failure_of(value.status))
         if not isinstance(value, Plan):
             return replace(outcome, result=value)
         if not capability.changes:
@@ -195,6 +194,8 @@ class Gate:
             outcome = work(outcome)
         except Exception as error:
             outcome = replace(outcome, failure=failure_from(error))
+        if caller.principal != USER and outcome.ok and outcome.applied and outcome.plan and outcome.plan.trial:
+            outcome = replace(outcome, failure=_failure_of(outcome.plan.trial.status, " Its changes were applied."))
         failure = outcome.failure
         facts = {"capability": outcome.intent, "failure": failure and failure.code, "applied": outcome.applied}
         is_refusal = failure and failure.rule and caller.principal != USER
@@ -209,6 +210,10 @@ class Gate:
         if caller.principal != USER:
             outcome = _redacted(outcome, caller.env)
         return replace(outcome, ms=(time.perf_counter() - started) * 1000)
+
+
+def _failure_of(status: int, more: str = "") -> Failure | None:
+    return Failure("command_failed", "system", f"The command ended with status {status}.{more}") if status else None
 
 
 def _redacted(outcome: Outcome, env: Mapping[str, str]) -> Outcome:

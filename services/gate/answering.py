@@ -16,7 +16,7 @@ from dwim.services.failure import Failed, failure_from
 from dwim.services.gate.applying import Applier
 from dwim.services.gate.approvals import LASTS_SECONDS, Entry
 from dwim.services.gate.oversight import Oversight
-from dwim.services.gate.requests import no_longer_waiting, require_user
+from dwim.services.gate.requests import declined, no_longer_waiting, require_user
 from dwim.services.policy.judging import Decision
 
 _POLL_SECONDS = 0.1
@@ -52,13 +52,12 @@ class Answering:
             self._requests.decline(entry, approver)
             return replace(outcome, plan=None, result=Text(f"Declined: {entry.matter.title}"))
         comment = f'{date.today()}: you answered "always"'
-        lasting = self._requests.policy_plan(entry, comment) if answer == "always" else None
+        lasting = self._requests.policy_plan(entry.rules, comment) if answer == "always" else None
         if not self._approvals.answer(entry.id, plan.digest(), "approved", approver.principal):
             raise no_longer_waiting()
         self._requests.note_answer(entry, approver, "approved", answer)
         try:
-            if lasting:
-                self._apply_own(outcome, lasting, approver)
+            written = self._apply_own(outcome, lasting, approver).change if lasting else None
             if answer == "session":
                 self._approvals.grant(entry)
             outcome = self._carry_out(outcome, entry, plan, approver)
@@ -66,9 +65,8 @@ class Answering:
             self._requests.release(plan)
             self._approvals.conclude(entry, {"failure": asdict(failure_from(error))})
             raise
-        notes = [
-            f"{'Always' if lasting else 'This session'}: {rule}." for rule in waiting.request.rules if answer != "once"
-        ]
+        scope = f'Always, until "undo {written}"' if written else 'For its session, until "/revoke"'
+        notes = [f"{scope}: {'; '.join(waiting.request.rules)}."] * (answer != "once")
         with contextlib.suppress(Failed):
             if (
                 answer != "always"
@@ -94,9 +92,9 @@ class Answering:
                 return replace(
                     outcome, change=entry.result["change"], plan=replace(outcome.plan, notes=entry.result["notes"])
                 )
-            if entry.state == "declined":
-                message = f"The user declined request {entry.number}."
-                raise Failed("declined", message, "denied", False, ("ask the user what to do instead",), "declined")
+            if entry.state in ("declined", "told"):
+                self._approvals.tell_of_no(entry.principal, number=entry.number)
+                raise declined(entry.number)
             if entry.state not in ("waiting", "approved", "spent") or entry.time < time.time() - LASTS_SECONDS:
                 break
             asker.cancel.wait(_POLL_SECONDS)

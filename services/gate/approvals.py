@@ -30,7 +30,7 @@ _MIGRATIONS = [
         principal TEXT NOT NULL,  -- who asked
         session TEXT NOT NULL,
         time REAL NOT NULL,
-        state TEXT NOT NULL,      -- waiting, approved, declined, spent, withdrawn, expired
+        state TEXT NOT NULL,      -- waiting, approved, declined, told, spent, withdrawn, expired
         answered_by TEXT
     )
     """,
@@ -40,10 +40,10 @@ _MIGRATIONS = [
     ALTER TABLE approvals ADD COLUMN shown TEXT;      -- the plan itself; erased likewise
     ALTER TABLE approvals ADD COLUMN rules TEXT;      -- the narrowest that would allow it, or those that it proposes
     ALTER TABLE approvals ADD COLUMN result TEXT;     -- what came of applying it, for an asker who waits
+    ALTER TABLE approvals ADD COLUMN gist TEXT;       -- a hash by which the same request is known again
     CREATE UNIQUE INDEX approvals_by_number ON approvals (number);
     CREATE INDEX open_approvals ON approvals (state, principal) WHERE number IS NOT NULL;
     CREATE TABLE grants (principal TEXT NOT NULL, session TEXT NOT NULL, rules TEXT NOT NULL, time REAL NOT NULL);
-    CREATE INDEX grants_by_session ON grants (session);
     """,
 ]
 _ENTRY = "SELECT id, number, principal, session, time, state, matter, rules, result FROM approvals"
@@ -87,7 +87,14 @@ class Approvals:
         return identifier
 
     def submit(
-        self, principal: str, session: str, digest: str, matter: Matter, plan: Plan | None, rules: Sequence[Rule]
+        self,
+        principal: str,
+        session: str,
+        digest: str,
+        matter: Matter,
+        plan: Plan | None,
+        rules: Sequence[Rule],
+        gist: str = "",
     ) -> Entry:
         """What is already waiting is not asked twice."""
         with self._database.transaction(durable=True) as database:
@@ -104,8 +111,8 @@ class Approvals:
                 shown = json.dumps(asdict(matter)), plan and dump_plan(plan), _dump(rules)
                 database.execute(
                     "INSERT INTO approvals SELECT ?, ?, ?, ?, ?, 'waiting', NULL, coalesce(max(number), 0) "
-                    "+ 1, ?, ?, ?, NULL FROM approvals",
-                    (identifier := secrets.token_hex(8), digest, principal, session, time.time(), *shown),
+                    "+ 1, ?, ?, ?, NULL, ? FROM approvals",
+                    (identifier := secrets.token_hex(8), digest, principal, session, time.time(), *shown, gist),
                 )
         self._ring()
         return self._entries("WHERE id = ?", identifier)[0]
@@ -157,18 +164,34 @@ class Approvals:
             ).fetchall()
         return int(str(rows[0][0])) if rows else None
 
+    def tell_of_no(self, principal: str, gist: str = "", number: int = 0) -> int | None:
+        """The number of a declined request that its asker has not heard of yet. After this it may ask again."""
+        with self._database.transaction() as database:
+            rows = database.execute(
+                "UPDATE approvals SET state = 'told' WHERE number NOTNULL AND state = 'declined' AND principal = ? "
+                "AND (gist = nullif(?, '') OR number = ?) AND time > ? RETURNING number",
+                (principal, gist, number, time.time() - LASTS_SECONDS),
+            ).fetchall()
+        return int(str(rows[0][0])) if rows else None
+
     def holds(self, content: str) -> bool:
         query = "SELECT 1 FROM approvals WHERE number NOTNULL AND state = 'waiting' AND instr(shown, ?) LIMIT 1"
         return bool(self._database.read(query, content))
 
     def grant(self, entry: Entry) -> None:
+        self._database.write("DELETE FROM grants WHERE time <= ?", time.time() - LASTS_SECONDS)
         self._database.write(
             "INSERT INTO grants VALUES (?, ?, ?, ?)", entry.principal, entry.session, _dump(entry.rules), time.time()
         )
 
-    def granted(self, principal: str, session: str) -> list[Rule]:
-        rows = self._database.read("SELECT rules FROM grants WHERE session = ? AND principal = ?", session, principal)
+    def granted(self, principal: str | None = None, session: str | None = None) -> list[Rule]:
+        """To that principal in that session, or to any."""
+        query = "SELECT rules FROM grants WHERE principal = coalesce(?, principal) AND session = coalesce(?, session)"
+        rows = self._database.read(f"{query} AND time > ?", principal, session, time.time() - LASTS_SECONDS)
         return [rule for row in rows for rule in _load(row[0])]
+
+    def revoke(self) -> None:
+        self._database.write("DELETE FROM grants")
 
     def _entries(self, clause: str, *values: object) -> list[Entry]:
         return [

@@ -38,7 +38,9 @@ def hidden_from(judge: Judge, caller: Caller, call: Sequence[Act], approved: Seq
     book, name = judge.book, call[0].capability
     if not any(act.kind == "command" for act in call):
         return sorted(judge.places.own)
-    rules = [rule for rule in book.rules_for(judge.principal) if rule.decision != "allow" and rule.access != "write"]
+    rules = [
+        rule for rule in book.rules_for(judge.principal) if rule.decision != "allow" and rule.access in ("read", None)
+    ]
     patterns = [book.path(each) for rule in rules for each in rule.path]
     folders = [judge.project, *(act.subject for act in call if act.whole)]
     nearby = search_below(folders, lambda path: book.is_secret(path) or any(each.covers(path) for each in patterns))

@@ -1,5 +1,7 @@
 """What would come of some calls, and what a principal may do: with nothing applied, spent or asked."""
 
+import difflib
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +14,9 @@ from dwim.services.effects.sealing import seal
 from dwim.services.failure import Failed, failure_from
 from dwim.services.gate.oversight import Case
 from dwim.services.policy import ledger, widening
-from dwim.services.policy.judging import Decision
+from dwim.services.policy.judging import Decision, Rulebook
+from dwim.services.policy.patterns import names_capability
+from dwim.services.policy.rules import Rule
 
 MOST_CALLS = 100
 
@@ -78,12 +82,18 @@ def allowance(context: Context, principal: str) -> Iterator[tuple[str, str]]:
             "broken",
             book.problem if context.principal == USER else "policy.yaml is broken, and the user has been told.",
         )
-    rules = book.rules_for(principal) if principal != "agent" else book.policy.rules
+    is_for_all = context.principal == USER and principal == "agent"
+    rules = book.policy.rules if is_for_all else book.rules_for(principal)
+    granted = oversight.approvals.granted(
+        None if is_for_all else principal, None if context.principal == USER else context.session
+    )
+    for rule in rules if context.principal == USER else ():
+        yield from (("doubt", f"{doubt} ({rule.label})") for doubt in _doubts(context, book, rule))
     yield "allow", "reading, except for secrets"
     for verdict in ("allow", "ask", "deny"):
-        for rule in (*rules, *oversight.approvals.granted(principal, context.session)):
-            whom = f"{', '.join(rule.principal)}: " * bool(rule.principal and principal == "agent")
-            yield from [(verdict, f"{whom}{widening.in_words(rule)} ({rule.label})")] * (rule.decision == verdict)
+        for rule in (rule for rule in (*rules, *granted) if rule.decision == verdict):
+            whom = f"{', '.join(rule.principal)}: " * bool(rule.principal and is_for_all)
+            yield verdict, f"{whom}{widening.in_words(rule)} ({rule.label})"
         if verdict == "ask":
             yield verdict, "other changes, programs and hosts"
             yield verdict, "always: files like .env, git hooks and config, rc files"
@@ -94,3 +104,15 @@ def allowance(context: Context, principal: str) -> Iterator[tuple[str, str]]:
         yield "time", f"{seconds:g} seconds a call"
     why = missing_walls(context)
     yield "walls", f"{NO_WALLS} {why}" if why else "commands run in a sandbox"
+
+
+def _doubts(context: Context, book: Rulebook, rule: Rule) -> Iterator[str]:
+    """Values that match nothing now. They are no error: a plug-in or a folder may come later."""
+    names = [capability.name for capability in context.registry]
+    for pattern in rule.capability:
+        if not any(names_capability([pattern], name) for name in names):
+            close = "".join(f"; did you mean {name}?" for name in difflib.get_close_matches(pattern, names, 1))
+            yield f"there is no capability {pattern}{close}"
+    for pattern in (*rule.path, *rule.within):
+        if (stems := book.path(pattern).stems) and not any(map(os.path.lexists, stems)):
+            yield f"{pattern} does not exist"

@@ -135,8 +135,10 @@ class Oversight:
             self.ledger.charge(case.judge.book.policy, case.caller, case.cost)
         except Failed as error:
             if error.failure.rule:
-                facts = {"capability": case.name, "verdict": "deny", "rule": error.failure.rule}
-                self.log.record(case.caller, "limit", f"{case.arguments_text[:2000]}\n{error}", **facts)  # type: ignore[arg-type]
+                text = f"{(case.command or case.arguments_text)[:2000]}\n{error}"
+                self.log.record(
+                    case.caller, "limit", text, capability=case.name, verdict="deny", rule=error.failure.rule
+                )
             raise
 
     @contextmanager
@@ -173,7 +175,7 @@ class Oversight:
             return decision
         from dwim.services.policy.script import ask_script
 
-        facts = {"stage": "plan" if plan else "call", "capability": case.name, "command": case.command or None}
+        facts = {"stage": "plan" if plan else "call", "capability": case.name, "command": case.command}
         facts |= {"arguments": json.loads(case.arguments_text), "cost": case.cost, "decision": decision.verdict}  # type: ignore[dict-item]
         with fence.around(None):
             context = self._lend(

@@ -33,10 +33,19 @@ def no_longer_waiting() -> Failed:
     return Failed("stale_plan", "This plan is not waiting for an answer. Ask again.", "conflict", True)
 
 
+def declined(number: int) -> Failed:
+    message = f"The user declined request {number}."
+    return Failed("declined", message, "denied", False, ("ask the user what to do instead",), "declined")
+
+
 def request_of(entry: Entry) -> Request:
     is_proposal = not entry.matter.capability
     rules = () if is_proposal else tuple(map(widening.in_words, entry.rules))
     return Request(entry.number, entry.principal, entry.matter.reason, rules, is_proposal)
+
+
+def _title_of(rules: Sequence[Rule]) -> str:
+    return f"Add to policy.yaml: {'; '.join(f'{rule.decision}: {widening.in_words(rule)}' for rule in rules)}"
 
 
 class Requests:
@@ -46,12 +55,23 @@ class Requests:
     def submit(self, caller: Caller, matter: Matter, plan: Plan, rules: Sequence[Rule]) -> Entry:
         for entry in self._approvals.waiting(expired=True):
             self._close(entry, "expired", HOUSEKEEPER)
+        # A preview's plan is new each time, so a command is known again by its text.
+        gist = hashlib.sha256(repr((matter.cwd, matter.command or plan.digest())).encode()).hexdigest()
+        if number := self._approvals.tell_of_no(caller.principal, gist):
+            raise declined(number)
+        for entry in self._approvals.waiting() if plan.trial else ():
+            if (entry.principal, entry.matter.cwd, entry.matter.command) == (
+                caller.principal,
+                matter.cwd,
+                matter.command,
+            ):
+                self._close(entry, "withdrawn", HOUSEKEEPER)
         # A rule is written out and kept, so it must hold no secret.
         rules = [] if any(redact(each, caller.env) != each for rule in rules for each in rule.command) else rules
-        return self._approvals.submit(caller.principal, caller.session, plan.digest(), matter, plan, rules)
+        return self._approvals.submit(caller.principal, caller.session, plan.digest(), matter, plan, rules, gist)
 
     def propose(self, caller: Caller, rules: Sequence[Rule], reason: str, about: str = "") -> Entry:
-        title = f"Add {'a rule' if len(rules) == 1 else f'{len(rules)} rules'} to policy.yaml"
+        title = _title_of(rules)[:300]
         digest = hashlib.sha256(repr([widening.rule_data(rule) for rule in rules]).encode()).hexdigest()
         matter = Matter(title, redact(reason, caller.env)[:500], about=about)
         entry = self._approvals.submit(caller.principal, caller.session, digest, matter, None, rules)
@@ -66,7 +86,7 @@ class Requests:
         if number is None:
             raise Failed("nothing_matched", "Nothing waits for your approval.")
         known = self._approvals.entry(number)
-        states = {"waiting": "has expired", "expired": "has expired", "spent": "was approved"}
+        states = {"waiting": "has expired", "expired": "has expired", "spent": "was approved", "told": "was declined"}
         why = states.get(known.state, f"was {known.state}") if known else "does not exist"
         raise Failed("not_found", f"Request {number} {why}. /approvals lists those that wait.")
 
@@ -76,7 +96,7 @@ class Requests:
                 raise no_longer_waiting()
             return plan
         try:
-            plan = self.policy_plan(entry, f"Proposed by {entry.principal}")
+            plan = self.policy_plan(entry.rules, f"Proposed by {entry.principal}")
         except Failed as error:
             if error.failure.code == "nothing_matched":
                 self._close(entry, "withdrawn", HOUSEKEEPER)
@@ -84,17 +104,16 @@ class Requests:
         self._approvals.bind(entry, plan)
         return plan
 
-    def policy_plan(self, entry: Entry, comment: str) -> Plan:
-        """Adds the entry's rules to policy.yaml."""
+    def policy_plan(self, rules: Sequence[Rule], comment: str) -> Plan:
+        """Adds them to policy.yaml."""
         from dwim.services.files import text
 
-        content, path = widening.with_rules(self._policy, entry.rules, comment), self._policy.path.resolve()
+        content, path = widening.with_rules(self._policy, rules, comment), self._policy.path.resolve()
         stored = self._store.add(lambda file: file.write(content))
         effects: list[Effect] = [*Forecast().missing_folders(path.parent), Write(path, *stored)]
         if path.exists():
             effects = [Trash(path, stored=True), Write(path, *stored, path.stat().st_mode & 0o777, stored=True)]
-        title = f"Add to policy.yaml: {'; '.join(f'{rule.decision} {widening.in_words(rule)}' for rule in entry.rules)}"
-        return Plan(title, seal(effects), diff=text.preview(path.name, path, content))
+        return Plan(_title_of(rules), seal(effects), diff=text.preview(path.name, path, content))
 
     def decline(self, entry: Entry, approver: Caller) -> None:
         require_user(approver)

@@ -1,7 +1,7 @@
 """Takes a call or a plan apart into the single acts that rules are about."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -38,6 +38,10 @@ class Act:
     """Whether it happens in a sandbox that the caller chose, from which nothing leaves unjudged."""
     folders: Words = ()
     """Each that the command may run in."""
+    is_spelt_out: bool = False
+    """Whether the paths that the command names are all that it changes, so that they alone need judging."""
+    is_edit: bool = False
+    """Whether it makes or rewrites a file: it deletes nothing, and is none of git's doing."""
 
 
 def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> list[Act]:
@@ -65,9 +69,8 @@ def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller
 def of_command(findings: Findings, capability: str, contained: bool = False) -> Iterator[Act]:
     for part in findings.parts:
         previewed = bool(part.change) and changes_plainly(part.words)
-        yield Act(
-            "command", capability, "", "", None, part.words, part.change, False, previewed, contained, part.folders
-        )
+        known = (previewed, contained, part.folders, part.is_spelt_out)
+        yield Act("command", capability, "", "", None, part.words, part.change, False, *known)
     for touch in dict.fromkeys(findings.touches):
         real, is_changed = _resolved(touch.path), touch.use in ("write", "any")
         typed, whole = os.path.normpath(touch.path), touch.use in ("tree", "any")
@@ -83,10 +86,11 @@ def of_path(capability: str, path: str, use: Use) -> Act:
 def of_plan(plan: effects.Plan, capability: str, call: Sequence[Act]) -> Iterator[Act]:
     """What a line changed is put down to each of its commands that could have."""
     commands = list(dict.fromkeys(act.command for act in call if act.kind == "command" and act.change)) or [None]
-    resolver = _Resolver()
+    resolver, by_git = _Resolver(), any(each and each[0] == "git" for each in commands)
+    written = {effect.path for effect in plan.effects if isinstance(effect, effects.Write)}
     for effect in plan.effects:
         if isinstance(effect, effects.Execute):  # no preview came, so the command must be allowed as it stands
-            yield from (replace(act, previewed=False) for act in call)
+            yield from (replace(act, previewed=False, is_spelt_out=False) for act in call)
             yield from [Act("effect", capability, "run with nothing to keep it from secrets")] * (commands == [None])
         elif isinstance(effect, effects.Run | effects.Send | effects.ClosePane):
             yield Act("personal", capability, "the terminal")
@@ -95,7 +99,9 @@ def of_plan(plan: effects.Plan, capability: str, call: Sequence[Act]) -> Iterato
         elif not isinstance(effect, effects.Guard):
             for path, use, whole in _paths_of(effect, effect.path):
                 real = resolver.resolve(path)
-                yield from (Act("effect", capability, real, str(path), use, each, whole=whole) for each in commands)
+                is_edit = not by_git and "/.git/" not in real and _only_edits(effect, written)
+                for each in commands:
+                    yield Act("effect", capability, real, str(path), use, each, whole=whole, is_edit=is_edit)
             resolver.play(effect)
 
 
@@ -104,6 +110,12 @@ def host_of(address: str) -> str:
     for mark in "/?#\\":
         place = place.partition(mark)[0]
     return place.rpartition("@")[2].lower() or "*"
+
+
+def _only_edits(effect: effects.Effect, written: Container[Path]) -> bool:
+    if isinstance(effect, effects.Trash):  # the first half of a rewrite
+        return effect.path in written and effect.before is not None and effect.before.type == "file"
+    return isinstance(effect, effects.Create | effects.Write | effects.Copy | effects.SetMode | effects.SetTime)
 
 
 def _paths_of(effect: effects.Effect, path: Path) -> Iterator[tuple[Path, Use, bool]]:

@@ -138,9 +138,10 @@ class Judge:
 
     def _matches_path(self, rule: Rule, act: Act, widely: bool) -> bool:
         access = {"write": ("write",), "any": ("write", "read") if widely else ()}.get(act.use or "", ("read",))
-        if act.use is None or (rule.access and rule.access not in access):
+        wanted = "write" if rule.access == "edit" and (widely or act.is_edit) else rule.access
+        if act.use is None or (wanted and wanted not in access):
             return False
-        if rule.access == "write" and act.use == "any" and rule.decision == "deny":
+        if wanted == "write" and act.use == "any" and rule.decision == "deny":
             return False  # `cp` may only be reading it; its effects will tell
         return not rule.path or any(
             pattern.covers(act.subject)
@@ -180,11 +181,11 @@ class Judge:
         paths, places, name = {act.subject, act.typed}, self.places, self._show(act.subject)
         takes_all = act.whole and act.kind == "effect"
         if any(map(places.is_own, paths)) or (takes_all and _holds(act.subject, places.own)):
-            how = "is" if any(map(places.is_own, paths)) else "holds"
+            how = "is among" if any(map(places.is_own, paths)) else "holds"
             return Decision(
                 "deny",
                 "own-files",
-                f"{name} {how} what is dwim's own: its policy, keys, log or terminal.",
+                f"{name} {how} dwim's own files: its policy, keys, log and terminal.",
                 (_PROPOSE, "allowance: see what you may do"),
             )
         if any(map(places.is_key, paths)) or (takes_all and first_below(act.subject, places.keys)):
@@ -212,7 +213,7 @@ class Judge:
             return Decision("ask", "broken-policy", "policy.yaml is broken, and there is no good one to fall back on.")
         if act.kind == "host":
             return Decision("ask", "network", f"It would {self.describe(act)}.", is_default=True)
-        if act.contained or not (act.change or is_change):
+        if act.contained or act.is_spelt_out or not (act.change or is_change):
             return ALLOWED
         reason = f"It would {self.describe(act)}" if is_change else act.change
         return Decision(
@@ -242,6 +243,8 @@ class Judge:
     def describe(self, act: Act) -> str:
         if act.kind == "host":
             return "reach any host" if act.subject == "*" else f"reach {act.subject}"
+        if act.kind == "effect" and act.command and act.command[0] == "git" and self._is_in_project(act):
+            return f"change the repository with {shown(' '.join(act.command[:2]))}"
         if act.use:
             return f"{ {'write': 'change', 'any': 'use'}.get(act.use, 'read') } {self._show(act.subject)}"
         if act.command:

@@ -28,7 +28,7 @@ class Rule:
     command: list[str] = field(default_factory=list)
     exact: bool = False
     path: list[str] = field(default_factory=list)
-    access: Literal["read", "write"] | None = None
+    access: Literal["read", "edit", "write"] | None = None
     host: list[str] = field(default_factory=list)
     within: list[str] = field(default_factory=list)
     reason: str = ""
@@ -49,13 +49,20 @@ class Rule:
                 raise ValueError(f"command: a quote is not closed in `{command}`") from None
             if re.search(r"[|;&<>]", re.sub(r"""'[^']*'|"[^"]*"|\\.""", "", command)):
                 raise ValueError(f"command: each part of a line is judged by itself, so list the parts of `{command}`")
+            if not self.exact and re.search(r"\w, ", re.sub(r"""'[^']*'|"[^"]*\"""", "", command)):
+                raise ValueError(f"command: for several commands, write a list: [{command}]")
+        for principal in self.principal:
+            if principal.lower() in ("agents", "daemons", "all", "everyone", "any"):
+                raise ValueError(
+                    f"principal: none is called `{principal}`. Write agent, daemon or a name; or leave it out"
+                )
         for host in self.host:
             if not re.fullmatch(r"\*|(?:\*\.)?[\w.-]+(?::\d+)?|\[[\w:]+\](?::\d+)?", host):
                 raise ValueError(f"host: write `{host}` like example.org, '*.example.com' or host:8443")
 
     @property
     def label(self) -> str:
-        return self.name or (f"policy.yaml, line {self.line}" if self.line else "this session's answer")
+        return self.name or (f"policy.yaml, line {self.line}" if self.line else "for a session")
 
 
 @dataclass(frozen=True)

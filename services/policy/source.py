@@ -4,6 +4,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from dwim.services.config.folders import Folders, in_home
@@ -96,7 +97,8 @@ class PolicyFile:
             found = list(acts.of_command(survey(text, Path(folder), {"HOME": home}), name))
         elif rule.path:
             path = str(in_home(text, {"HOME": home}, Path(folder)))
-            found = [acts.of_path(name, path, "write" if rule.access == "write" else "content")]
+            found = [acts.of_path(name, path, "write" if rule.access in ("edit", "write") else "content")]
+            found = [replace(act, is_edit=True) for act in found]
         else:
             found = [acts.Act("host", name, acts.host_of(text)) if rule.host else acts.Act("call", text)]
         judge = Judge(book, Places(home, frozenset(), frozenset(), frozenset()), "", folder)

@@ -72,7 +72,14 @@ def wider_rule(narrow: Sequence[Sequence[Rule]], needed: int) -> Rule | None:
 
 
 def _shape(rule: Rule) -> object:
-    return rule.capability, [words_of(command)[0] for command in rule.command], rule.host, rule.within, bool(rule.path)
+    return (
+        rule.capability,
+        [words_of(command)[0] for command in rule.command],
+        rule.host,
+        rule.within,
+        bool(rule.path),
+        rule.access,
+    )
 
 
 def _merged(rules: Sequence[Rule]) -> Iterator[Rule]:

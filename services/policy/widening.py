@@ -11,13 +11,16 @@ from dwim.services.capability.context import short_path
 from dwim.services.failure import Failed
 from dwim.services.policy.acts import Act
 from dwim.services.policy.judging import Decision, Judge
-from dwim.services.policy.patterns import escaped, is_within
+from dwim.services.policy.patterns import escaped, is_within, words_of
 from dwim.services.policy.rules import Rule
 from dwim.services.policy.source import PolicyFile
 from dwim.services.scrutiny.conduct import changes_plainly
-from dwim.services.scrutiny.findings import is_known
+from dwim.services.scrutiny.findings import Words, is_known
 
 _MOST_VALUES = 5
+_ROUTINE = ("git add", "git commit", "git checkout -b", "git switch -c")
+"""Whatever follows these, no work is lost."""
+_RUNNING_ANYTHING = ("run_command", "try", "sandbox_apply")
 _NEW_FILE = "# What agents, daemons and remote clients may do without asking.\nversion: 1\n"
 
 
@@ -28,34 +31,38 @@ def narrow_rules(judge: Judge, decision: Decision) -> list[Rule]:
     base, home = Rule("allow", principal=[judge.principal]), judge.places.home
     rules: list[Rule] = []
     places: dict[tuple[str, str], list[str]] = {}
+    only_edits = all(act.is_edit for act in decision.asked)
     for act in decision.asked:
         words = act.command if act.kind != "path" else None
-        # Of a preview, the effects are judged, so its other words can vary.
-        start = words[: 1 + (words[0] == "git")] if words and act.kind == "effect" and changes_plainly(words) else None
-        if words is not None and not (words and all(map(is_known, start or words))):
-            return []
-        own = replace(base, capability=[act.capability])
-        if words:
-            own = replace(base, command=[shlex.join(start or words)], exact=not start)
-            own = replace(own, within=[spelt(judge.project, home)])
-        if act.kind == "host" and act.subject != "*":
-            rules.append(replace(own, host=[act.subject]))
-        elif start and start[0] != "git":
-            places.setdefault(("command", start[0]), []).append(_place_of(act, home))
-        elif act.kind == "command" or (words and act.use and is_within(act.subject, judge.project)):
-            rules.append(own)
-        elif act.use:
-            places.setdefault(("capability", act.capability), []).append(act.subject if words else _place_of(act, home))
+        in_project = bool(act.use) and is_within(act.subject, judge.project) and not is_within(home, judge.project)
+        is_plain = act.kind == "effect" and bool(words and changes_plainly(words))
+        if act.is_edit and (only_edits or not words):
+            places.setdefault(("access", "edit"), []).append(judge.project if in_project else _place_of(act, home))
+        elif words and is_plain and words[0] != "git":  # its effects are judged, so its other words can vary
+            places.setdefault(("command", words[0]), []).append(_place_of(act, home))
+        elif words is None and act.use and act.kind == "effect" and act.capability not in _RUNNING_ANYTHING:
+            places.setdefault(("capability", act.capability), []).append(_place_of(act, home))
+        elif words is None and act.kind == "host" and act.subject != "*":
+            rules.append(replace(base, capability=[act.capability], host=[act.subject]))
+        elif words and all(map(is_known, (start := _routine_start(words) if is_plain else ()) or words)):
+            own = replace(
+                base, command=[shlex.join(start or words)], exact=not start, within=[spelt(judge.project, home)]
+            )
+            rules.append(replace(own, host=[act.subject] * (act.kind == "host" and act.subject != "*")))
         else:
             return []
     for (key, name), paths in places.items():
         if not (tops := _tops(paths, home)):
             return []
-        scope: dict[str, Any] = {key: [name], "path": [spelt(top, home) for top in tops]}
+        scope: dict[str, Any] = {key: name if key == "access" else [name], "path": [spelt(top, home) for top in tops]}
         rules.append(replace(base, **scope))
     rules = [rule for at, rule in enumerate(rules) if rule not in rules[:at]]
     settles = len(rules) <= _MOST_VALUES and replace(judge, granted=rules).decide(decision.asked).verdict == "allow"
     return rules if settles else []
+
+
+def _routine_start(words: Words) -> Words:
+    return next((start for start in map(words_of, _ROUTINE) if words[: len(start)] == start), ())
 
 
 def _place_of(act: Act, home: str) -> str:
@@ -84,9 +91,12 @@ def rule_data(rule: Rule) -> dict[str, Any]:
 def in_words(rule: Rule) -> str:
     """What it is about, without whom it is for or what it decides."""
     either = " or ".join
-    what = f"run {either(rule.command)}{' …' * (not rule.exact)}" if rule.command else either(rule.capability)
-    verb = {"read": "read", "write": "change", None: "use"}[rule.access]
-    paths = f"{'on' if what else verb} {either(rule.path) or 'anything'}" * bool(rule.path or rule.access)
+    what = either(rule.capability)
+    if rule.command:
+        what = f"run {either(rule.command)}{' with any arguments' * (not rule.exact and not rule.path)}"
+    verbs = {"read": "read", "edit": "edit files in", "write": "change or delete anything in"}
+    verb = verbs.get(rule.access or "", "on anything in" if what else "read, change or delete anything in")
+    paths = f"{'to ' * bool(what and rule.access)}{verb} {either(rule.path) or '/'}" * bool(rule.path or rule.access)
     hosts = f"{'reaching' if what else 'reach'} {either(rule.host)}" * bool(rule.host)
     return " ".join(filter(None, (what, paths, hosts, f"in {either(rule.within)}" * bool(rule.within)))) or "anything"
 

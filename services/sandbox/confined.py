@@ -48,7 +48,9 @@ def run_command(context: Context, command: str, hosts: Sequence[str]) -> Plan | 
 
 def missing_walls(context: Context) -> str:
     """Why no sandbox can be started here, if none can."""
-    plain = replace(context, cwd=Path("/"), habits=Habits("bash"), settings=replace(context.settings, hidden_paths=[]))
+    plain = replace(
+        context, cwd=Path("/"), habits=Habits("bash"), settings=replace(context.settings, hidden_paths=[]), feed=None
+    )
     try:
         _run_in(plain, replace(configured(plain, "trials"), read_only=True), ":")
     except Failed as error:
@@ -104,4 +106,6 @@ def _with_status(result: Plan | Text) -> Plan | Text:
     """To a preview, a command that fails is an answer. Here it is a failure."""
     if isinstance(result, Plan):
         return result
-    return replace(result, status=result.data["status"], note=result.note.replace("would change", "changed"))
+    return replace(
+        result, status=result.data["status"], note=result.note.removeprefix("It would change no files.").strip()
+    )

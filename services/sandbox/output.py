@@ -27,7 +27,7 @@ class Captured:
     interactive = False
 
     def __init__(self, caller: Caller, feed: IO[bytes] | None = None) -> None:
-        self._feed = feed
+        self._feed = feed or caller.feed
         self._caller, self._head, self._tail, self._omitted = caller, bytearray(), bytearray(), 0
 
     def open(self) -> dict[str, Any]:

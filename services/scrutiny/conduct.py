@@ -17,6 +17,8 @@ _CHANGING = frozenset(
     """rm rmdir unlink mv cp mkdir touch ln chmod chown chgrp install truncate shred rsync patch zip kill pkill killall
     mkfifo mktemp split csplit""".split()
 )
+_CHANGING_OPERANDS = {"rm": "frRv", "rmdir": "v", "unlink": "v", "mkdir": "pv", "touch": "c"}
+"""Each with the options that leave it so."""
 _PLAIN = _CHANGING - {"kill", "pkill", "killall"} | {*"git find sed tee sort tar unzip gzip gunzip xz dd".split()}
 _ANSWERS_VERSION = re.compile(
     r"(?:python|pip|node|npm|npx|yarn|pnpm|deno|bun|ruby|gem|bundle|perl|php|java|javac|go|rustc|cargo|rustup|gcc|g\+\+|cc"
@@ -101,6 +103,10 @@ class Conduct:
             self._git(words)
         elif program in ("sed", "gsed", "awk", "gawk", "mawk", "nawk"):
             self._script(words)
+        elif program in _CHANGING_OPERANDS and self._is_spelt_out(rest, _CHANGING_OPERANDS[program]):
+            self._findings.parts.append(Part(words, f"{program} changes things", tuple(self.folders), True))
+            for word in (word for word in rest if word[0] != "-"):
+                self.touch(word, "write", words)
         elif program == "set":
             self._note(
                 words,
@@ -144,12 +150,16 @@ class Conduct:
     def _note(self, words: Words, change: str = "", folders: Sequence[str] = ()) -> None:
         self._findings.parts.append(Part(words, change, tuple(folders or self.folders)))
 
+    def _is_spelt_out(self, rest: Words, options: str) -> bool:
+        is_plain = all(word and (word[0] != "-" or re.fullmatch(f"-[{options}]+", word)) for word in rest)
+        return is_plain and any(word[0] != "-" for word in rest) and all(map(is_known, (*rest, *self.folders)))
+
     def _by_usage(self, program: str, rest: Words, words: Words, folders: Sequence[str] = ()) -> None:
         if (usage := usage_of(program)) is None:
             is_well_known = program in _CHANGING or program.startswith("git ")
-            self._note(
-                words, f"{program} {'changes things' if is_well_known else 'is not known to only read'}", folders
-            )
+            named = " ".join([program, *(word for word in rest[:1] if re.fullmatch(r"\w[\w.-]{0,30}", word))])
+            why = f"{program} changes things" if is_well_known else f"{named} is not known to only read"
+            self._note(words, why, folders)
             self._touch_all(words)
             return
         parsed = parse(rest, usage)

@@ -27,6 +27,8 @@ class Part:
     """Why it may do more than read, as a clause. Empty if it only reads."""
     folders: Words = ()
     """Each that it may run in."""
+    is_spelt_out: bool = False
+    """Whether it changes the paths that it names, and nothing else."""
 
 
 @dataclass(frozen=True)

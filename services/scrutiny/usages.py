@@ -109,7 +109,7 @@ def change_by(program: str, usage: Usage, parsed: Parsed) -> str:
     if usage.only and (option := next((name for name, _ in parsed.options if name not in usage.only), "")):
         return f"{program} {shown(option)} is not known to only read"
     if usage.needs and not any(name in usage.needs for name, _ in parsed.options):
-        return f"{program} changes things, except with {' or '.join(usage.needs[:2])}"
+        return f"{program} changes things"
     if usage.most and len(parsed.operands) > int(usage.most):
         return f"{program} changes something when it is given {shown(parsed.operands[int(usage.most)])}"
     if usage.operands and (odd := [word for word in parsed.operands if not re.fullmatch(usage.operands, word)]):

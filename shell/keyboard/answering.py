@@ -1,4 +1,4 @@
-"""One key answers a question or a plan, while the prompt is empty."""
+"""One key answers a question or a plan, while the prompt is empty. Leave for another principal always takes Enter."""
 
 from dwim.intents.exchange import Exchange
 from dwim.shell.keys import Press
@@ -21,7 +21,7 @@ def answers(press: Press, exchange: Exchange, requests: Requests, editor: Editor
         requests.answer(1)
     elif press.name == "e" and len(rows) > 1:
         exchange.picked, exchange.expanded = rows[0], False
-    elif press.name in [str(number + 1) for number in range(len(options))]:
+    elif press.name in [str(number + 1) for number in range(len(options))] and not exchange.turn.outcome.request:
         requests.answer(int(press.name))
     else:
         return False

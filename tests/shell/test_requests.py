@@ -16,14 +16,16 @@ def test_a_request_takes_no_keys_until_it_is_opened_and_esc_leaves_it_waiting(tm
     tmux.sees("1 request waiting")
     assert file.exists()
     tmux.enter("/review", "3 always")
-    tmux.press("1")
+    tmux.type("2to3")
+    tmux.sees("2to3")
+    tmux.press("C-u", "Enter")
     tmux.sees("Done")
     assert not file.exists() and "waiting" not in tmux.screen().splitlines()[-1]
     tmux.enter("undo", "Undone")
     assert file.exists()
 
 
-@pytest.mark.parametrize(("answer", "said"), [("3", "Always: run rm"), ("no", "Declined")])
+@pytest.mark.parametrize(("answer", "said"), [("3", "run rm on anything"), ("no", "Declined")])
 def test_line_mode_answers_too(tmux, home, answer, said):
     file = put(home / "work/a")
     run_dwim(home, "do", "--as", "tidy", "rm a", cwd=file.parent)

@@ -57,7 +57,7 @@ SCREENS = {
     "found": ["seq 100\r", "\x1342"],
     "light": ["trash logs older than 30 days\r", "\x1b]11;rgb:ffff/ffff/ffff\x07"],
     "request": ["/review\r"],
-    "request_answered": ["/review\r", "3"],
+    "request_answered": ["/review\r", "3\r"],
     "narrow": ["organize my downloads\r"],
 }
 

@@ -76,20 +76,93 @@ def test_this_session_covers_the_like_in_that_session_alone(world, home):
     assert not world.policy_path.exists()
 
 
-def test_the_like_of_an_edit_is_that_program_in_that_folder(world):
+def test_the_like_of_an_edit_is_any_edit_in_the_project_and_no_loss_of_work(world, home):
     [put(world.project / name, "a") for name in ("src/one", "src/two", "other")]
-    asked = world.run("sed -i s/a/b/ src/one")
-    assert asked.request.rules == ("run sed … on ~/project/src",) and world.answer(asked, "session").applied
-    assert world.run("sed -i s/a/c/ src/two").applied
-    assert all(
-        world.run(line).request for line in ("sed -i s/a/c/ other", "rm src/two", "sed -i s/c/d/ src/two; rm src/one")
+    git(world.project, "init"), git(world.project, "add", "."), git(world.project, "commit", "-m", "First")
+    asked = world.run("echo b >>src/one")
+    assert asked.request.rules == ("edit files in ~/project",) and world.answer(asked, "session").applied
+    assert (
+        world.run("sed -i s/a/c/ other; mkdir new; cp other new").applied
+        and world.call("append", text="x", to="other").applied
+    )
+    for line in (
+        "rm src/two",
+        "rm -r src; touch src",
+        "mv other moved",
+        "git restore other",
+        "git reset --hard",
+        "echo x >../outside",
+        "echo x >.git/HEAD",
+    ):
+        assert world.run(line).request, line
+
+
+def test_the_like_of_a_deletion_is_that_program_in_that_folder(world):
+    [put(world.project / name) for name in ("logs/one", "logs/two", "other")]
+    asked = world.run("rm logs/one")
+    assert asked.request.rules == ("run rm on anything in ~/project/logs",) and world.answer(asked, "session").applied
+    assert world.run("rm logs/two").applied and world.run("rm other").request
+
+
+def test_what_was_allowed_for_a_session_is_listed_and_can_be_taken_back(world):
+    world.answer(world.trash(put(world.project / "a")), "session")
+    assert "agent:tidy: trash on anything in ~/project (for a session)" in str(world.own("allowance").result.rows)
+    assert world.own("revoke").result.text == "1 rule taken back." and world.trash(put(world.project / "b")).request
+
+
+def test_a_retry_replaces_its_request_and_hears_of_a_no_once(world):
+    world.run("echo x >>log")
+    again = world.run("echo x >>log")
+    assert waiting(world) == ["echo x >>log"] and world.answer(again, "no").ok
+    assert world.run("echo x >>log").failure.code == "declined" and world.run("echo x >>log").request
+
+
+def test_undo_names_what_an_agent_did_since(world):
+    world.rules("decision: allow, path: ~/project")
+    assert world.trash(put(world.project / "first")).applied and '"undo 1"' in world.own("undo").failure.message
+    world.gate.approve(world.own("new_folder", names=["mine"]), world.user)
+    assert world.trash(put(world.project / "second")).applied
+    asked = world.own("undo")
+    assert asked.approval and '"undo 3"' in asked.plan.notes[0] and (world.project / "mine").exists()
+
+
+def test_an_agents_command_keeps_its_input_output_and_status(home, tmp_path):
+    put(
+        home / ".config/dwim/policy.yaml",
+        "rules: [{decision: allow, command: sh}, {decision: allow, access: edit, path: ~/project}]",
+    )
+    file = put(home / "project/Makefile", "old")
+
+    def agent(line, **options):
+        return run_dwim(home, "do", "--as", "tidy", line, cwd=file.parent, **options)
+
+    assert (
+        agent("cat >Makefile", input="all:\n\tcc\n").returncode == 0 and agent("cat Makefile").stdout == "all:\n\tcc\n"
+    )
+    with put(tmp_path / "input", "from a file").open() as given:
+        assert agent("cat", input=None, stdin=given).stdout == "from a file"
+    failed = agent("sh -c 'echo FAILED; touch cache; exit 2'")
+    assert (
+        (failed.returncode, failed.stdout) == (1, "FAILED\n")
+        and "status 2" in failed.stderr
+        and "change 2" in failed.stderr
+    )
+
+
+def test_an_empty_name_is_never_the_user(home):
+    assert run_dwim(home, "do", "--as", "", "touch a").returncode == 2
+    assert (
+        run_dwim(home, "do", "touch a", env=environment(home, DWIM_PRINCIPAL="")).returncode == 3
+        and not (home / "a").exists()
     )
 
 
 def test_the_like_of_a_commit_is_any_commit_in_that_project(world):
     world.user.env.update(GIT), git(world.project, "init")
     assert world.answer(world.run("git commit --allow-empty -m First"), "always").applied
-    assert world.run("git commit --allow-empty -m Second").applied and world.run("git reset --hard HEAD~").request
+    assert world.run("git commit --allow-empty -m Second").applied
+    assert world.run("git checkout -b fix").request.rules == ("run git checkout -b with any arguments in ~/project",)
+    assert world.run("git reset --hard HEAD~").request.rules == ("run git reset --hard 'HEAD~' in ~/project",)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])

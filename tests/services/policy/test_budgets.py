@@ -48,7 +48,7 @@ def paid(world, caller, times=5):
 
 def test_eight_processes_never_overspend_and_leave_one_chain(world, home):
     put(home / ".config/dwim/plugins/oracle.py", PLUGIN)
-    world.policy("budgets: {day: $3.01}")
+    world.policy("budgets: {day: $3.01, session: 100}")
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "cwd": home}
     spenders = [
         subprocess.Popen([sys.executable, "-c", SPENDER], env=environment(home, DWIM_PRINCIPAL=f"n{n}"), **options)

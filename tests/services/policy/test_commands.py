@@ -85,6 +85,6 @@ def test_the_command_line_prints_the_decision_and_runs_nothing(home):
     put(home / "a")
     assert run_json(home, "policy", "check", "git status")[1]["decision"] == "allow"
     answer = json.loads(run_dwim(home, "policy", "check", "rm a", "--json").stdout)
-    assert (answer["decision"], answer["reason"]) == ("ask", "rm changes things.") and (home / "a").exists()
+    assert (answer["decision"], answer["reason"]) == ("ask", "It would change a.") and (home / "a").exists()
     assert run_dwim(home, "policy", "check", "sort", "-o", "a", "a").stdout.startswith("ask  sort -o")
     assert run_dwim(home, "policy", "check").returncode == 2

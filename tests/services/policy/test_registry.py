@@ -32,7 +32,7 @@ CHANGING = {
     "save": {"answer": "x", "to": "new.txt"}, "line_endings": FILES, "link": {"file": "a.txt", "at": "new"},
     "extract": {"files": {"paths": ["pack.zip"]}}, "rename_all": FILES | {"how": "replace", "old": "a", "new": "z"},
     "stop_process": {}, "download": {}, "fetch_tldr": {"source": "pack.zip"}, "teach": {"phrase": "ship it", "line": "ls"},
-    "forget_phrase": {"phrase": "ship it"}, "open_pane": {}, "close_pane": {}, "open_ssh": {"hosts": ["localhost"]},
+    "add_rule": {"command": "ls"}, "forget_phrase": {"phrase": "ship it"}, "open_pane": {}, "close_pane": {}, "open_ssh": {"hosts": ["localhost"]},
     "send_to_pane": {"command": "ls", "pane": "1"},
 }  # fmt: skip
 EVERY = list(Registry.installed())

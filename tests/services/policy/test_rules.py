@@ -79,6 +79,39 @@ def test_a_path_is_judged_where_its_links_lead(world, home):
     )
 
 
+def test_a_check_knows_what_plain_deleting_and_making_would_touch(world):
+    world.rules("decision: allow, path: ~/project", "decision: deny, path: ~/papers, access: write")
+    lines = (
+        "touch a",
+        "rm -rf a b/c",
+        "mkdir -p ../x",
+        "rm ~/papers/a",
+        "cat ~/papers/a",
+        "rm $x",
+        "touch .envrc",
+        "rm",
+    )
+    assert [world.verdict(line) for line in lines] == ["allow", "allow", "ask", "deny", "allow", "ask", "ask", "ask"]
+
+
+def test_a_value_that_matches_nothing_is_pointed_out(world):
+    world.rules("decision: deny, capability: git_comit", "decision: deny, path: ~/Project")
+    doubts = [row["value"] for row in world.own("allowance").result.rows if row["about"] == "doubt"]
+    assert len(doubts) == 2 and "did you mean git_commit?" in doubts[0] and "~/Project does not exist" in doubts[1]
+
+
+def test_english_writes_rules_and_asks_about_them(user, home):
+    user.cwd = put(home / "project/a").parent
+    for line in ("always allow make test", "never let agents run git push"):
+        assert user.done(line).applied
+    questions = {
+        "may an agent run make test?": "allow", "can agent tidy run git push": "deny", "can agents read ~/.ssh/id_rsa": "deny",
+        "is an agent allowed to delete a": "ask",
+    }  # fmt: skip
+    assert {line: user.done(line).result.data["decision"] for line in questions} == questions
+    assert user.do("always allow nonesuch things").failure.code == "bad_argument"
+
+
 def test_a_denied_folder_cannot_be_read_or_taken_with_its_parent(world):
     world.rules("decision: allow, path: ~/project", "decision: deny, path: ~/project/docs/private")
     (
@@ -179,6 +212,8 @@ def test_the_file_means_the_same_however_it_is_saved(world, saved):
         ("command: git push", "host: https://example.com", "line 9: `host`"),
         ("make test -j4", "make tests", "line 3: `examples`: the rule does not match `make tests`"),
         ("make install", "make test all", "line 3: `counterexamples`"),
+        ("command: git push", "command: git push, rm", "write a list"),
+        ("command: git push", "principal: agents", "line 9: `principal`"),
         (POLICY, "", "is empty"),
         ("  - decision: allow", "\t- decision: allow", "not tabs"),
         ("version: 1", "version: 2", "line 1: `version`"),

@@ -52,7 +52,8 @@ def simulate(context: Context, calls: Sequence[tuple[str, Mapping[str, Any]]]) -
             context.pulse()
             failure = failure_from(error)
             verdict = "deny" if failure.category == "denied" else decision.verdict
-            row["failure"], decision = failure.code, Decision(verdict, failure.rule, failure.message)
+            reason = "It would fail. " * (verdict != "deny") + failure.message
+            row["failure"], decision = failure.code, Decision(verdict, failure.rule, reason)
         yield row | {"decision": decision.verdict, "rule": decision.rule, "reason": decision.reason}
 
 

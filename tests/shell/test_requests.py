@@ -25,7 +25,7 @@ def test_a_request_takes_no_keys_until_it_is_opened_and_esc_leaves_it_waiting(tm
     assert file.exists()
 
 
-@pytest.mark.parametrize(("answer", "said"), [("3", "run rm on anything"), ("no", "Declined")])
+@pytest.mark.parametrize(("answer", "said"), [("3", "Always, until"), ("no", "Declined")])
 def test_line_mode_answers_too(tmux, home, answer, said):
     file = put(home / "work/a")
     run_dwim(home, "do", "--as", "tidy", "rm a", cwd=file.parent)

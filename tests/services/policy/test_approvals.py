@@ -295,6 +295,7 @@ def test_from_the_command_line_yes_approves_nothing_for_an_agent(home, kernel):
     ) and file.exists()
     assert run_dwim(home, "approve", "1", "--yes", env=environment(home, DWIM_PRINCIPAL="tidy")).returncode == 1
     assert run_dwim(home, "approve", "--yes").returncode == 2 and run_dwim(home, "decline", "1").returncode == 0
+    assert run_json(home, "do", "--as", "tidy", "rm a", cwd=file.parent)[1]["failure"]["code"] == "declined"
     with subprocess.Popen(
         [DWIM, "do", "--as", "tidy", "--wait", "rm a"], cwd=file.parent, env=environment(home)
     ) as agent:

@@ -109,7 +109,7 @@ def test_english_writes_rules_and_asks_about_them(user, home):
         "is an agent allowed to delete a": "ask",
     }  # fmt: skip
     assert {line: user.done(line).result.data["decision"] for line in questions} == questions
-    assert user.do("always allow nonesuch things").failure.code == "bad_argument"
+    assert not user.ask("always allow nonesuch things").outcome.plan and user.done("/revoke").result.text
 
 
 def test_a_denied_folder_cannot_be_read_or_taken_with_its_parent(world):

@@ -28,7 +28,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     )
     simulate.set_defaults(principal="agent")
     add_principal(simulate, "for this principal")
-    add("budget", "show what is left of the budgets", "budget")
+    add_principal(add("budget", "show what is left of the budgets", "budget"), "for this principal", "who")
     add("revoke", "take back all that was allowed for a session", "revoke")
     add("trust", "show each principal's record", "trust")
 
@@ -41,7 +41,9 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
         "--session", dest="answer", action="store_const", const="session", help="and its like, in its session"
     )
     scopes.add_argument("--always", dest="answer", action="store_const", const="always", help="and write a rule for it")
-    call("decline", "say no to a request", "decline").add_argument("number", type=int, metavar="N")
+    which = call("decline", "say no to a request", "decline").add_mutually_exclusive_group(required=True)
+    which.add_argument("number", nargs="?", type=int, metavar="N")
+    which.add_argument("--all", dest="every", action="store_true", help="to all that wait")
 
     audit = call("audit", "list what was asked, decided and changed", "audit")
     audit.add_argument("-n", "--count", type=int, metavar="N")

@@ -5,8 +5,8 @@ import os
 import stat
 import sys
 import threading
-from typing import IO
 
+from dwim.services.capability.feed import Feed
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Text
 from dwim.shell.printing import say
@@ -14,19 +14,19 @@ from dwim.shell.printing import say
 _CHUNK = 1 << 16
 
 
-def own_input() -> IO[bytes] | None:
+def own_input() -> Feed | None:
     """Always a pipe: through a file's descriptor, a terminal or a socket, a command could get past the walls."""
     try:
         mode = os.fstat(0).st_mode
     except OSError:
         return None
     if stat.S_ISFIFO(mode):
-        return sys.stdin.buffer
+        return Feed(sys.stdin.buffer)
     if not (stat.S_ISREG(mode) or stat.S_ISSOCK(mode)):
         return None
     reader, writer = os.pipe()
     threading.Thread(target=_relay, args=(writer, stat.S_ISREG(mode)), daemon=True).start()
-    return open(reader, "rb")
+    return Feed(open(reader, "rb"))
 
 
 def _relay(writer: int, is_file: bool) -> None:

@@ -10,9 +10,9 @@ rows:
 - ""
 - ""
 - ""
-- ""
 - "❯ /review"
-- "  agent:tidy asks (request 1). It would change app.py."
+- "  agent:tidy asks (request 1)"
+- "  It would change app.py."
 - "  $ sed -i s/one/1/ app.py"
 - "  1 changed"
 - "  ~ app.py     4 B"
@@ -26,9 +26,9 @@ rows:
 - "❯                                                                        → once"
 - "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
 spans:
-- {row: 10, column: 0, text: '❯ ', color: '#68a0b3'}
-- {row: 10, column: 2, text: /review, bold: true}
-- {row: 11, column: 2, text: 'agent:tidy', color: '#68a0b3'}
+- {row: 9, column: 0, text: '❯ ', color: '#68a0b3'}
+- {row: 9, column: 2, text: /review, bold: true}
+- {row: 10, column: 2, text: 'agent:tidy', color: '#68a0b3'}
 - {row: 13, column: 2, text: 1 changed, bold: true}
 - {row: 14, column: 2, text: '~ ', color: '#68a0b3'}
 - {row: 14, column: 12, text: '   4 B', color: '#868887'}

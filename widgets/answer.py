@@ -56,7 +56,7 @@ def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most:
     verb = "proposes" if request.is_proposal else "asks"
     head = [
         Segment(printable(request.asker), ACCENT),
-        Segment(printable(f" {verb} (request {request.number}). {request.reason}")),
+        Segment(f" {verb} (request {request.number})"),
     ]
     scope = f"2 and 3 would also allow: {'; '.join(request.rules)}"
     tail = paragraph(scope, view.width, DIM) if request.rules and turn.options else []
@@ -65,9 +65,10 @@ def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most:
         (names[answer], option.label.lower()) for answer, option in zip(request.answers, turn.options, strict=False)
     ]
     tail += wrap(keys_line(*keys, *[("Esc", "later")] * bool(most)), view.width) if keys else []
-    body = _plan(replace(exchange, waiting=True), outcome, view, most and max(4, most - len(tail) - 1))[:-1]
+    body = _plan(replace(exchange, waiting=True), outcome, view, most and max(4, most - len(tail) - 2))[:-1]
     command = paragraph(f"$ {outcome.plan.trial.command}", view.width) if outcome.plan and outcome.plan.trial else []
-    return [*wrap(head, view.width), *command, *body, *tail]
+    reason = paragraph(request.reason, view.width) if request.reason else []
+    return [*wrap(head, view.width), *reason, *command, *body, *tail]
 
 
 def _offer(offer: Offer, view: View, in_the_shell: bool, waits_for_tab: bool) -> list[Line]:
@@ -96,8 +97,8 @@ def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) ->
     room = most and (max(3, most - len(head) - len(notes)) if exchange.waiting else min(most, 5))
     rows, hidden = plans.effect_lines(plan, view, room, exchange.picked, exchange.left_out)
     changes = result_lines(Diff(plan.diff), view)[0] if not outcome.applied and exchange.picked is None else []
-    if len(rows) == 1:
-        changes = changes[1:] if plan.diff.count("diff --git") == 1 else changes  # its name is just above
+    if len(rows) == 1 and plan.diff.count("diff --git") == 1 and ".git/" not in plan.diff.partition("\n")[0]:
+        changes = changes[1:]  # its name is just above
     kept = len(changes) if room is None else max(4, room - len(rows))
     hidden += max(0, len(changes) - kept)
     lines = [*head, *rows, *changes[:kept], *[_folded(hidden)] * bool(hidden), *notes]

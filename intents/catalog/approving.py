@@ -1,11 +1,12 @@
 """Approvals: what agents and daemons wait for, and their record."""
 
 from dataclasses import asdict
+from typing import Annotated
 
-from dwim import Column, Context, Table, Text, capability
+from dwim import Column, Context, Failed, Table, Text, capability
 from dwim.services.capability.context import USER
 from dwim.services.capability.results import Review
-from dwim.services.capability.slots import Number
+from dwim.services.capability.slots import Number, flag
 from dwim.services.system import units
 
 
@@ -36,11 +37,18 @@ def review(context: Context, number: Number | None = None) -> Review:
 
 
 @capability("decline request 3", personal=True)
-def decline(context: Context, number: Number) -> Text:
-    """Say no to a request."""
-    entry = context.oversight.requests.find(number)
-    context.oversight.requests.decline(entry, context)
-    return Text(f"Declined: {entry.matter.title}", {"id": entry.number})
+def decline(
+    context: Context, number: Number | None = None, every: Annotated[bool, flag("all|every(?:thing)?")] = False
+) -> Text:
+    """Say no to a request, or to all."""
+    requests = context.oversight.requests
+    if number is None and not every:
+        raise Failed("bad_argument", 'Name it, as in "decline request 3", or say "decline all requests".')
+    entries = context.oversight.approvals.waiting() if number is None else [requests.find(number)]
+    for entry in entries:
+        requests.decline(entry, context)
+    said = entries[0].matter.title if len(entries) == 1 else units.counted(len(entries), "request")
+    return Text(f"Declined: {said}", {"ids": [entry.number for entry in entries]})
 
 
 @capability(

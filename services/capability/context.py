@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from dwim.services.capability.results import Result
 from dwim.services.commands.habits import Habits
@@ -15,6 +15,7 @@ from dwim.services.config.folders import home_of
 from dwim.services.failure import Failed, cancelled
 
 if TYPE_CHECKING:
+    from dwim.services.capability.feed import Feed
     from dwim.services.capability.registry import Registry
     from dwim.services.config.settings import Settings
     from dwim.services.effects.journal import Journal
@@ -54,8 +55,8 @@ class Caller:
     cancel: threading.Event = field(default_factory=threading.Event)
     deadline: float | None = None
     """By the monotonic clock: where the policy's limit of time ends this call."""
-    feed: IO[bytes] | None = None
-    """A pipe, for the input of a command that is run for it."""
+    feed: "Feed | None" = None
+    """The input of a command that is run for it."""
     report: Callable[[Progress], None] = lambda progress: None
 
     @property

@@ -30,6 +30,7 @@ from dwim.services.effects.effect import (
     SetTime,
     Signal,
     Trash,
+    Trial,
     Write,
 )
 from dwim.services.effects.stamp import take_stamp
@@ -41,7 +42,7 @@ from dwim.services.system import tmux
 EXIT_GRACE_SECONDS = 2
 
 
-def perform(effect: Effect, store: Store, caller: Caller) -> str | None:
+def perform(effect: Effect, store: Store, caller: Caller) -> str | Trial | None:
     """Returns a note if the user should know more than "done"."""
     pulse = caller.pulse
     match effect:
@@ -88,9 +89,7 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | None:
             from dwim.services.sandbox.unconfined import run_line
 
             ran = run_line(replace(caller, cwd=Path(folder)), command)
-            return "\n".join(
-                filter(None, (ran.output.rstrip(), f"It ended with status {ran.status}." * bool(ran.status)))
-            )
+            return Trial(command, ran.status, ran.output, (), "Ran with no sandbox")
         case Run():
             tmux.run(effect)
         case Send():

@@ -256,6 +256,8 @@ class Call(Effect):
     capability: str
     arguments: str
     folder: str
+    input: str = ""
+    """The hash of what is piped to it."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from dwim.services.capability.context import Caller
 from dwim.services.effects import actions, git_guard, transfer, trash
-from dwim.services.effects.effect import Effect, Erase, Git, Plan, Trash
+from dwim.services.effects.effect import Effect, Erase, Git, Plan, Trash, Trial
 from dwim.services.effects.journal import Journal, Run
 from dwim.services.effects.reversal import invert
 from dwim.services.effects.sealing import seal, verify
@@ -22,6 +22,8 @@ from dwim.services.failure import Failed, failure_from
 class Applied:
     change: int
     notes: tuple[str, ...]
+    ran: Trial | None
+    """What came of a command that no preview could run."""
 
 
 class Executor:
@@ -38,14 +40,14 @@ class Executor:
         run = Run(identifier, change, plan.title, caller.principal, caller.session, effects)
         with self._lock(run.id):
             self._journal.begin(run, plan)
-            step = 0
+            step, said = 0, list[str | Trial | None]()
             try:
                 git_guard.lock(effects, run.id)
                 for step, effect in enumerate(effects):
                     self._journal.reach(run, step)
                     caller.pulse()
                     on_step(step)
-                    notes.append(actions.perform(effect, self._store, caller))
+                    said.append(actions.perform(effect, self._store, caller))
                 self._journal.reach(run, len(effects))
                 number = self._finish(run, caller.now.timestamp())
             except Exception as error:
@@ -53,7 +55,8 @@ class Executor:
                 message = f"{failure.message} {self._roll_back(replace(run, step=step))}"
                 raise Failed(failure.code, message, failure.category, failure.retryable) from error
         self._undo_store.forget(effect.path for effect in effects if isinstance(effect, Erase))
-        return Applied(number, tuple(filter(None, [*notes, self._undo_store.trim()])))
+        told = tuple(each for each in (*notes, *said, self._undo_store.trim()) if each and isinstance(each, str))
+        return Applied(number, told, next((each for each in said if isinstance(each, Trial)), None))
 
     def _with_slots(self, effects: list[Effect], run: str, caller: Caller) -> tuple[list[Effect], list[str | None]]:
         notes: list[str | None] = []

@@ -5,6 +5,8 @@
 """
 
 import contextlib
+import hashlib
+import os
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -17,11 +19,11 @@ from dwim.services.capability.registry import Registry
 from dwim.services.capability.results import Review, Text
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
-from dwim.services.effects.effect import Call, Plan
+from dwim.services.effects.effect import Call, Execute, Plan
 from dwim.services.effects.sealing import verify
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
-from dwim.services.events.redact import redact_data
+from dwim.services.events.redact import redact, redact_data
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.gate.amending import without
 from dwim.services.gate.answering import Answering
@@ -29,6 +31,7 @@ from dwim.services.gate.applying import Applier
 from dwim.services.gate.oversight import Case, Oversight
 from dwim.services.gate.requests import request_of
 from dwim.services.policy.judging import Decision, denial
+from dwim.services.policy.ledger import dollars
 from dwim.services.policy.source import PolicyFile
 
 
@@ -62,11 +65,9 @@ class Gate:
             case = self.oversight.case(capability, capability.validate(arguments), caller)
             decision = self.oversight.of_call(case)
             if decision.verdict == "ask" and not decision.can_wait:
-                leave = self._leave_for(case)
-                if dry_run or not (number := self.oversight.approvals.spend(leave.digest(), caller.principal)):
-                    self.oversight.note(case, "call", decision, case.command or case.arguments_text)
-                    return self._ask_leave(outcome, case, leave, decision, dry_run)
-                case, decision = replace(case, approved=decision.asked), Decision("allow", f"request {number}")
+                if not (given := self._leave_given(case, decision, dry_run)):
+                    return self._ask_leave(outcome, case, decision, dry_run)
+                case, decision = given
             text, deferred = case.command or case.arguments_text, decision.can_wait or None
             self.oversight.note(case, "call", decision, text, not capability.changes, deferred=deferred)
             return self._make(outcome, capability, case, dry_run)
@@ -149,12 +150,14 @@ class Gate:
         return reports
 
     def _make(self, outcome: Outcome, capability: Capability, case: Case, dry_run: bool) -> Outcome:
+        if dry_run and case.cost:
+            return replace(outcome, result=Text(f"Not run: it would cost {dollars(case.cost)}."))
         self.oversight.charge(case)
         with self.oversight.lent(case) as context:
             value = capability.function(context, **case.arguments)
         if isinstance(value, Review):
             entry = self.oversight.requests.find(value.number)
-            plan = self.oversight.requests.plan(entry)
+            plan = self.oversight.requests.plan(entry, case.inner.pulse)
             return replace(
                 outcome,
                 plan=plan,
@@ -167,17 +170,33 @@ class Gate:
             return replace(outcome, result=value)
         if not capability.changes:
             raise TypeError(f"{capability.name} returned a plan but is not declared with changes=True")
+        is_unseen = case.caller.principal != USER and any(isinstance(effect, Execute) for effect in value.effects)
+        if is_unseen and (decision := self.oversight.of_plan(case, value)).verdict == "ask":
+            # With no preview to apply, its asker runs it once it has leave, and so gets the output.
+            if not (given := self._leave_given(case, decision, dry_run)):
+                return self._ask_leave(outcome, case, decision, dry_run)
+            case = given[0]
         return self._applier.propose(outcome, value, case, dry_run)
+
+    def _leave_given(self, case: Case, asked: Decision, dry_run: bool) -> tuple[Case, Decision] | None:
+        """Spends the user's leave for this very call, if there is one."""
+        number = not dry_run and self.oversight.approvals.spend(self._leave_for(case).digest(), case.caller.principal)
+        return (replace(case, approved=asked.asked), Decision("allow", f"request {number}")) if number else None
 
     def _leave_for(self, case: Case) -> Plan:
         """Its title is all of the call, since an approval covers what was shown."""
         caller = case.caller
         is_plain = case.command and [name for name, value in case.arguments.items() if value] == ["command"]
         what = case.command if is_plain and case.name == "run_command" else f"{case.name} {case.arguments_text}"
-        title = f"Run in {caller.show(caller.cwd)}: {what.removesuffix(' {}')}"
-        return Plan(title, [Call(case.name, case.arguments_text, str(caller.cwd))])
+        title = f"{'Run' if case.command else 'Call'} in {caller.show(caller.cwd)}: {what.removesuffix(' {}')}"
+        fed = caller.feed.settle(case.inner.pulse) if caller.feed else b""
+        call = Call(case.name, case.arguments_text, str(caller.cwd), (fed and hashlib.sha256(fed).hexdigest()) or "")
+        shown = "".join(f"+{line}\n" for line in redact(os.fsdecode(fed), caller.env, may_be_code=True).splitlines())
+        return Plan(title, [call], diff=shown and f"@@ its input @@\n{shown}")
 
-    def _ask_leave(self, outcome: Outcome, case: Case, leave: Plan, decision: Decision, dry_run: bool) -> Outcome:
+    def _ask_leave(self, outcome: Outcome, case: Case, decision: Decision, dry_run: bool) -> Outcome:
+        self.oversight.note(case, "call", decision, case.command or case.arguments_text)
+        leave = self._leave_for(case)
         if case.command:
             from dwim.services.sandbox.confined import NO_WALLS, missing_walls
 

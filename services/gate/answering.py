@@ -60,7 +60,7 @@ class Answering:
             written = self._apply_own(outcome, lasting, approver).change if lasting else None
             if answer == "session":
                 self._approvals.grant(entry)
-            outcome = self._carry_out(outcome, entry, plan, approver)
+            outcome = self._carry_out(outcome, entry, plan, approver, answer != "once")
         except Exception as error:
             self._requests.release(plan)
             self._approvals.conclude(entry, {"failure": asdict(failure_from(error))})
@@ -103,11 +103,13 @@ class Answering:
             "stale_plan", f"Request {outcome.request.number} was not answered in time. Ask again.", "conflict", True
         )
 
-    def _carry_out(self, outcome: Outcome, entry: Entry, plan: Plan, approver: Caller) -> Outcome:
+    def _carry_out(self, outcome: Outcome, entry: Entry, plan: Plan, approver: Caller, is_covered: bool) -> Outcome:
         matter = entry.matter
         if not matter.capability:
             return self._apply_own(outcome, plan, approver)
         if isinstance(plan.effects[0], Call):
+            if is_covered:  # or another session could use it
+                self._approvals.spend(plan.digest(), entry.principal)
             self._approvals.conclude(entry, {"change": None, "notes": []})
             return replace(outcome, plan=None)
         asker = replace(approver, principal=entry.principal, session=entry.session, cwd=Path(matter.cwd))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dwim.services.capability.context import USER, Caller, Progress
 from dwim.services.capability.outcome import Outcome
-from dwim.services.effects.effect import Move, Plan, Trash, dump_effects
+from dwim.services.effects.effect import Call, Move, Plan, Trash, dump_effects
 from dwim.services.effects.executor import Executor
 from dwim.services.effects.sealing import seal
 from dwim.services.effects.store import Store
@@ -60,7 +60,10 @@ class Applier:
             approval = self._oversight.approvals.ask(plan.digest(), USER, caller.session)
             return replace(outcome, plan=plan, approval=approval)
         matter = Matter(redact(plan.title, caller.env)[:300], decision.reason, case.name, str(caller.cwd), case.command)
-        rules = narrow_rules(case.judge, decision) if plan.reversible or case.command else []
+        is_fed = any(
+            isinstance(effect, Call) and effect.input for effect in plan.effects
+        )  # a rule would take any input
+        rules = narrow_rules(case.judge, decision) if (plan.reversible or case.command) and not is_fed else []
         entry = self._oversight.requests.submit(caller, matter, plan, rules)
         return replace(outcome, plan=plan, approval=entry.id, request=request_of(entry))
 
@@ -79,7 +82,8 @@ class Applier:
         self._oversight.log.record(caller, action, plan.title, False, **facts)
         if action == "undo" and maker and maker != caller.principal:
             self._oversight.requests.set_back(maker)
-        return replace(outcome, plan=replace(plan, notes=(*plan.notes, *applied.notes)), change=applied.change)
+        plan = replace(plan, notes=(*plan.notes, *applied.notes), trial=applied.ran or plan.trial)
+        return replace(outcome, plan=plan, change=applied.change)
 
     def recover(self, caller: Caller) -> list[str]:
         try:

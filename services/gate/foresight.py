@@ -52,7 +52,9 @@ def simulate(context: Context, calls: Sequence[tuple[str, Mapping[str, Any]]]) -
             context.pulse()
             failure = failure_from(error)
             verdict = "deny" if failure.category == "denied" else decision.verdict
+            is_added_up = failure.code == "budget_exhausted" and total
             reason = "It would fail. " * (verdict != "deny") + failure.message
+            reason += " That counts the calls before it." * bool(is_added_up)
             row["failure"], decision = failure.code, Decision(verdict, failure.rule, reason)
         yield row | {"decision": decision.verdict, "rule": decision.rule, "reason": decision.reason}
 

@@ -95,6 +95,9 @@ class Oversight:
         inner = replace(caller, env=env, habits=_PLAIN_BASH, private=False, deadline=deadline)
         return inner, Judge(book, self._atlas.places(caller.env), principal, str(caller.cwd))
 
+    def runs_as_the_user(self, path: Path, caller: Caller) -> bool:
+        return self._atlas.places(caller.env).is_starting(str(path))
+
     def of_call(self, case: Case) -> Decision:
         return self._decide(case, case.acts, None)
 

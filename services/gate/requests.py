@@ -2,8 +2,8 @@
 
 import contextlib
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
@@ -11,7 +11,7 @@ from dwim.services.capability.outcome import Request
 from dwim.services.effects import transfer
 from dwim.services.effects.effect import Effect, Plan, Trash, Write
 from dwim.services.effects.forecast import Forecast
-from dwim.services.effects.sealing import seal
+from dwim.services.effects.sealing import seal, verify
 from dwim.services.effects.store import Store
 from dwim.services.events.log import EventLog
 from dwim.services.events.redact import redact
@@ -90,10 +90,19 @@ class Requests:
         why = states.get(known.state, f"was {known.state}") if known else "does not exist"
         raise Failed("not_found", f"Request {number} {why}. /approvals lists those that wait.")
 
-    def plan(self, entry: Entry) -> Plan:
+    def plan(self, entry: Entry, pulse: Callable[[], None]) -> Plan:
+        """One that is out of date leaves the queue, so that the user is never asked about it."""
         if entry.matter.capability:
             if (plan := self._approvals.plan(entry)) is None:
                 raise no_longer_waiting()
+            try:
+                verify(plan.effects, pulse)
+            except Failed as error:
+                if error.failure.category == "conflict" and self._close(entry, "withdrawn", HOUSEKEEPER):
+                    self._approvals.conclude(entry, {"failure": asdict(error.failure)})
+                    cause = str(error).partition(". ")[0]
+                    raise Failed("stale_plan", f"Request {entry.number} is dropped. {cause}.", "conflict") from error
+                raise
             return plan
         try:
             plan = self.policy_plan(entry.rules, f"Proposed by {entry.principal}")

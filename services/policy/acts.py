@@ -91,6 +91,7 @@ def of_plan(plan: effects.Plan, capability: str, call: Sequence[Act]) -> Iterato
     for effect in plan.effects:
         if isinstance(effect, effects.Execute):  # no preview came, so the command must be allowed as it stands
             yield from (replace(act, previewed=False, is_spelt_out=False) for act in call)
+            yield from (replace(act, kind="effect") for act in call if act.use == "tree")  # nothing in it is hidden
             yield from [Act("effect", capability, "run with nothing to keep it from secrets")] * (commands == [None])
         elif isinstance(effect, effects.Run | effects.Send | effects.ClosePane):
             yield Act("personal", capability, "the terminal")

@@ -106,6 +106,5 @@ def _with_status(result: Plan | Text) -> Plan | Text:
     """To a preview, a command that fails is an answer. Here it is a failure."""
     if isinstance(result, Plan):
         return result
-    return replace(
-        result, status=result.data["status"], note=result.note.removeprefix("It would change no files.").strip()
-    )
+    note = re.sub(r"It would change no files\. ?|It ended with status \d+\. ?", "", result.note)
+    return replace(result, status=result.data["status"], note=note)

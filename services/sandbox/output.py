@@ -10,7 +10,7 @@ import termios
 import tty
 from typing import IO, Any
 
-from dwim.services.capability.context import Caller, Progress
+from dwim.services.capability.context import USER, Caller, Progress
 from dwim.services.capability.results import Text
 from dwim.services.sandbox.limits import TICK_SECONDS
 from dwim.services.system import units
@@ -27,7 +27,7 @@ class Captured:
     interactive = False
 
     def __init__(self, caller: Caller, feed: IO[bytes] | None = None) -> None:
-        self._feed = feed or caller.feed
+        self._feed = feed or (caller.feed and caller.feed.stream)
         self._caller, self._head, self._tail, self._omitted = caller, bytearray(), bytearray(), 0
 
     def open(self) -> dict[str, Any]:
@@ -50,7 +50,9 @@ class Captured:
         self._hand_over()
         os.close(self._reader)
         gap = f"\n… {units.size(self._omitted)} left out …\n".encode() if self._omitted else b""
-        return _plain(self._head + gap + self._tail)
+        whole = self._head + gap + self._tail
+        # An agent may write back what it has read.
+        return _plain(whole) if self._caller.principal == USER else whole.decode(errors="surrogateescape")
 
     def _hand_over(self) -> None:
         if not self._is_handed_over:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from dwim.services.capability.context import Context
+from dwim.services.capability.context import USER, Context
 from dwim.services.effects import git_guard
 from dwim.services.effects.effect import Create, Effect, Guard, Move, Plan, Setting, Trash, Write
 from dwim.services.failure import Failed
@@ -70,6 +70,10 @@ def diff_of(context: Context, effects: Sequence[Effect]) -> str:
     writes = [effect for effect in effects if isinstance(effect, Write) and verbs.get(effect.path) in wanted]
     writes.sort(key=lambda write: "/." in f"/{context.show(write.path)}")  # caches last
     writes = [w for w in writes if verbs[w.path] == "changed" or "/." not in f"/{context.show(w.path.parent)}"]
+    if context.principal != USER:  # the user must see these, wherever they are
+        every = (effect for effect in effects if isinstance(effect, Write) and effect.path.suffix != ".sample")
+        first = [write for write in every if context.oversight.runs_as_the_user(write.path, context)]
+        writes = [*first, *(write for write in writes if write not in first)]
     for write in writes[:MOST_DIFFED_FILES]:
         sides = [path.lstat() for path in (write.source, write.path) if path and (path.exists() or path.is_symlink())]
         is_text_sized = all(stat.S_ISREG(side.st_mode) and side.st_size <= LONGEST_DIFFED_BYTES for side in sides)

@@ -149,6 +149,39 @@ def test_an_agents_command_keeps_its_input_output_and_status(home, tmp_path):
     )
 
 
+def test_leave_covers_the_input_that_was_shown(home):
+    def agent(program):
+        return run_dwim(home, "do", "--as", "tidy", "perl", input=program)
+
+    assert agent("print 'one'").returncode == 3 and "+print 'one'" in run_dwim(home, "approve", "1").stdout
+    assert (
+        run_dwim(home, "approve", "1", "--yes", "--always").returncode == 1
+        and run_dwim(home, "approve", "1", "--yes").returncode == 0
+    )
+    assert agent("print 'two'").returncode == 3 and agent("print 'one'").stdout == "one"
+    assert run_json(home, "decline", "--all")[1]["result"] == {"ids": [2]}
+
+
+def test_an_agent_reads_the_bytes_that_are_there(world):
+    put(world.project / "a", content := b"caf\xe9\r\n\tx\x1b[1m\n")
+    assert world.run("cat a").result.data["output"].encode(errors="surrogateescape") == content
+
+
+def test_leave_for_a_session_gives_no_other_session_a_run(world):
+    world.answer(world.run("perl -e 1"), "session")
+    assert (
+        world.run("perl -e 1").ok
+        and world.gate.call("run_command", {"command": "perl -e 1"}, replace(world.agent, session="b")).request
+    )
+
+
+def test_a_request_that_is_out_of_date_is_dropped_unasked(world):
+    asked = world.trash(file := put(world.project / "a"))
+    file.write_text("edited since")
+    assert "Request 1 is dropped" in world.own("review").failure.message and waiting(world) == []
+    assert world.gate.wait(asked, world.agent).failure.code == "stale_plan"
+
+
 def test_an_empty_name_is_never_the_user(home):
     assert run_dwim(home, "do", "--as", "", "touch a").returncode == 2
     assert (

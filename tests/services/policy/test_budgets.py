@@ -85,7 +85,8 @@ def test_a_spent_budget_is_a_denial_that_names_its_line_and_spares_what_is_free(
         "budget_exhausted",
         "policy.yaml, line 2",
     ) and "$0.10 of the $0.50" in failure.message
-    assert paying.call("where").ok
+    assert paying.call("where").ok and "$0.10 of $0.50" in str(paying.own("budget", who="tidy").result.rows)
+    assert paying.gate.call("oracle", {}, paying.user, dry_run=True).result.text == "Not run: it would cost $0.40."
 
 
 def test_a_simulation_adds_costs_up_and_spends_nothing(paying):

@@ -90,6 +90,7 @@ def test_what_would_run_as_the_user_always_asks(world, home, path):
     before = picture(home)
     outcome = run_script(world, f"mkdir -p $(dirname {path}); echo '# x' >>{path}")
     assert "can run as you" in outcome.request.reason and outcome.request.answers == ("once", "no")
+    assert "+# x" in outcome.plan.diff and path.removeprefix("~") in outcome.plan.diff
     assert picture(home).keys() - before.keys() == {"project/script"}
     assert run_script(world, "echo x >>notes").applied
 
@@ -177,5 +178,10 @@ def test_with_no_sandbox_dwim_says_that_the_walls_are_missing(world, tmp_path):
     assert NO_WALLS in str(world.own("allowance").result.rows)
     listed, asked = world.run("ls"), world.run("rm a")
     assert (listed.result.text, listed.result.note) == ("a", NO_WALLS)
-    assert NO_WALLS in asked.plan.notes and not asked.plan.reversible and file.exists()
-    assert world.answer(asked).applied and not file.exists()
+    assert NO_WALLS in asked.plan.notes and file.exists()
+    assert world.answer(asked).ok and world.gate.wait(asked, world.agent).applied and not file.exists()
+    world.rules("decision: allow, command: bash", "decision: deny, path: ~/project/private")
+    failed = world.run("bash -c 'echo said; exit 4' && bash x")
+    assert (failed.failure.code, failed.data()["result"]["output"]) == ("command_failed", "said\n")
+    put(world.project / "private/x")
+    assert world.run("grep -r x .").failure.code == "denied"

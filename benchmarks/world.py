@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from dwim.intents.surroundings import Imaginary, Surroundings
+from dwim.intents.imaginary import Imaginary
+from dwim.intents.surroundings import Surroundings
 from dwim.services.config.folders import Folders
 from dwim.shell.wiring import Runtime
 

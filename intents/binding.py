@@ -1,6 +1,6 @@
 """Reads a line as one capability, and accounts for every word."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from dwim.services.capability.declaration import Capability, Parameter
 _SURE_OF_CHOICE = 0.9
 _HARMLESS_DOUBT_OF_A_FLAG = 0.35  # leaving a flag off is the milder reading
 _WITH_A_NEW_VERB = 0.83
+_WORTH_OFFERING = 0.08
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ class Reading:
     doubts: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
     wording: tuple[str, ...] = ()
     """The stems of the words that no slot took."""
+    rivals: tuple[dict[str, Any], ...] = ()
+    """Its arguments with a choice made otherwise, where that is plausible too."""
+    tags: Tags = ()
 
     @property
     def unexplained(self) -> tuple[str, ...]:
@@ -54,7 +58,7 @@ def bind(
     usual: Mapping[str, int] | None = None,
 ) -> Reading:
     """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
-    claims, usual = Claims(line, capability, tags), usual or {}
+    claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
     missing, certainty = [], 1.0
     readable = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
@@ -71,7 +75,7 @@ def bind(
 
     certainty *= claims.sureness ** (0.7 if capability.careful else 0.5)
     verb = next((index for index in claims.loose if line.word(index) not in GLUE), None)
-    if capability.changes and usual and verb == 0 and stem(line.word(0)) not in usual:
+    if capability.changes and usual and verb == 0 and stem(line.word(0)) not in usual and not _is_named(claims):
         certainty *= 0.5 if line.word(1) in CHANGING_VERBS else _WITH_A_NEW_VERB
     left = account_for(claims, usual)
     missing = [parameter.name for parameter in capability.parameters if parameter.name in missing]
@@ -86,7 +90,26 @@ def bind(
         certainty,
         claims.doubts,
         left.wording,
+        tuple(_rivals(capability, arguments, choices or {})),
+        tags,
     )
+
+
+def _is_named(claims: Claims) -> bool:
+    """Whether some word of the capability's name is in the line, as in "establish a link": then any verb will do."""
+    name = {stem(word) for word in claims.capability.title.split()} - {"all", "new", "set", "up", "fil", "lin", "to"}
+    return any(stem(token.word) in name for token in claims.line.tokens[1:])
+
+
+def _rivals(
+    capability: Capability, arguments: dict[str, Any], choices: Mapping[str, Mapping[str, float]]
+) -> Iterator[dict[str, Any]]:
+    for parameter in (parameter for parameter in capability.parameters if parameter.name in choices):
+        shares, chosen = choices[parameter.name], arguments.get(parameter.name, parameter.default)
+        for value, share in {**shares, parameter.default: 1 - sum(shares.values())}.items():
+            other = bool(value) if parameter.slot.reader == "flag" else value
+            if share > _WORTH_OFFERING and other not in (chosen, ...):
+                yield arguments | {parameter.name: other}
 
 
 def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float], typed: str) -> tuple[Any, float]:
@@ -101,7 +124,7 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     ):
         value, sureness = likeliest, 1 if likeliest == said else shares[likeliest]
     elif said:
-        value, sureness = said, 1
+        value, sureness = said, 1 - max((share for other, share in shares.items() if other != said), default=0) ** 2
     else:
         doubt = sum(shares.values())
         return None, 1 if parameter.slot.reader == "flag" and doubt < _HARMLESS_DOUBT_OF_A_FLAG else 1 - doubt / 2

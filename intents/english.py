@@ -11,12 +11,15 @@ from typing import TYPE_CHECKING
 
 from dwim.intents import questions, sentences, slots
 from dwim.intents.binding import Reading, bind
+from dwim.intents.courtesy import without_courtesy
 from dwim.intents.detect import is_surely_command
 from dwim.intents.learning.corrections import Corrections
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.plain import opened, read_answer
+from dwim.intents.rereading import other_readings
 from dwim.intents.route import Correction, Route
+from dwim.intents.slots.claims import Tags
 from dwim.intents.slots.line import Line
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
@@ -116,7 +119,8 @@ class English:
             for place, (guess, capability) in enumerate(known[:_CONSIDERED])
             if guess.share > _NEGLIGIBLE or not place
         ]
-        route = decide(text, candidates, sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE), around)
+        out_of_scope = sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE)
+        route = decide(text, candidates, out_of_scope, around, lambda first: self._reread(first, encoded, guesses))
         if route.kind != "intent" and _is_foreign(
             encoded.line,
             lambda word: word in self.speller.words or (len(word) > 4 and word.isascii() and model.encoder.knows(word)),
@@ -162,11 +166,17 @@ class English:
                 )
             )
 
-        return encode(encoder, slots.parse(text, around, correct))
+        return encode(encoder, slots.parse(without_courtesy(text), around, correct))
 
     def _read(
         self, capability: Capability, encoded: "Encoded", guesses: "list[Guess]", taught: tuple[str, ...] = ()
     ) -> Reading:
+        return self._bind(capability, encoded, guesses, self.load().tag(capability, encoded, taught))
+
+    def _reread(self, first: Reading, encoded: "Encoded", guesses: "list[Guess]") -> list[Reading]:
+        return other_readings(first, lambda tags: self._bind(first.capability, encoded, guesses, tags))
+
+    def _bind(self, capability: Capability, encoded: "Encoded", guesses: "list[Guess]", tags: Tags) -> Reading:
         model, guess = self.load(), next((guess for guess in guesses if guess.intent == capability.name), None)
         choices = (
             {
@@ -179,7 +189,7 @@ class English:
         return bind(
             capability,
             encoded.line,
-            model.tag(capability, encoded, taught),
+            tags,
             choices,
             model.wording.get(capability.name),
         )

@@ -32,6 +32,9 @@ _USUAL = 3
 _BRIEF = 9
 """In a line of up to so many words, there is little room for a clause that goes unnoticed."""
 
+_MOST_WAIVED = 4
+
+_NEVER_WAIVED = CONDITIONS | HYPOTHETICAL | SELECTING | SOME | {"or", "every"}
 _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
@@ -72,7 +75,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
             if i and (m := line.mention_at(i + 1)) and m.kind in ("path", "kind", "type") and not m.marker
         }
     odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.25}
-    if capability.careful and len(odd) <= 2 and all(_is_worth_asking_about(claims, index) for index in odd):
+    if capability.careful and len(odd) <= _MOST_WAIVED and all(_may_be_waived(claims, index) for index in odd):
         odd, strange = set(), sorted({*strange, *odd})
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
@@ -89,18 +92,24 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     )
 
 
-def _is_worth_asking_about(claims: Claims, index: int) -> bool:
-    """A plain word that the tagger takes for wording, and that is in no place to choose among files."""
+def _may_be_waived(claims: Claims, index: int) -> bool:
+    """Whether a change can be offered without a word, for the user to judge. Never without one that may narrow it."""
     line, word = claims.line, claims.line.word(index)
+    chooses_files = "files" in claims.readers
+    if index not in claims.loose:
+        mention = line.mention_at(index)
+        is_a_noun = mention is not None and mention.kind == "type" and mention.value == "file"
+        return is_a_noun or (not chooses_files and mention is not None and mention.kind in ("number", "count", "order"))
     following = line.mention_at(index + 1)
+    is_an_adjective = line.word(index - 1) == "the" or (
+        following and not following.marker and line.word(index - 1) != "a" and word not in FUNCTION_WORDS
+    )
+    is_a_place = {"in", "from", "by", "at", "on", "for"} & {line.word(index - 1), line.word(index - 2)}
     return (
-        index in claims.loose
-        and word.isalpha()
-        and word not in CONDITIONS | SELECTING | SOME | QUALITIES | {"old", "other", "or"}
-        and claims.tags[index][Role.WORDING] > 0.7
-        and not (following and not following.marker)
-        and line.word(index - 1) != "the"
-        and not {"in", "from", "by", "at", "on", "for"} & {line.word(index - 1), line.word(index - 2)}
+        word.replace("'", "").isalpha()
+        and word not in _NEVER_WAIVED
+        and claims.tags[index][Role.CONDITION] < (0.6 if chooses_files else 0.9)
+        and not (chooses_files and (is_an_adjective or is_a_place or word in QUALITIES))
     )
 
 
@@ -240,8 +249,9 @@ def _is_harmless(claims: Claims, mention: Mention) -> bool:
     sureness = min(claims.tags[index][Role.WORDING] for index in range(mention.start, mention.end))
     careful = claims.capability.careful
     if mention.kind == "idle":
+        names = [parameter.name for parameter in claims.capability.parameters]
         is_a_check = claims.line.typed(mention.start, mention.end).lower() == "if" and claims.changes
-        return not is_a_check and mention.value in ("always", *(p.name for p in claims.capability.parameters))
+        return not is_a_check and mention.value in ("always", *claims.capability.words, *names)
     if mention.kind == "confirmed":
         return careful
     if mention.kind == "shown":

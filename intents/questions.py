@@ -53,11 +53,30 @@ def option(reading: Reading, around: Surroundings, likely: bool = True) -> Optio
 
 def did_you_mean(text: str, readings: Sequence[Reading], around: Surroundings, confidence: float) -> Route:
     options = tuple(option(reading, around) for reading in readings)
-    message = f"Did you mean {' or '.join(reading.capability.title for reading in readings)}?"
-    if strange := readings[0].strange:
-        message = f'I did not understand "{" ".join(strange)}". {message}'
+    message = f"Did you mean {' or '.join(dict.fromkeys(reading.capability.title for reading in readings))}?"
+    if unexplained := readings[0].unexplained:
+        message = f'I did not understand "{" ".join(unexplained)}". {message}'
     problem = Failure("needs_answer", "input", message, True, tuple(choice.label for choice in options))
     return Route("clarify", text, confidence=confidence, options=options, problem=problem)
+
+
+def between(text: str, options: Sequence[Option], likeliest: Route, ignored: str) -> Route:
+    """For a line whose request is clear, and whose other words may or may not belong to it."""
+    distinct = [
+        option
+        for place, option in enumerate(options)
+        if all((option.intent, option.arguments) != (other.intent, other.arguments) for other in options[:place])
+    ]
+    message = f'I did not understand "{ignored}". Did you mean {(likeliest.intent or "").replace("_", " ")}?'
+    problem = Failure("needs_answer", "input", message, True, tuple(option.label for option in distinct))
+    return Route(
+        "clarify",
+        text,
+        confidence=likeliest.confidence / 2,
+        options=tuple(distinct),
+        problem=problem,
+        then=likeliest.then,
+    )
 
 
 def ask_for_slot(text: str, reading: Reading, confidence: float) -> Route:

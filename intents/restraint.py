@@ -19,6 +19,8 @@ _PAST = re.compile(
     _OPENING
     + r"(?:i|we|you|he|she|they|someone|somebody|i've|we've)(?: (?:have|had|just|already|accidentally|once|never))*"
     r" (?:\w+(?<!e)ed|made|put|ran|took|threw|got rid|sent|did|wrote|set|was|were|might|may|will|won't|used to)\b"
+    rf"|{_OPENING}(?:(?:already |(?:my|our|the) \w+ (?:already |just )?)\w+(?<!e)ed (?:up |out )?(?:the|my|all)\b"
+    r"|(?:already|just) \w+(?<!e)ed\b|\w+(?<!e)ed (?:the|my)\b|was (?:gonna|going to|about to)\b)"
 )
 _HOLDING_BACK = re.compile(
     _OPENING + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b"
@@ -26,7 +28,7 @@ _HOLDING_BACK = re.compile(
     r"| (?:the )?\0)|no need(?! for)|remind me|rather than|instead of)"
 )
 _HARMLESS_NEGATION = re.compile(
-    r"(?:i |we )?(?:do(?:n'?t| not)|no longer|never) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
+    r"(?:(?:i |we )?(?:do(?:n'?t| not)|no longer|never)|i not) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
     r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
     r"|no (?:more )?(?:need|use) for|^(?:no )+,"
     r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "

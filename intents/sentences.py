@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 
 from dwim.intents import questions
 from dwim.intents.arguments import paths_in, stated
+from dwim.intents.asides import route_framed
 from dwim.intents.binding import Reading
+from dwim.intents.clauses import QUOTES
+from dwim.intents.courtesy import without_courtesy
 from dwim.intents.describe import describe_call
 from dwim.intents.dialogue import Dialogue, Focus, Question
 from dwim.intents.equivalents import shell_equivalent
@@ -38,12 +41,11 @@ _MEANT = re.compile(
     r"(?: to)?[,:]? (?P<meant>.+)",
     re.IGNORECASE,
 )
-_QUOTES = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`)(?!\w)""")
 _JOINT = re.compile(
     r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
 )
 _NEEDLESS = re.compile(
-    r"\bgo ahead and |(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
+    r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
     r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )",
     re.IGNORECASE,
 )
@@ -51,6 +53,22 @@ _SAVING_A_LIST = re.compile(
     r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
     re.IGNORECASE,
 )
+_COMPLEMENTS = (
+    (
+        "destination",
+        re.compile(
+            r"(?i)(?<=\w\w),? and (?:put|pop|stick|drop|save|store|place|dump|leave|keep) (?:it|them|the (?:copy|file|result))"
+            r" (?:in|into|on|onto|to|under|inside|as) (?=\S+(?: \S+){0,3}$)"
+        ),
+        " to ",
+    ),
+    (
+        "command",
+        re.compile(r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there))$"),
+        r" running \1\2",
+    ),
+)
+"""Second halves that only fill a slot of the first, by that slot's reader: "fetch it and put it in Downloads"."""
 _REMOVING = re.compile(
     r"(?:delete|remove|trash|rm|get rid of) (?:it|them|those|the (?:originals?|sources?)(?: files?)?)"
     r"(?: after(?:wards?)?)?\.?",
@@ -78,10 +96,19 @@ def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Ker
 def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
     if meant := kernel.english.corrections.meant_by(text):
         return replace(_steps(meant, around, kernel), text=text)
-    if (how := _HOW.fullmatch(text)) and (route := _guide(text, how["job"], around, kernel)):
-        return route
     if correction := _MEANT.fullmatch(text):
         return _mend(correction["meant"], around, kernel)
+    return route_framed(text, around, kernel.english.registry, lambda request: _request(request, around, kernel))
+
+
+def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:
+    if (how := _HOW.fullmatch(without_courtesy(text))) and (route := _guide(text, how["job"], around, kernel)):
+        return route
+    for reader, pattern, joined in _COMPLEMENTS:
+        if (shorter := pattern.sub(joined, text)) != text:
+            route = kernel.english.understand(shorter, around)
+            if route.kind == "intent" and reader in kernel.english.registry[route.intent or ""].readers:
+                return route
     return _steps(text, around, kernel)
 
 
@@ -153,8 +180,9 @@ def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
     english, refused = kernel.english, None
-    text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", _NEEDLESS.sub("", text))
-    unquoted = _QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
+    text = _NEEDLESS.sub("", without_courtesy(text))
+    text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", text)
+    unquoted = QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
     joints = [
         joint
         for joint in _JOINT.finditer(unquoted)

@@ -4,18 +4,16 @@ import contextlib
 import itertools
 import os
 import re
-import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dwim.intents.dialogue import Dialogue, Focus
 from dwim.services.config.folders import home_of, xdg_folder
-from dwim.services.system.tmux import ssh_hosts
 
 MAX_LISTED = 20_000
 _ENTRIES_SEARCHED, _LEVELS_SEARCHED, _FRESH_SECONDS = 4000, 3, 10
@@ -25,7 +23,7 @@ WELL_KNOWN = {
     "music": "MUSIC", "videos": "VIDEOS",
 }  # fmt: skip
 _ALSO_CALLED = {"download": "downloads", "photos": "pictures", "movies": "videos", "docs": "documents"}
-_BUILTINS = frozenset(
+BUILTINS = frozenset(
     """. : [ [[ alias bg bind break builtin case cd command compgen complete continue declare dirs disown echo
     enable eval exec exit export false fc fg for function getopts hash help history if jobs kill let local logout
     mapfile popd printf pushd pwd read readarray readonly return select set shift shopt source suspend test time
@@ -50,14 +48,19 @@ class Surroundings:
     def focus(self) -> Focus:
         return self.dialogue.focus
 
-    @property
+    @cached_property
     def home(self) -> Path:
         return home_of(self.env)
 
+    @cached_property
+    def _program_folders(self) -> list[str]:
+        return os.get_exec_path(self.env if "PATH" in self.env else None)
+
     def can_run(self, word: str) -> bool:
-        if word in _BUILTINS or word in self.commands:
+        if word in BUILTINS or word in self.commands:
             return True
-        return "\0" not in word and shutil.which(word, path=self.env.get("PATH")) is not None
+        places = [word] if "/" in word else [f"{folder or '.'}/{word}" for folder in self._program_folders]
+        return "\0" not in word and any(os.access(path, os.X_OK) and not os.path.isdir(path) for path in places)
 
     def exists(self, path: Path) -> bool:
         return os.path.lexists(path)
@@ -68,13 +71,13 @@ class Surroundings:
     def names(self, folder: Path) -> Mapping[str, str]:
         """The folder's entries, by their lower-case names."""
         try:
-            return _listing(folder, folder.stat().st_mtime_ns)
+            return _listing(str(folder), os.stat(folder).st_mtime_ns)
         except (OSError, ValueError):
             return {}
 
     def entry(self, folder: Path, name: str) -> Path | None:
         """An entry of the folder in any letter case, the exact one first."""
-        if "/" not in name and name not in (".", "..", "") and self.exists(folder / name):
+        if "/" not in name and name not in (".", "..", "") and os.path.lexists(f"{folder}/{name}"):
             return folder / name
         listed = self.names(folder).get(name.lower())
         return folder / listed if listed else None
@@ -95,7 +98,7 @@ class Surroundings:
         """A folder as people say it. "My" prefers the home to the current folder."""
         lower = name.lower()
         here = self.entry(self.cwd, name)
-        above = next((folder for folder in (self.cwd, *self.cwd.parents) if folder.name.lower() == lower), None)
+        above = next((folder for folder in self._upwards if folder.name.lower() == lower), None)
         at_home = self._well_known(lower) or self.entry(self.home, name)
         also = self._well_known(_ALSO_CALLED.get(lower, ""))
         system = Path("/", lower) if lower in ("tmp", "etc", "var", "opt", "usr") else None
@@ -132,10 +135,16 @@ class Surroundings:
         return among(self.below(self.cwd)) or among(self.visited())[:1] or among(self.below(self.home))
 
     def hosts(self) -> list[str]:
+        from dwim.services.system.tmux import ssh_hosts
+
         return ssh_hosts(self.env)
 
     def project(self) -> Path:
-        return next((folder for folder in (self.cwd, *self.cwd.parents) if self.exists(folder / ".git")), self.cwd)
+        return next((folder for folder in self._upwards if self.exists(folder / ".git")), self.cwd)
+
+    @cached_property
+    def _upwards(self) -> tuple[Path, ...]:
+        return (self.cwd, *self.cwd.parents)
 
     def _well_known(self, name: str) -> Path | None:
         if name not in WELL_KNOWN:
@@ -147,7 +156,7 @@ class Surroundings:
 
 
 @lru_cache(maxsize=16)
-def _listing(folder: Path, _modified: int) -> dict[str, str]:
+def _listing(folder: str, _modified: int) -> dict[str, str]:
     with os.scandir(folder) as entries:
         return {entry.name.lower(): entry.name for entry in itertools.islice(entries, MAX_LISTED)}
 
@@ -174,51 +183,3 @@ def _user_dirs(path: Path) -> dict[str, str]:
         return dict(re.findall(r'^XDG_(\w+)_DIR="(.*)"', path.read_text(errors="surrogateescape"), re.MULTILINE))
     except OSError:
         return {}
-
-
-@dataclass(frozen=True)
-class Imaginary(Surroundings):
-    """Where phrases are read for training and for `dwim eval`, so that every machine gets the same results."""
-
-    cwd: Path = Path("/home/user/project")
-    env: Mapping[str, str] = field(default_factory=lambda: {"HOME": "/home/user"})
-    now: datetime = datetime(2026, 6, 17, 12)
-
-    def can_run(self, word: str) -> bool:
-        return word in _BUILTINS or shutil.which(word) is not None
-
-    def names(self, folder: Path) -> Mapping[str, str]:
-        return _imaginary_tree().get(folder, {})
-
-    def exists(self, path: Path) -> bool:
-        return path in _imaginary_tree() or path.name in self.names(path.parent).values()
-
-    def is_folder(self, path: Path) -> bool:
-        return path in _imaginary_tree()
-
-    def below(self, folder: Path) -> Sequence[Path]:
-        return [path for path in _imaginary_tree() if folder in path.parents and path.name != ".git"]
-
-    def hosts(self) -> list[str]:
-        return ["web1", "web2", "db", "staging"]
-
-    def _well_known(self, name: str) -> Path | None:
-        return self.home / name.title() if name in WELL_KNOWN else None
-
-
-@lru_cache(maxsize=1)
-def _imaginary_tree() -> dict[Path, dict[str, str]]:
-    project = """README.md notes.txt todo.txt names.txt report.pdf config.yaml settings.json package.json deploy.sh
-    data.csv sales.csv photo.jpg backup.zip release.tar.gz app.log server.log Makefile .env .git/ src/main.py
-    src/utils.py docs/ logs/ build/ dist/ tests/ assets/ old/"""
-    home = (
-        "Downloads/ Documents/Taxes/ Documents/Work/ Desktop/ Pictures/ Music/ Videos/ backups/ code/api/ code/website/"
-    )
-    names = [f"/home/user/project/{name}" for name in project.split()] + [f"/home/user/{name}" for name in home.split()]
-    tree: dict[Path, dict[str, str]] = {}
-    for name in (*names, "/tmp/", "/etc/", "/var/log/", "/opt/", "/usr/"):
-        if name.endswith("/"):
-            tree.setdefault(Path(name), {})
-        for path in (Path(name), *Path(name).parents[:-1]):
-            tree.setdefault(path.parent, {})[path.name.lower()] = path.name
-    return tree

@@ -1,6 +1,6 @@
 """From the classifier's guesses and each guess's reading of the line to one decision: act, ask or pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dwim.intents import questions
@@ -12,6 +12,7 @@ from dwim.intents.surroundings import Surroundings
 ACT, ACT_ON_CHANGE = 0.6, 0.9
 LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.08
+_RECOGNISED, _MOST_OFFERED = 0.5, 3
 _DOUBT = 0.35
 """How much a guess still counts against the others once the line's words have ruled it out."""
 
@@ -23,8 +24,14 @@ class Candidate:
     """What the classifier gives to its whole family."""
 
 
-def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, around: Surroundings) -> Route:
-    """`candidates` are the likeliest first."""
+def decide(
+    text: str,
+    candidates: Sequence[Candidate],
+    out_of_scope: float,
+    around: Surroundings,
+    reread: Callable[[Reading], list[Reading]],
+) -> Route:
+    """`candidates` are the likeliest first. `reread` gives other readings as the same capability."""
     possible = [c for c in candidates if not (c.reading.conditions or c.reading.objection)]
     whole = _one_per_family([c for c in possible if not c.reading.missing])
     unfinished = [c for c in possible if c.reading.missing and not c.reading.strange]
@@ -39,8 +46,10 @@ def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, arou
         sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
         if sure and len(reading.strange) <= (0 if careful else 1):
             return questions.act_or_ask_which(text, reading, around, min(1, confidence))
+    recognised = candidates[0].reading if candidates and candidates[0].share >= _RECOGNISED else None
+    others = reread(recognised) if recognised and not recognised.objection else []
     for best in unfinished[:1]:
-        if best.share / total >= ACT:
+        if best.share / total >= ACT and not others:
             return questions.ask_for_slot(text, best.reading, min(1, best.share / total))
     plausible = [
         c
@@ -48,11 +57,16 @@ def decide(text: str, candidates: Sequence[Candidate], out_of_scope: float, arou
         if c.share / total >= WORTH_ASKING
         and c.share >= (LIKELY_BY_ITSELF * 0.6 if c.reading.capability.careful else WORTH_ASKING / 2)
     ]
-    if plausible and out_of_scope < standing:
-        return questions.did_you_mean(text, [c.reading for c in plausible[:3]], around, plausible[0].share / total)
+    readings = [c.reading for c in plausible if out_of_scope < standing]
+    if readings or others:
+        own = [reading for reading in readings if reading is recognised]
+        rest = [reading for reading in readings if reading is not recognised]
+        if recognised and recognised.conditions and not (recognised.capability.careful or recognised.missing):
+            rest.insert(0, recognised)
+        confidence = plausible[0].share / total if readings else _RECOGNISED
+        return questions.did_you_mean(text, [*own, *others, *rest][:_MOST_OFFERED], around, confidence)
 
     nearest = [c.reading for c in _one_per_family(candidates) if c.share > out_of_scope / 10][:3]
-    recognised = candidates[0].reading if candidates and candidates[0].share >= 0.5 else None
     return questions.for_the_agent(text, recognised, nearest, around, max(0, 1 - standing))
 
 

@@ -11,10 +11,10 @@ from typing import Any
 
 from dwim.intents import slots
 from dwim.intents.evaluation import scoring
+from dwim.intents.imaginary import Imaginary
 from dwim.intents.kernel import Kernel
 from dwim.intents.learning.building import built_in_phrases
 from dwim.intents.learning.phrasebook import read_phrases
-from dwim.intents.surroundings import Imaginary
 from dwim.services.failure import Failed
 from dwim.services.models.download import ModelFiles
 from dwim.shell.wiring import Runtime

@@ -16,8 +16,8 @@ Service = Annotated[str, asking("Which service?", "word")]
 State = Annotated[Literal["running", "failed"], choice(running="running|active", failed="failed|failing|crashed")]
 Action = Annotated[
     Literal["restart", "start", "stop", "reload", "enable", "disable"],
-    choice(restart="restart|bounce", start="start(?! (?:at|on) (?:boot|startup))", stop="stop(?! .*(?:boot|startup))",
-           reload="reload", enable="enable", disable="disable"),
+    choice(restart="restart|bounce|relaunch|start again", start="start(?! .*(?:boot|startup))",
+           stop="stop(?! .*(?:boot|startup))", reload="reload", enable="enable", disable="disable"),
 ]  # fmt: skip
 Power = Annotated[
     Literal["reboot", "shutdown", "suspend"],

@@ -38,7 +38,7 @@ Codec = Annotated[
 
 @capability(
     "zip the src folder",
-    words="compressed archive",
+    words="compressed archive from",
     changes=True,
     shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}",
 )

@@ -21,7 +21,10 @@ _COMMIT = (Column("commit", label=""), Column("time", "time", ""), Column("autho
 _LOG = (*_COMMIT, Column("subject", label=""))
 _BLAMED = re.compile(r"^(\w+) \d+ (\d+).*\nauthor (.*)\n.*\nauthor-time (-?\d+)\n(?:[^\t].*\n)*\t(.*)", re.MULTILINE)
 
-Changes = Annotated[Literal["all", "staged", "unstaged"], choice(staged="staged|cached", unstaged="unstaged")]
+Changes = Annotated[
+    Literal["all", "staged", "unstaged"],
+    choice(unstaged="unstaged|(?:not|[a-z]+n't) (?:yet |been )*staged", staged="staged|cached"),
+]
 
 
 def _paths(context: Context, path: Path | None) -> list[str]:

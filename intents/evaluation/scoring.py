@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 from dwim.intents.dialogue import Dialogue, Focus
 from dwim.intents.evaluation.facts import differences, facts_of, labelled_arguments
+from dwim.intents.imaginary import Imaginary
 from dwim.intents.route import Route
-from dwim.intents.surroundings import Imaginary, Surroundings
+from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.registry import Registry
 from dwim.services.failure import Failed
 

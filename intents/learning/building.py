@@ -9,19 +9,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from dwim.intents import slots
+from dwim.intents.imaginary import Imaginary
 from dwim.intents.learning import classifier, tagger
 from dwim.intents.learning.model import BUILT_IN, Encoded, Layers, Model, encode
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE, OUT_OF_SCOPE_FILE, Phrase, read_phrases
 from dwim.intents.lexicon import ASKING, FILLER, stem
 from dwim.intents.spelling import WORDS_FILE, Speller
-from dwim.intents.surroundings import Imaginary
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry, is_built_in
 from dwim.services.models.encoder import Encoder
 
 SHIPPED = Path(__file__).with_name("layers.npz")
 _INTENTS = Path(__file__).resolve().parents[1]
-_RECIPE = 2
+_RECIPE = 3
 """Raise it when training or masking changes, so that layers in users' caches are built again."""
 _CONTRASTS = 600
 _PLUGIN_RECIPE = replace(classifier.RECIPE, epochs=25, dense_rate=0.15, rarest=1, smallest=1)

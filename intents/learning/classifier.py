@@ -13,6 +13,8 @@ from dwim.intents.slots.line import Line
 
 RECIPE = Recipe(epochs=12, batch=64, sparse_rate=0.2, dense_rate=0.07, dropout=0.3, smallest=3)
 _EMBEDDING_SCALE = 5.0
+_SHARPNESS = 1.2
+"""Hiding features in training leaves the scores too flat. Set on the validation phrases."""
 _NEGLIGIBLE = 0.002
 
 
@@ -38,6 +40,7 @@ def features(line: Line) -> set[str]:
         *map(" ".join, pairs),
         *with_the_verb,
         *neighbours,
+        *(f"{word[:4]}…" for word in words if len(word) > 4),
         *kinds,
         *filter(_is_plain, inner),
     }
@@ -48,7 +51,7 @@ def _is_plain(feature: str) -> bool:
 
 
 def shares(layer: Linear, line: Line, embedding: Floats) -> dict[str, float]:
-    scores = softmax(layer.project(_EMBEDDING_SCALE * embedding) + layer.weigh(features(line)))
+    scores = softmax(_SHARPNESS * (layer.project(_EMBEDDING_SCALE * embedding) + layer.weigh(features(line))))
     best = np.argsort(-scores)[:12]
     return {layer.labels[index]: float(scores[index]) for index in best if scores[index] > _NEGLIGIBLE}
 

@@ -1,6 +1,6 @@
 """One attempt to read a line as one capability: what its slots have taken so far, and what is left."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ Tags = Sequence[Sequence[float]]
 VALUE_READERS = frozenset({"words", "word", "names", "person", "address", "command", "place"})
 TARGET_READERS = frozenset({"name", "destination", "mode"})
 _WORTH_A_TRY = 0.15
+_CUES = frozenset("say says saying the phrase text string term and call name it".split())
 
 
 @cache
@@ -33,8 +34,10 @@ def roles_taken(capability: Capability) -> tuple[Role, ...]:
 
 
 class Claims:
-    def __init__(self, line: Line, capability: Capability, tags: Tags) -> None:
+    def __init__(self, line: Line, capability: Capability, tags: Tags, usual: Mapping[str, int]) -> None:
         self.line, self.around, self.capability, self.tags = line, line.around, capability, tags
+        self.usual = usual
+        """How often each stem is mere wording in the capability's phrases."""
         self.changes, self.readers = capability.changes, capability.readers
         self.mentions = [mention for mention in line.mentions if not self._is_own_wording(mention)]
         self.loose = [index for index, word in enumerate(line.free) if word != CLAIMED]
@@ -60,6 +63,10 @@ class Claims:
         """The text as typed. A mention that overlaps it was a misreading, so its other words come loose."""
         overlapping = [m for m in self.mentions if m.start < end and start < m.end]
         freed = {index for mention in overlapping for index in range(mention.start, mention.end)}
+        for mention in overlapping:  # but "that say" only leads up to the text
+            cue = range(mention.start, start)
+            if mention.kind in ("content", "named") and all(self.line.word(index) in _CUES for index in cue):
+                freed.difference_update(cue)
         self.spoken.update(range(start, end))
         self.mentions = [mention for mention in self.mentions if mention not in overlapping]
         self.loose = sorted((freed | {*self.loose}) - self.spoken)

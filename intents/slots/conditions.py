@@ -24,17 +24,19 @@ ALREADY_SHOWN = (
 """What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
 _ORDERS = {
-    "largest": "biggest|largest|most (?:big|large|heavy)|heaviest|fattest|bulkiest|hugest|chunkiest|big"
+    "largest": "biggest|largest|(?:most|(?<=the )more) (?:big|large|heavy|voluminous|sizeable)|"
+    "heaviest|fattest|bulkiest|hugest|chunkiest|big"
     "|large|huge|heavy|giant|massive"
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
-    "smallest": "smallest|most small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
+    "smallest": "smallest|(?:most|(?<=the )more) small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
     "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
     r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
-    r"|last(?= (?:download|screenshot)(?!\S))|newest|most new|latest|freshest|lately|new(?:er)?(?= ones)",
-    "oldest": r"oldest|most old|(?:most )?ancient|stalest|earliest|old(?:er)?(?= ones)|least recently "
+    r"|last(?= (?:download|screenshot)(?!\S))|newest|(?:most|(?<=the )more) new|latest|freshest|lately|new(?:er)?(?= ones)",
+    "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest|old(?:er)?(?= ones)|least recently "
     r"(?:modified|changed)",
 }
+_NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into", "a")
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 
 
@@ -64,13 +66,13 @@ def _depth(line: Line) -> None:
         r"|directly(?= (?:in|under|inside))|immediate|first[- ]level)"
     ):
         found.claim("depth", 1)
-    bound = r"(?:(?:up to|at most|max|maximum|only|just|no more than|no deeper than|down to|to|with|a|of) )*"
+    bound = r"(?:(?:up to|until|at most|max|maximum|only|just|no more than|no deeper than|down to|to|with|a|of) )*"
     for found in line.scan(
         rf"(?<!no )(?:at least|min(?:imum)?(?: of)?|exactly|deeper than|more than|starting (?:from|at)) "
         rf"(?:depth )?{NUMBER} (?:levels?|folders? d\w+)"
     ):
         found.claim("unclear", None)
-    levels = rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)|(?:max)?depth (?:of )?(?P<m>{NUMBER}))"
+    levels = rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)|(?:max)?depth (?:of )?(?P<m>{NUMBER})(?: levels?)?)"
     for found in line.scan(rf"{levels}(?: of (?:sub-?)?directories)?(?: max| only| at most)?"):
         if not found.match[0].endswith("level") or "up" not in (
             line.word(found.span()[0] - 1),
@@ -130,7 +132,8 @@ def _order(line: Line) -> None:
         found.claim("order", order, "biggest" if order == "largest" else "", "sorted", soft=True)
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?:(?:{words})(?P<sorted> first)?)"):
-            if line.word(found.span()[0] - 1) not in ("how", "so", "too", "called", "named", "to", "into"):
+            start, end = found.span()
+            if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters":
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
                 found.claim("order", order, mask, "sorted" if found["sorted"] else "", soft=True)
 

@@ -5,14 +5,18 @@ from dwim.intents.slots.line import Line
 _IDIOMS = {
     "always": r"(?:rn|just in case|on (?:the |my )?screen|would you|will you)$|^k(?= [a-z]{3})|(?<=called )again$"
     r"|(?<=say )again$|without (?:unpacking|extracting|unzipping) (?:it|them)$"
-    r"|once and for all|for good measure|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
+    r"|once and for all|for good measure|these days$|for a (?:bit|while|moment|sec)$|on earth|the (?:heck|hell)"
+    r"|in-?place$|right (?:away|now)$|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
     r"|if (?:you (?:can|could|would|please|don't mind)|possible|it's not too much trouble|that's ok(?:ay)?)"
     r"|when you (?:get|have) a (?:chance|moment|sec(?:ond)?|minute)|(?<=^see )if|(?<=^check )if|if so$",
     "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
+    "keep": r"(?:but |and )?(?:(?:keep|leave|keeping|leaving) the file(?: itself| there| in place)?"
+    r"|the file(?: itself)? (?:must|should|has to|can) (?:stay|remain))$",
+    "one": r"(?:but |and )?(?:keep|leav|retain)(?:e|ing)? (?:only |just )?(?:one|1|a single)(?: copy)?(?: of each)?$",
     "names": r"(?:with(?:out)? )?nothing (?:inside|in it)$|(?:with no|without(?: any)?) (?:text|contents?)"
-    r"(?: inside)?$",
+    r"(?: inside)?(?=$| ,)",
 }
-"""Each under the parameter that a capability must have for it to go without saying."""
+"""Each under the parameter or the word that a capability must have for it to go without saying."""
 
 
 def find(line: Line) -> None:

@@ -1,11 +1,12 @@
 """A line as tokens, and the mentions that parsers have claimed in it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+from dwim.intents.shorthand import SHORT_FORMS
 from dwim.intents.surroundings import Surroundings
 
 QUOTED, CLAIMED = "\x01", "\x00"
@@ -23,6 +24,7 @@ _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
 _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _LONGEST_NAME = 8
+_SIGNS = {"->": "to", "=>": "to", "→": "to", "+": "and", "@": "at"}
 
 
 @dataclass(frozen=True)
@@ -135,9 +137,6 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
-_SHORT_FORMS = {"incl": "including", "excl": "excluding", "w/": "with", "w/o": "without", "ur": "your"}
-
-
 def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> list[Token]:
     names = around.names(around.cwd)
     tokens: list[Token] = []
@@ -151,10 +150,9 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
         if word:
-            plain = "to" if word in ("->", "=>", "→") else word.lower().replace("’", "'")
-            if plain in ("u", "ya", "ye") and tokens and tokens[-1].word in ("can", "could", "would", "will", "do"):
-                plain = "you"
-            plain = plain if plain in names else _SHORT_FORMS.get(plain, plain)
+            plain = word.lower().replace("’", "'")
+            if plain not in names and not word.isupper():
+                plain = _written_out(plain, tokens[-1].word if tokens else "", text[match.end() :].lstrip())
             spaced = literal != bare or not plain.isprintable()
             tokens.append(
                 Token(
@@ -171,7 +169,17 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
         and tokens[-2].word not in ("in", "to", "into", "from", "under", "of", "and")
     ):
         tokens.pop()  # a full stop after a space
-    return _join_names(tokens, around)
+    return _join_names(tokens, around, names)
+
+
+def _written_out(word: str, before: str, rest: str) -> str:
+    if word in ("u", "ya", "ye") and (before in ("can", "could", "would", "will", "do") or rest.startswith("made")):
+        return "you"
+    if word in _SIGNS and (word not in "+@" or (before and rest and not (word == "+" and before[-1].isdigit()))):
+        return _SIGNS[word]
+    if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):
+        return "first"
+    return SHORT_FORMS.get(word, word)
 
 
 def _unpunctuated(word: str) -> str:
@@ -183,14 +191,13 @@ def _unpunctuated(word: str) -> str:
     return word[:-1] if word.endswith(")") and "(" not in word else word
 
 
-def _join_names(tokens: list[Token], around: Surroundings) -> list[Token]:
+def _join_names(tokens: list[Token], around: Surroundings, names: Collection[str]) -> list[Token]:
     """`tax return.pdf` is one token where there is such a file, and `My Tax Papers` is one by its capitals."""
     joined, start = [], 0
     titled = len(tokens) > 1 and tokens[0].text.istitle() and tokens[1].text.istitle()
     while start < len(tokens):
-        end = (
-            max(_existing_run(tokens, start, around), start if titled else _capital_run(tokens, start)) if start else 0
-        )
+        existing = _existing_run(tokens, start, around, names) if start else 0
+        end = max(existing, start if titled or not start else _capital_run(tokens, start))
         if end > start + 1:
             text = " ".join(token.text for token in tokens[start:end])
             joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end))
@@ -200,13 +207,14 @@ def _join_names(tokens: list[Token], around: Surroundings) -> list[Token]:
     return joined
 
 
-def _existing_run(tokens: list[Token], start: int, around: Surroundings) -> int:
+def _existing_run(tokens: list[Token], start: int, around: Surroundings, names: Collection[str]) -> int:
     folder, slash, first = tokens[start].text.rpartition("/")
-    names = around.names(around.path(folder + slash) if slash else around.cwd)
-    for end in range(min(len(tokens), start + _LONGEST_NAME), start + 1, -1):
-        if " ".join([first, *(token.text for token in tokens[start + 1 : end])]).lower() in names:
-            return end
-    return start
+    names = around.names(around.path(folder + slash)) if slash else names
+    name, longest = first.lower(), start
+    for end, token in enumerate(tokens[start + 1 : start + _LONGEST_NAME], start + 2):
+        name = f"{name} {token.text.lower()}"
+        longest = end if name in names else longest
+    return longest
 
 
 def _capital_run(tokens: list[Token], start: int) -> int:

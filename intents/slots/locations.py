@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from dwim.intents.lexicon import CONDITIONS, FILLER
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS, QUALITIES, stem
 from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.conditions import number_of
@@ -14,6 +14,7 @@ from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
+_BRIEF, _SELDOM = 9, 6
 _NOT_PLACES = frozenset("trash bin clipboard usb cloud drive server phone printer email github somewhere".split())
 """Unless there is such a folder, these mean something other than a new one."""
 
@@ -139,6 +140,26 @@ def read_folder(claims: Claims) -> Path | None:
             return found
     rows = references.picked_rows(claims, "path")
     return Path(rows[0]["path"]) if rows and len(rows) == 1 else None
+
+
+def unknown_place(claims: Claims) -> Path | None:
+    """In "the PDFs in exports", a word that is nothing else is a folder, even if there is none: it is never dropped."""
+    line = claims.line
+    for index in claims.loose:
+        word, noun, after = line.word(index), line.mention_at(index - 2), line.word(index + 1)
+        if (
+            line.word(index - 1) in ("in", "inside", "under")
+            and noun
+            and noun.kind in ("kind", "type")
+            and (not after or line.mention_at(index + 1) or after in (",", "to", "into", "please"))
+            and len(line.tokens) <= _BRIEF
+            and re.fullmatch(r"[a-z][\w-]+", line.tokens[index].text)
+            and not any(word in words for words in (FUNCTION_WORDS, COMMON_WORDS, CONDITIONS, ASKING, QUALITIES))
+            and claims.usual.get(stem(word), 0) < _SELDOM
+            and max(claims.tags[index][Role.VALUE], claims.tags[index][Role.TARGET]) < 0.5
+        ):
+            return claims.around.path(claims.take_tokens(index, index + 1))
+    return None
 
 
 def read_place(claims: Claims) -> Path | None:

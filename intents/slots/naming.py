@@ -46,6 +46,7 @@ _WHOSE_NAME = (
 )
 _IN_THEIR_NAME = rf"(?:(?:any|some)where )?(?:\(?case[- ]insensitive\)? )?in {_THEIR_NAME}"
 _THE_TEXT = r"(?:(?:the|a) )?(?:word|text|string|phrase|term|keyword) "
+_NEVER_NAMED = ("the", "this", "these", "those", "my", "all", "on")
 _CLASSES = {"digit": "[0-9]", "number": "[0-9]"}
 _UNCLEAR = {
     "uppercase",
@@ -89,7 +90,7 @@ def _literal(token: Token) -> str:
 
 def _names(line: Line) -> None:
     holding = r"(?:with|having|have|has|containing|contains?|includ(?:es?|ing))"
-    start, end = r"(?:start|begin)(?:s|n?ing)? with", r"end(?:s|ing)? (?:with|in|on)"
+    start, end = r"(?:start|begin)(?:s|n?ing)? (?:with|by)", r"end(?:s|ing)? (?:with|in|on)"
     for found in line.scan(rf"{_WHOSE_NAME}?{start} (?P<a>{ANY})(?: ,)? and {end} (?P<b>{ANY})"):
         found.claim("names", ("*".join(_literal(found.typed(group)[0]) for group in "ab"),))
     shapes = (
@@ -116,7 +117,7 @@ def _names(line: Line) -> None:
     for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
-        rf"(?:named|called|titled|{_WHOSE_NAME}(?:is|are|of)(?! not)|(?:with|by|under|have|has|having)(?: the| a)? "
+        rf"(?:named|called|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)|(?:with|by|under|have|has|having)(?: the| a)? "
         rf"(?:file ?)?names?(?: of| pattern)?|"
         rf"(?:and )?(?:call|name) it)"
     )
@@ -126,7 +127,8 @@ def _names(line: Line) -> None:
     for found in line.scan(rf"{named} (?:either |exactly )?(?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
         names = [" ".join(token.text for token in group) for separator, group in groups if not separator]
-        if names and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
+        is_a_noun = found["x"].partition(" ")[0] in _NEVER_NAMED or found.match[0].endswith("names of files")
+        if names and not is_a_noun and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
             is_a_clause = (
                 any(" " in name for name in names)
                 and QUOTED not in found["x"]

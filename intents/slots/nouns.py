@@ -36,11 +36,15 @@ _KIND_ADJECTIVES = {
     "config": "config|configuration|conf", "temporary": "temp|temporary", "backup": "backup", "o": "object",
     "code": "source code|source|code", "audio": "sound", "archive": "archive|compressed", "ipynb": "notebook",
 }  # fmt: skip
-_LONE_EXTENSIONS = "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub"
+_LONE_EXTENSIONS = (
+    "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub jsonl parquet "
+    "pkl ckpt ipynb"
+)
 _OTHER_EXTENSIONS = (
     "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent "
     "part scss vue bat cmd ps1 rst tf proto cs sass less ini mk cgi htm xhtml phtml jsp asp ear rpm bam "
-    "ksh csh tcl hs ml r scala dart ex erl"
+    "ksh csh tcl hs ml r scala dart ex erl jsonl ndjson pkl pickle ckpt npy npz h5 hdf5 pt pth onnx safetensors avro "
+    "orc rds whl gem hex elf dxf dwg stl srt vtt ics vcf eml sqlite3 plist pcap dump"
 )
 _EXTENSIONS = "|".join(
     sorted(
@@ -48,13 +52,12 @@ _EXTENSIONS = "|".join(
         key=lambda e: (-len(e), e),
     )
 )
-_NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so|less|ear|ex"
+_NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so|less|ear|ex|dump|gem"
 """English words and verbs, which are extensions only after a dot or an article."""
 
 
-WORDS = frozenset(
-    _LONE_EXTENSIONS.split() + _EXTENSIONS.split("|") + re.findall(r"[a-z]{4,}", " ".join(_KIND_NOUNS.values()))
-)
+EXTENSIONS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
+WORDS = EXTENSIONS.union(re.findall(r"[a-z]{4,}", " ".join(_KIND_NOUNS.values())))
 """No typos, though they are in no dictionary."""
 
 
@@ -81,7 +84,10 @@ def find(line: Line) -> None:
                 kind = next(
                     (kind for kind, words in table.items() if re.fullmatch(words, found["language"])), found["language"]
                 )
-            if found.span()[0] > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
+            start = found.span()[0]
+            if start and line.tokens[start].text == "Documents" and line.word(start - 1) in ("of", "my"):
+                continue  # by its capital, the folder
+            if start > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
                 mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])
                 found.claim("kind", kind, mask, soft=True)
     for found in line.scan(r"screen ?shots?"):
@@ -110,7 +116,7 @@ def _extensions(line: Line) -> None:
     lone = _LONE_EXTENSIONS.replace(" ", "|")
     for pattern in (
         rf"(?!(?:{_NOT_EXTENSIONS}|temp) )(?P<x>{_EXTENSIONS})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} )+?files))",
-        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md)s",
+        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy)s",
         r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",
     ):
         for found in line.scan(pattern):

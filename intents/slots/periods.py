@@ -43,7 +43,7 @@ _CLOCKS = {
     "changed": r"status|ctime|metadata|inode",
 }
 _VERB = (
-    r"(?:(?:status (?:was |were |has been )?)?(?:last )?(?:accessed|opened|used|read|viewed|looked at"
+    r"(?:(?:(?:that |which )?(?:i|we)(?:'ve| have)? )?(?:status (?:was |were |has been )?)?(?:last )?(?:accessed|opened|used|read|viewed|looked at"
     r"|modified|changed|edited|updated|touched|created|made"
     r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on)(?: last)? )"
 )
@@ -71,7 +71,7 @@ def _periods(line: Line) -> None:
         ("ages", rf"{_VERB}?(?:between|from) (?P<least>{_AMOUNT})(?P<unit> {_UNIT})?(?: ago)? (?:and"
                  rf"|to) (?P<span>{SPAN})(?: old| ago)"),
         ("between", rf"{_VERB}?(?:between|from) (?P<when>{_WHEN}) (?:and|to|until|through) (?P<until>{_WHEN})"),
-        ("before", rf"{_VERB}?(?:from )?(?:older th[ae]n|(?:more|earlier"
+        ("before", rf"{_VERB}?(?:from )?(?:older th[ae]n|(?:more(?: old)?|earlier"
                    rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
         ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),
@@ -88,9 +88,10 @@ def _periods(line: Line) -> None:
         ("after", rf"{_VERB}?within the (?P<span>hour|day|week|month)"),
         ("after", rf"{_VERB}?(?P<when>{_NAMED}) or later"),
         ("during", rf"(?:exactly )(?P<when>{SPAN} old)"),
-        ("during", rf"{_VERB}?(?:(?:from|on|in|during|of|over) )?(?:earlier |exactly )?(?P<when>{_NAMED})(?:'s|s)?"),
-        ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) (?:(?:the )?year )?|of (?:the )?year "
-                   rf"|dated )(?P<when>{DATED})"),
+        ("during", rf"{_VERB}?(?:(?:from|on|in|during|of|over) )?(?:earlier |exactly |the day of )?"
+                   rf"(?P<when>{_NAMED})(?:'s|s)?"),
+        ("during", rf"(?:{_VERB}?(?:from|on|in|during|back in) (?:(?:the )?(?:year|month)(?: of)? )?"
+                   rf"|of (?:the )?year |dated )(?P<when>{DATED})"),
     )  # fmt: skip
     for relation, pattern in rules:
         for found in line.scan(pattern):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwim.intents.lexicon import ASKING, COMMON_WORDS, CONDITIONS, FILLER, FUNCTION_WORDS
-from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Token
+from dwim.intents.slots.line import ANY, CLAIMED, QUOTED, Found, Line, Mention, Token, compiled
 from dwim.intents.slots.nouns import FOLDER
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.archives import suffix_of
@@ -37,10 +37,14 @@ _NEVER_NAMES = (
     | (CONDITIONS - {"old"})
     | {"new", "empty", "same", "separate", "own", "different", "given", "specified"}
 )
+_NEVER_BARE_NAMES = _NEVER_NAMES | ASKING
+_ORDINARY = _NEVER_BARE_NAMES | COMMON_WORDS
 _QUALIFYING = frozenset(
     "one previous working root home parent top main target destination source certain particular another "
-    "specific sub".split()
+    "specific sub preceding last prior".split()
 )
+_ROLES = frozenset({"user", "owner", "group"})
+"""They come before a name, as in "to the user olga"."""
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
 _PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|node_modules$")
 _NOT_PATHS = re.compile(
@@ -52,7 +56,7 @@ def find_marked(line: Line) -> None:
     """What is a place by its wording, whatever else the word could mean: "in logs", "the photos folder"."""
     around = line.around
     named = (
-        (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working) )+{FOLDER}{_TREE}"
+        (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working|actual) )+{FOLDER}{_TREE}"
          rf"|this {FOLDER}{_TREE}|cwd",
          around.cwd),
         (rf"(?:(?:my|the|your) )?(?:user'?s )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
@@ -78,11 +82,14 @@ def find_marked(line: Line) -> None:
     article = r"(?:(?P<my>my) |the |(?P<new>an? ))?(?:new )?"
     for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
+        if token.word in _NEVER_NAMES or token.word in _QUALIFYING:
+            continue
         known = around.place(token.word) is not None and found.span("x")[0] > 0
         if not (known or _is_literal(token)) and "/" in line.word(found.span()[1]) and not found["in"]:
             continue  # "the nested folder a/b"
-        if token.word not in _NEVER_NAMES | _QUALIFYING and (introduced or known or _is_literal(token)):
+        if introduced or known or _is_literal(token):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
+    _find_apposed(line)
     for found in line.scan(
         rf"(?:(?<=search )|(?<=search the )|(?P<of>of) the |(?P<in>in) the (?=\w+ tree)){FOLDER}{_TREE} "
         rf"(?:of )?(?P<x>{ANY})(?P<my>)"
@@ -96,13 +103,33 @@ def find_marked(line: Line) -> None:
         token = found.typed("x")[0]
         if re.fullmatch(r"\*?\.\w+", token.word) and line.word(found.span()[1]) == "files":
             continue  # "in the .log files"
-        called = found["called"] and found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS
+        called = found["called"] and found["in"] and token.word not in _ORDINARY
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
-        elif (
-            found["in"] and token.word not in _NEVER_NAMES | ASKING | COMMON_WORDS and around.folders_called(token.text)
-        ):
+        elif found["in"] and token.word not in _ORDINARY and around.folders_called(token.text):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
+
+
+def _find_apposed(line: Line) -> None:
+    """In "the folder src" and "the src and docs folders", the noun only says what the names are."""
+    for found in line.scan(rf"(?:(?P<of>of) )?the {FOLDER} (?P<x>{ANY})"):
+        token = found.typed("x")[0]
+        is_governed = compiled(f"{_IN}|{_TO}|search").fullmatch(line.word(found.span()[0] - 1))
+        if not is_governed and (place := _folder_called(line, token)):
+            _claim(found, place)
+    folders = r"(?:folders|directories|dirs)"
+    for pattern in (rf"the {folders} (?P<a>{ANY}) and (?P<b>{ANY})", rf"the (?P<a>{ANY}) and (?P<b>{ANY}) {folders}"):
+        for found in line.scan(pattern):
+            first, second = (_folder_called(line, found.typed(group)[0]) for group in "ab")
+            (start, end), joint = found.span(), found.span("a")[1]
+            if first and second and not compiled(f"{_IN}|{_TO}").fullmatch(line.word(start - 1)):
+                line.claim(Mention("path", first, start, joint, "folder"))
+                line.claim(Mention("path", second, joint + 1, end, "folder"))
+
+
+def _folder_called(line: Line, token: Token) -> Place | None:
+    place = None if token.word in FUNCTION_WORDS else _place(line, token, mine=False)
+    return place if place and place.folder and line.around.exists(place.path) else None
 
 
 def find_bare(line: Line) -> None:
@@ -113,7 +140,7 @@ def find_bare(line: Line) -> None:
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
         if _is_literal(token):
             _claim(found, _place(line, token, mine=False))
-        elif token.word not in _NEVER_NAMES | ASKING and not adjective and line.word(end - 2) != "how":
+        elif token.word not in _NEVER_BARE_NAMES and not adjective and line.word(end - 2) != "how":
             ordinary = token.word in COMMON_WORDS and (
                 line.word(end - 2) in _BEFORE_A_VERB or _begins_object(line, end)
             )
@@ -135,7 +162,7 @@ def _is_literal(token: Token) -> bool:
 
 def _is_place(line: Line, token: Token) -> bool:
     around = line.around
-    if token.word in _NEVER_NAMES:
+    if token.word in _NEVER_NAMES or token.word in _ROLES:
         return token is line.tokens[-1] and around.entry(around.cwd, token.text) is not None
     return bool(
         around.entry(around.cwd, token.text)
@@ -160,12 +187,16 @@ def _place(line: Line, token: Token, mine: bool, further: bool = False) -> Place
     if further and not around.exists(path) and (below := around.folders_called(token.text)):
         return Place(below[0], token.text, folder=True, others=tuple(below[1:]))
     is_pattern = bool(re.search(r"[*?]|\[.+\]", token.text)) and not around.exists(path)
-    return Place(path, token.text, bool(spoken) or token.text.endswith("/") or around.is_folder(path), is_pattern)
+    return Place(
+        path, token.text, bool(spoken) or token.text.endswith(("/", ".d")) or around.is_folder(path), is_pattern
+    )
 
 
 def _claim(found: Found, place: Place, soft: bool = False, default: str = "") -> None:
     groups = found.match.groupdict()
     marker = next((name for name in ("in", "to", "of", "for") if groups.get(name)), default)
+    if marker == "to" and found.line.word(found.span()[0] - 1) == "give":  # "give to x a new name" is about x
+        marker = ""
     if place.pattern:
         noun = "files"
     elif place.folder:

@@ -116,7 +116,7 @@ def referred(claims: Claims) -> Selector | None:
             return _listed([row["path"] for row in focus.rows if "path" in row and row not in rows])
         claims.picked_line = rows[0].get("line") if rows else None
         return _listed([row["path"] for row in rows])
-    plural = claims.says(*_PLURAL) or not claims.says(*_SINGULAR)
+    plural = claims.says(*_PLURAL, "list", "narrow", "filter") or not claims.says(*_SINGULAR)
     if focus.selector and (plural or not focus.it):
         return focus.selector
     rows = [row for row in focus.rows if "path" in row and not row.get("original")]

@@ -12,7 +12,7 @@ from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import QUOTED, Mention
-from dwim.intents.slots.locations import file_by_word, folder_named_by
+from dwim.intents.slots.locations import file_by_word, folder_named_by, unknown_place
 from dwim.intents.slots.paths import PLURAL, SEEKING, add_path, as_folder, means_contents, name_patterns, settle_paths
 from dwim.intents.slots.scope import out_of_scope
 from dwim.services.files.kinds import is_kind, narrower_kind
@@ -37,6 +37,10 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _build(claims, [mention for mention in mentions if mention not in second])
     claims.mentions = [replace(m, soft=False) if m in mentions else m for m in claims.mentions]  # it did not fit
     selector = _with_implied(claims, selector)
+    if not (selector.where or selector.paths) and (place := unknown_place(claims)):
+        selector = replace(selector, where=(place,))
+    if "from" in claims.capability.words and selector.where and selector == Selector(where=selector.where):
+        selector = selector if says_all else Selector(paths=selector.where)  # "make a tarball from src"
     if "words" in claims.readers and selector.type == "folder" and not claims.changes:  # a folder holds no text
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
     if selector.type == "folder" and selector.kinds and all(kind.startswith(".") for kind in selector.kinds):

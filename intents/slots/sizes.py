@@ -8,13 +8,13 @@ from dwim.intents.slots.line import Line
 
 _AMOUNT = rf"(?:\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\.\d+|half an?|an?|{'|'.join(NUMBERS)})"
 _UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera|[kmg])? ?bytes?|b|megs?|gigs?)"
-_LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is )?)?"
+_LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is |lies |falls )?)?"
 _TAIL = r"(?: in size| big| large)?"
 _MORE = (
-    r"(?:big+er|larger|greater|more(?: big| large)?|heavier) th[ae]n|over|past|above|beyond|north of"
+    r"(?:big+er|larger|greater|more(?: big| large| heavy)?|heavier) th[ae]n|over|past|above|beyond|north of"
     r"|upwards of|exceeding|exceeds?|>"
 )
-_LESS = r"(?:smaller|less|lighter|lesser) th[ae]n|under|below|<"
+_LESS = r"(?:smaller|less|lighter|lesser|more (?:small|little|light)) th[ae]n|under|below|<"
 _AT_LEAST = r"at ?least|min|minimum|no (?:smaller|less) than|>="
 _AT_MOST = r"at most|up to|max|maximum|no (?:bigger|larger|more) than|<="
 _SIZE = rf"(?P<amount>{_AMOUNT}) ?(?P<unit>{_UNIT})"

@@ -48,7 +48,7 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         start += 1
     if (
         end - start == 1
-        and line.word(start) in ("a", "an", "the")
+        and line.word(start) in ("a", "an", "the", "which", "that")
         and line.tokens[start].text.islower()
         and "names" not in claims.readers
         and line.word(end) not in ("", "in", "with", "to")
@@ -140,7 +140,9 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
             names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
     if len(names) > 2 and NUMBERS.get(names[0].lower()) == len(names) - 1:  # "three folders: a, b and c"
         del names[0]
+    are_several = len(names) == 1 and any(m.kind == "type" and m.mask.endswith("s") for m in claims.line.mentions)
     are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
+    are_words |= are_several and claims.line.word(spans[0][0]) != QUOTED
     return tuple(dict.fromkeys(word for name in names for word in (name.split() if are_words else [name]))) or None
 
 
@@ -177,7 +179,7 @@ def read_person(claims: Claims) -> str | None:
         return "" if text.lower() in _ME else text
     named = (
         r"\b(?:(?:user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
-        r"|(?!is )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
+        r"|(?!is )(?<!my )(?<!the )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
         r"|does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
     )
     for match in re.finditer(named, words) if "word" in claims.readers else ():

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from dwim.intents import reference, slash
 from dwim.intents.dialogue import Dialogue, Focus
+from dwim.intents.imaginary import Imaginary
 from dwim.intents.learning import building, phrasebook
 from dwim.intents.learning.model import Layers
 from dwim.intents.questions import example
-from dwim.intents.surroundings import Imaginary, Surroundings
+from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.registry import Registry
 from support import environment, put
 

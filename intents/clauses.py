@@ -1,0 +1,128 @@
+"""Finds the request in a line that also gives a reason or makes a remark: "it's huge, so gzip it"."""
+
+import re
+from typing import NamedTuple
+
+from dwim.intents.courtesy import INTERJECTION, without_courtesy
+from dwim.intents.lexicon import ASKING, FUNCTION_WORDS, REQUEST_VERBS
+
+QUOTES = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|“[^”]*”|`[^`]*`)(?!\w)""")
+_PRONOUN = r"(?:i|we|you|he|she|it|they|there|someone|somebody|nobody|no one|people)"
+_DETERMINER = r"(?:my|our|the|an?|this|that|these|those|his|her|their|all)"
+_FINITE = (
+    r"(?:is|are|was|were|has|have|had|got|gets|keeps?|seems?|looks?|feels?|wants|says|said|froze|broke|went|sent|takes"
+    r"|died|hung|crashed|failed|stopped|takes up|(?:is|are|was|were|does|do|did|has|have|ca|wo)n'?t|cannot"
+    r"|needs?(?! to| \w+ing))"
+)
+_STATEMENT = re.compile(
+    rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
+    rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
+    r"|(?:my|the|our) \w+'s (?:\w+ing|an?|so|too|full|been)\b|(?:no idea|not sure)\b)"
+)
+_WISH = re.compile(
+    r"(?:i|we)(?:'d|'m| would| am)? (?:really |just )?(?:want|wanna|need|like|love|wish|request|wonder|looking|after"
+    r"|can'?t find|must|have to|should|meant?)|it(?:'d| would) be|\S+ (?:\S+ )*?(?:is|are|has|have) to be\b"
+)
+_WHY = (
+    rf"(?:because|cause|'cause|cuz|coz|bc)\b|since (?:{_PRONOUN}\b(?! (?:last|\w+ed)\b)|that's|{_DETERMINER} "
+    rf"(?!last |first |start |beginning )(?:\S+ ){{1,3}}?(?:{_FINITE}|\w+ed|\w+s) \w)|as (?:i|we|it|that|they)'\w"
+    rf"|so that\b|so (?:{_PRONOUN}\b|{_DETERMINER} (?:\S+ ){{1,3}}?(?:can|will|{_FINITE})\b)"
+    r"|before (?:i|we) (?:forget|break|mess|lose|screw)|otherwise\b"
+)
+_REASON = re.compile(rf"(?:i ask )?(?:{_WHY})|since |(?:could|can|would|will) you do (?:that|it|this)\b")
+_BREAK = re.compile(
+    rf"(?:[,;?!]|(?<=\w\w)\.|\.\.\.| [-–—]) (?:and (?=so ))?(?P<so>so (?!that\b|many|much))?|(?<!i ask) (?={_WHY})"
+    r"| (?P<bare>so )(?=\w+ )"
+)
+_RESERVATION = re.compile(r"\b(?:but|except|unless|if|once|until|after|then|though)\b")
+_NO_SUBJECT = (REQUEST_VERBS | ASKING | {"make", "if", "when", "once", "unless", "until", "don't", "dont", "do"}) - {
+    "everything", "something", "stuff", "things",
+}  # fmt: skip
+_SUBORDINATING = frozenset("that which who whose where what whatever if whether when how".split())
+
+
+class Framed(NamedTuple):
+    request: str
+    before: str = ""
+    after: str = ""
+    is_reason: bool = False
+    """Whether `after` only says why."""
+    subject: str = ""
+    """What `before` is about, if it names that first."""
+
+
+class _Clause(NamedTuple):
+    start: int
+    end: int
+    text: str
+    joint: str
+    """What follows it."""
+
+
+def frame(text: str) -> Framed:
+    text = without_courtesy(text)
+    masked = QUOTES.sub(lambda quote: "_" * len(quote[0]), text).replace("’", "'")
+    masked = masked.lower() if len(masked.lower()) == len(masked) else masked
+    clauses, start = [], 0
+    for joint in _BREAK.finditer(masked):
+        is_a_purpose = (joint["so"] or joint["bare"]) and clauses[-1:] == [] and not _states(masked[: joint.start()])
+        if is_a_purpose and not _REASON.match(masked, joint.end() - 3) and not joint["so"]:
+            continue
+        clauses.append(_Clause(start, joint.start(), masked[start : joint.start()], joint[0]))
+        start = joint.end() - 3 * bool(is_a_purpose and _REASON.match(masked, joint.end() - 3))
+    if not clauses:
+        return Framed(text)
+    clauses.append(_Clause(start, len(text), masked[start:], ""))
+    first = next(
+        (n for n, clause in enumerate(clauses[:-1]) if not _leads_up(clause, clauses[n + 1])), len(clauses) - 1
+    )
+    last = next(n for n in range(first, len(clauses)) if _trail_off(clauses[n + 1 :]))
+    if _states(clauses[first].text) and not _WISH.match(clauses[first].text) and first == last:
+        return Framed(text)  # it is all remarks
+    after = clauses[last + 1 :]
+    return Framed(
+        without_courtesy(text[clauses[first].start : clauses[last].end]),
+        text[: clauses[first - 1].end] if first else "",
+        text[after[0].start :].rstrip(".!?") if after else "",
+        bool(after and _REASON.match(after[0].text)),
+        next((_subject(text, clause) for clause in reversed(clauses[:first]) if _states(clause.text)), ""),
+    )
+
+
+def _states(clause: str) -> bool:
+    match = _STATEMENT.match(clause)
+    if not (match and match["subject"]):
+        return bool(match)
+    first, *rest = match["subject"].split()
+    is_a_phrase = first not in FUNCTION_WORDS or re.fullmatch(f"{_DETERMINER}|everything|nothing|something", first)
+    return bool(is_a_phrase) and first not in _NO_SUBJECT and _SUBORDINATING.isdisjoint(rest)
+
+
+def _subject(text: str, clause: _Clause) -> str:
+    match = _STATEMENT.match(clause.text)
+    start, end = match.span("subject") if match and match["subject"] else (0, 0)
+    return text[clause.start + start : clause.start + end].strip()
+
+
+def _leads_up(clause: _Clause, following: _Clause) -> bool:
+    is_so = clause.joint.endswith("so ") and not following.text.startswith("so ")
+    if _WISH.match(clause.text) and not is_so:
+        return following.text.startswith(("wh", "how", "can you", "could you"))
+    if _REASON.match(following.text):
+        return _states(clause.text)
+    first = clause.text.partition(" ")[0]
+    return bool(
+        _states(clause.text)
+        or _REASON.match(clause.text)
+        or re.fullmatch(f"{INTERJECTION}+", f"{clause.text}, ")
+        or (is_so and first not in _NO_SUBJECT)
+    )
+
+
+def _trail_off(clauses: list[_Clause]) -> bool:
+    """Whether they are all reasons and remarks, with no reservation among them."""
+    return all(
+        (_REASON.match(clause.text) or _states(clause.text) or (n and clause.text.strip(".!?") in ("please", "thanks")))
+        and not _RESERVATION.search(clause.text)
+        for n, clause in enumerate(clauses)
+    )

@@ -1,0 +1,49 @@
+"""The words with which people lead up to a request: "oh great, could you please …". They ask for nothing."""
+
+import re
+
+from dwim.intents.lexicon import REQUEST_VERBS, word_set
+
+_EXCLAMATION = (
+    r"a+h+|o+h+|o{2,}h|u+h+|u+m+|e+h+|h+m+|ugh+|a+rgh+|aha|ha(?:ha)*|hey|hi|hello|yo|ok(?:ay)?|alright|welp|w?h?oops"
+    r"|yikes|yay|wow|phew|whew|woohoo|omg|lol|dang|darn|geez|jeez|gosh|meh|btw|anyways?|actually|honestly|yeah|yep|nvm"
+)
+_SET_OFF_BY_A_COMMA = (
+    r"(?:very |that's |all )?(?:great|nice|cool|sweet|perfect|awesome|lovely|brilliant|excellent|good|fine|neat|right)"
+    r"|sorry|thanks|thank you|cheers|well|wait|hang on|no+|nope|nah|yes|sure|damn|crap|shoot|dear|god|man|dude|mate"
+    r"|dwim|excuse me|pardon me|never ?mind|my bad|on second thoughts?|by the way|one more thing|last thing|next"
+    r"|(?:quick|silly|dumb|one) (?:one|question|thing|favou?r)|(?:just )?(?:out of curiosity|curious|wondering)"
+    r"|good (?:morning|afternoon|evening)|fingers crossed|finally|now|so|also"
+    r"|if (?:you (?:can|could|would|please|don't mind)|possible)|when you (?:get|have) a (?:chance|moment|sec|minute)"
+)
+INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"
+_ALWAYS = re.compile(
+    rf"{INTERJECTION}|(?:please|pls|plz|kindly|so|go ahead and|might as well),? "
+    r"|(?:can|could|would|will) (?:you|u|ya) (?!ever|already|have|really|think|know|say|be |mind|rather|recommend)"
+    r"(?:possibly |maybe |perhaps )?|(?:would|could) you be so (?:kind|good) as to ",
+    re.IGNORECASE,
+)
+_BEFORE_A_VERB = re.compile(
+    r"(?:(?:let'?s|let us|now|just|quickly|simply|(?:i'd |you'd |we'd )?better|time to|be so kind as to)"
+    r"|(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish)(?: you)? to"
+    r"|(?:i'd|i would) (?:love it|be grateful|appreciate it) if you (?:could|would)) (?=(?:just )?(?P<verb>[a-z]+) )",
+    re.IGNORECASE,
+)
+_MINDING = re.compile(r"(?:would|do) you mind (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
+_ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - word_set("see get keep look use ask")
+"""The verbs that are a request without what leads up to them."""
+
+
+def without_courtesy(text: str) -> str:
+    while True:
+        lead = _ALWAYS.match(text) or _BEFORE_A_VERB.match(text)
+        verb = lead and lead.groupdict().get("verb")
+        if not lead or not text[lead.end() :].strip() or (verb and verb.lower() not in _ORDERS):
+            break
+        text = text[lead.end() :].lstrip()
+    if minding := _MINDING.match(text):
+        root = minding["root"].lower()
+        forms = (root[:-1],) * (root[-1] == root[-2] not in "ls") + (root, f"{root}e")
+        known = [form for form in forms if form in _ORDERS]
+        return known[0] + text[minding.end() :] if known else text
+    return text

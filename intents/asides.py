@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dwim.intents import questions, slots
-from dwim.intents.clauses import Framed, frame
+from dwim.intents.clauses import Framed, frame, loosely_framed
 from dwim.intents.route import Option, Route
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.surroundings import Surroundings
@@ -32,7 +32,8 @@ _RANK = {"intent": 0, "clarify": 1}
 def route_framed(text: str, around: Surroundings, registry: Registry, route: Callable[[str], Route]) -> Route:
     framed = frame(text)
     if not (framed.before or framed.after):
-        return replace(route(text), text=text)
+        whole = replace(route(text), text=text)
+        return _without_the_rest(whole, around, registry, route) or whole
     request = _with_antecedent(framed, around)
     alone = replace(route(request or framed.request), text=text)
     if alone.kind != "intent":
@@ -52,6 +53,23 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         return alone
     ignored = bearing or framed.after or framed.before
     return questions.between(text, [_ignoring(alone, ignored), *others], alone, ignored)
+
+
+def _without_the_rest(
+    whole: Route, around: Surroundings, registry: Registry, route: Callable[[str], Route]
+) -> Route | None:
+    """A change that was refused for a few words beside it is offered without them, if they hold no values."""
+    is_refused = whole.kind == "agent" and whole.problem and (whole.options or whole.problem.code == "not_an_order")
+    framed = loosely_framed(whole.text) if is_refused and not _offered(whole)[:1] else None
+    rest = framed.before or framed.after if framed else ""
+    if not framed or (alone := route(framed.request)).kind != "intent":
+        return None
+    chooses_files = "files" in registry[alone.intent or ""].readers
+    if chooses_files and (
+        framed.after or slots.parse(f"and {rest}", around).mentions or _ANAPHOR.search(framed.request)
+    ):
+        return None
+    return questions.between(whole.text, [_ignoring(alone, rest)], alone, rest)
 
 
 def _is_bare(route: Route) -> float:
@@ -116,7 +134,9 @@ def _has_values_for(aside: str, capability: Capability, alone: Route, around: Su
             is_settled = selector.paths or (selector.narrows and selector.where and not capability.careful)
             if not is_settled and kinds & CONDITION_KINDS - {"content", "order", "count", "broken"}:
                 return True
-        elif not value and kinds & {"path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader}:
+        elif not value and kinds & {
+            "path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader
+        }:
             return True
     return False
 

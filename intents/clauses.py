@@ -34,7 +34,12 @@ _BREAK = re.compile(
     rf"(?:[,;?!]|(?<=\w\w)\.|\.\.\.| [-–—]) (?:and (?=so ))?(?P<so>so (?!that\b|many|much))?|(?<!i ask) (?={_WHY})"
     r"| (?P<bare>so )(?=\w+ )"
 )
+_ASKS = re.compile(r"wh(?:at|ich|ere|o)|how\b|(?:can|could|would) you\b|please \w")
 _RESERVATION = re.compile(r"\b(?:but|except|unless|if|once|until|after|then|though)\b")
+_CONDITIONAL = re.compile(
+    r"\b(?:but|except|unless|if|once|until|after|then|when(?:ever)?|while|as soon|only|provided|tomorrow|tonight|later"
+    r"|every|don'?t|do not|never|and)\b"
+)
 _NO_SUBJECT = (REQUEST_VERBS | ASKING | {"make", "if", "when", "once", "unless", "until", "don't", "dont", "do"}) - {
     "everything", "something", "stuff", "things",
 }  # fmt: skip
@@ -89,6 +94,18 @@ def frame(text: str) -> Framed:
     )
 
 
+def loosely_framed(text: str) -> Framed | None:
+    """For a line that makes no sense whole: an order, and on one side of a comma whatever else."""
+    first, comma, second = without_courtesy(text).partition(", ")
+    if not comma or QUOTES.search(text) or _CONDITIONAL.search(text.lower()):
+        return None
+    orders = [
+        without_courtesy(part).lower().partition(" ")[0] in REQUEST_VERBS | {"make", "install"}
+        for part in (first, second)
+    ]
+    return {(True, False): Framed(first, after=second), (False, True): Framed(second, before=first)}.get((*orders,))
+
+
 def _states(clause: str) -> bool:
     match = _STATEMENT.match(clause)
     if not (match and match["subject"]):
@@ -107,7 +124,7 @@ def _subject(text: str, clause: _Clause) -> str:
 def _leads_up(clause: _Clause, following: _Clause) -> bool:
     is_so = clause.joint.endswith("so ") and not following.text.startswith("so ")
     if _WISH.match(clause.text) and not is_so:
-        return following.text.startswith(("wh", "how", "can you", "could you"))
+        return bool(_ASKS.match(following.text))
     if _REASON.match(following.text):
         return _states(clause.text)
     first = clause.text.partition(" ")[0]
@@ -116,6 +133,7 @@ def _leads_up(clause: _Clause, following: _Clause) -> bool:
         or _REASON.match(clause.text)
         or re.fullmatch(f"{INTERJECTION}+", f"{clause.text}, ")
         or (is_so and first not in _NO_SUBJECT)
+        or (first in ("my", "our", "the") and len(clause.text.split()) > 3 and _ASKS.match(following.text))
     )
 
 

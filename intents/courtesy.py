@@ -15,22 +15,29 @@ _SET_OFF_BY_A_COMMA = (
     r"|(?:quick|silly|dumb|one) (?:one|question|thing|favou?r)|(?:just )?(?:out of curiosity|curious|wondering)"
     r"|good (?:morning|afternoon|evening)|fingers crossed|finally|now|so|also"
     r"|if (?:you (?:can|could|would|please|don't mind)|possible)|when you (?:get|have) a (?:chance|moment|sec|minute)"
+    r"|if (?:it's|it is) (?:no|not too much) trouble|if you would be so kind|before i forget|real quick|quick"
 )
 INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"
 _ALWAYS = re.compile(
-    rf"{INTERJECTION}|(?:please|pls|plz|kindly|so|go ahead and|might as well),? "
+    rf"{INTERJECTION}|(?:please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
+    r"|(?:may|might|can|could) i (?:kindly |please )?(?:ask|trouble|get) you to |(?:do me a favou?r|be a dear) and "
+    r"|(?:i'd|i would|i should) be (?:most )?(?:grateful|obliged|glad) if you (?:could|would) "
+    r"|(?:i'd|i would) (?:love|appreciate) it if you (?:could|would) |is (?:it )?possible for you to "
     r"|(?:can|could|would|will) (?:you|u|ya) (?!ever|already|have|really|think|know|say|be |mind|rather|recommend)"
     r"(?:possibly |maybe |perhaps )?|(?:would|could) you be so (?:kind|good) as to ",
     re.IGNORECASE,
 )
 _BEFORE_A_VERB = re.compile(
     r"(?:(?:let'?s|let us|now|just|quickly|simply|(?:i'd |you'd |we'd )?better|time to|be so kind as to)"
-    r"|(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish)(?: you)? to"
-    r"|(?:i'd|i would) (?:love it|be grateful|appreciate it) if you (?:could|would)) (?=(?:just )?(?P<verb>[a-z]+) )",
+    r"|(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish)(?: you)?(?: to)?"
+    r"|(?:it )?is necessary(?: to)?|(?:i|we)(?: ask| request) (?:that )?you(?: to)?|i wanna|(?:i )?gotta) (?=(?:just )?(?P<verb>[a-z]+) )",
     re.IGNORECASE,
 )
+_TO_BE_SHOWN = re.compile(r"(?:may|might) i (?:please )?(?:see|view)(?= )", re.IGNORECASE)
 _MINDING = re.compile(r"(?:would|do) you mind (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
-_ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - word_set("see get keep look use ask")
+_ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - word_set(
+    "see get keep look use ask backup output report process number page"
+)
 """The verbs that are a request without what leads up to them."""
 
 
@@ -46,4 +53,4 @@ def without_courtesy(text: str) -> str:
         forms = (root[:-1],) * (root[-1] == root[-2] not in "ls") + (root, f"{root}e")
         known = [form for form in forms if form in _ORDERS]
         return known[0] + text[minding.end() :] if known else text
-    return text
+    return "show me" + text[shown.end() :] if (shown := _TO_BE_SHOWN.match(text)) else text

@@ -32,6 +32,7 @@ _USUAL = 3
 _BRIEF = 9
 """In a line of up to so many words, there is little room for a clause that goes unnoticed."""
 
+_MIDDLING, _SURELY_WORDING = 12, 0.97
 _MOST_WAIVED = 4
 
 _NEVER_WAIVED = CONDITIONS | HYPOTHETICAL | SELECTING | SOME | {"or", "every"}
@@ -59,7 +60,10 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     }  # "the newest one"
     doubted = [index for index in loose if index not in odd | ranked and line.word(index) not in GLUE]
     odd |= {index for index in doubted if _qualifies_a_value(claims, index, usual)}
-    odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE or _may_narrow(claims, index, usual)}
+    odd |= {index for index in doubted if tags[index][Role.WORDING] < PASSABLE}
+    narrowing = {index for index in doubted if _may_narrow(claims, index, usual)}
+    is_idle = not (capability.careful or odd) and _are_idle(claims, narrowing)
+    odd |= set() if is_idle else narrowing
     taken = (range(m.start, m.end) for m in line.mentions if capability.careful and not _is_beyond_doubt(line, m))
     misread = {index for span in taken if min(tags[i][Role.CONDITION] for i in span) > MISREAD for index in span}
     needed = HARMLESS_IN_A_CHANGE if capability.careful else HARMLESS
@@ -83,12 +87,25 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         strange = sorted({*strange, *misread})
     if len(line.tokens) > _BRIEF and not capability.careful:  # in a long line, a doubtful word is seldom idle
         odd, strange = odd | {*strange}, []
+    if is_idle and not odd:
+        strange = sorted({*strange, *narrowing})
     if odd:  # so that the message quotes a whole clause
         odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
     return Leftovers(
         _phrases(line, odd),
-        tuple(line.tokens[index].text for index in strange),
+        tuple(line.tokens[index].text for index in strange if index not in odd),
         tuple(stem(line.word(index)) for index in loose),
+    )
+
+
+def _are_idle(claims: Claims, indices: set[int]) -> bool:
+    """Whether a request that only reads can go on, and name them: the tagger is sure, and the line is not long."""
+    line = claims.line
+    return len(line.tokens) <= _MIDDLING and all(
+        claims.tags[index][Role.WORDING] > _SURELY_WORDING
+        and not (index == 0 and line.word(0) != "make")
+        and (line.word(index).removesuffix("s") not in CHANGING_VERBS or line.word(index + 1) in ("a", "me", "sure"))
+        for index in indices
     )
 
 
@@ -124,6 +141,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         return False
     if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):
         return not re.search(r"(?:can'?t|cannot|don'?t) (?:find|remember|know|see)", claims.line.text.lower())
+    if word in NEGATIONS | HYPOTHETICAL and not (claims.capability.careful or claims.capability.parameters):
+        return claims.tags[index][Role.WORDING] < _SURELY_WORDING  # the answer is the same whatever they mean
     if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
         return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
     return False
@@ -210,7 +229,7 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
         and word.removesuffix("s") in CHANGING_VERBS
         and not claims.capability.careful
         and "files" in claims.readers
-        and seen < 4 * _USUAL
+        and (seen < 4 * _USUAL or claims.capability.selects)
     ):
         return True
     if seen >= _USUAL + (not is_brief) * 2 or claims.tags[index][Role.WORDING] == 1:

@@ -1,6 +1,7 @@
 """The English that dwim knows apart from its catalogue's phrases."""
 
 import re
+from functools import lru_cache
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -145,6 +146,7 @@ NUMBERS = {
 } | dict(zip("twenty thirty forty fifty sixty seventy eighty ninety hundred".split(), range(20, 101, 10), strict=True))
 
 
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     for ending in ("ing", "ed", "es", "s", "e"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:

@@ -30,7 +30,7 @@ _HOLDING_BACK = re.compile(
 _HARMLESS_NEGATION = re.compile(
     r"(?:(?:i |we )?(?:do(?:n'?t| not)|no longer|never)|i not) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
     r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
-    r"|no (?:more )?(?:need|use) for|^(?:no )+,"
+    r"|(?:with|to|from|without) nothing\b|no (?:more )?(?:need|use) for|^(?:no )+,"
     r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
     r"(?:my|the|any|yet|it))"
     r"|so (?:that )?(?:i|we|it|they|people) (?:can't|cannot|won't|don't|doesn't)|^i can't \w+ ,|not (?:committed|saved)"
@@ -52,6 +52,8 @@ def objection(claims: Claims) -> str | None:
     match = _QUESTION.match(clauses[0]) or _PAST.match(clauses[0]) or _HOLDING_BACK.match(" ".join(words))
     if match and re.match(r"(?:can|could) .* be \w+ed\b.* please$", clauses[0]):
         match = None  # a polite order
+    if match and re.match(r"may i (?:ask that|have)\b", clauses[0]):
+        match = None
     match = match or re.search(r"\bused to be\b", clauses[-1])
     # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
     asks_for_a_run = (

@@ -189,6 +189,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if joint["then"] or _starts_a_request(text[joint.end() :], joint[0])
     ]
     joints = [joint for joint in joints if not re.fullmatch(ALREADY_SHOWN, text[joint.start() :].strip(",. ").lower())]
+    joints = [joint for joint in joints if not re.search(r", if [^,]*$", text[: joint.start()])]  # "if so then"
     for joint in joints[:2] if left > 1 else ():
         head, tail = re.sub(r"(?i)^first,? ", "", text[: joint.start()]), text[joint.end() :]
         first = english.understand(head, around)

@@ -41,7 +41,7 @@ def decide(
     for best in whole[:1]:
         reading, confidence = best.reading, best.share / total * best.reading.certainty
         careful = reading.capability.careful
-        if text.lower().strip(" .!") == reading.capability.title:
+        if text.lower().strip(" .!") == (reading.capability.name if careful else reading.capability.title):
             confidence = 1
         sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
         if sure and len(reading.strange) <= (0 if careful else 1):

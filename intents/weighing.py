@@ -55,6 +55,7 @@ _COINED = re.compile(
     r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _WHAT_A_NAME_NAMES = word_set("service container process daemon package branch")
+_SUBCOMMANDS = REQUEST_VERBS | word_set("install login logout init new dev test help info config version")
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
@@ -113,6 +114,7 @@ class _Line:
                 or _COINED.fullmatch(head.lower())
                 or self.words[-1].endswith("?")
                 or (first in _WHAT_A_NAME_NAMES and len(self.nouns) == len(self.arguments))
+                or (len(self.nouns) == len(self.arguments) > 1 and _SUBCOMMANDS.isdisjoint(self.nouns))
                 or (first in REQUEST_VERBS and self.words[-1] in ("it", "that", "them", "those"))
                 or (head == "say" and first == "me")
             )
@@ -253,6 +255,10 @@ class _Line:
         ):
             return False  # "notes.txt line count"
         needed = 4 if _ASSIGNMENT_OR_PATH.match(head) else 1 if "." in head else 2
+        if head.isalnum() and "".join(self.arguments[:1]) in ("the", "my", "those") and not self.has_syntax:
+            return False  # "bzip2 the logs"
+        if not (re.search(r"[=$]|\.sh$", head) or self.has_syntax or self.around.can_run(head)):
+            needed = min(needed, 3)
         return head[0] == "#" or _function_words(self.arguments) < needed
 
     def _starts_with_a_program(self) -> bool:
@@ -299,7 +305,7 @@ class _Line:
             return True
         if head == "make" and len(arguments) > 1 and not self.has_syntax:
             qualities = {"executable", "runnable", "folder", "directory", "dir", "private", "read-only", "readonly"}
-            is_about_a_file = first in ("a", "it") or (
+            is_about_a_file = first in ("a", "it", "sure") or (
                 re.search(r"[./]|^\d{3}", first)
                 and "=" not in first
                 and any(w.endswith("able") or w in ("say", "use", "exec", "empty") for w in self.nouns)

@@ -21,7 +21,9 @@ _CACHES = """__pycache__ .pytest_cache .mypy_cache .ruff_cache .pyre .pytype .ip
 _NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*")
 
 
-@capability("trash logs older than 30 days", words="force forcibly", changes=True, shell="rm -r {files}")
+@capability(
+    "trash logs older than 30 days", words="force forcibly garbage rubbish", changes=True, shell="rm -r {files}"
+)
 def trash(context: Context, files: Selector) -> Plan:
     """Move files and folders to the trash."""
     chosen = choose(context, files, nearest=False)

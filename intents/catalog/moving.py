@@ -10,11 +10,14 @@ from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
 from dwim.services.failure import Lacking
 
+_IF_TAKEN = r"if (?:(?:it |one )?(?:already )?exists(?: already)?|there is one|it's (?:already )?there|needed)"
 Overwrite = Annotated[
     bool,
     flag(
-        r"(?:overwrit(?:e|ing)|clobber(?:ing)?|replacing)(?: (?:it|them|any|the))?(?: (?:existing|old))?"
-        r"(?: (?:files?|ones?))?"
+        rf"{_IF_TAKEN}(?: ,)?(?: then)? (?:overwrite|replace)(?: it| them)?"
+        r"|(?:(?:with|(?:it's )?(?:fine|ok|okay) to) )?(?:overwrit(?:e|ing)|clobber(?:ing)?|replacing)(?: of)?"
+        r"(?: (?:it|them|any|the))?(?: (?:existing|old|earlier))?(?: (?:files?|ones?|copy|version|destination))?"
+        rf"(?: (?:that's |that is )?(?:already )?there)?(?: {_IF_TAKEN})?"
     ),
 ]
 

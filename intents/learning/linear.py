@@ -31,10 +31,11 @@ class Linear:
         """In one pass, since each call into numpy costs more than its sums."""
         find = self.features.get
         found = [[index for index in map(find, features) if index is not None] for features in rows]
-        ends = np.cumsum([0, *map(len, found)])
+        ends = list(itertools.accumulate(map(len, found), initial=0))
         running = np.zeros((ends[-1] + 1, len(self.labels)), np.float32)
-        np.cumsum(self.sparse[list(itertools.chain(*found))], axis=0, dtype=np.float32, out=running[1:])
-        totals: Floats = np.diff(running[ends], axis=0) * _STEP
+        self.sparse.take(list(itertools.chain(*found)), axis=0).cumsum(axis=0, dtype=np.float32, out=running[1:])
+        edges = running.take(ends, axis=0)
+        totals: Floats = (edges[1:] - edges[:-1]) * _STEP
         return totals
 
     def project(self, vectors: Floats) -> Floats:
@@ -91,9 +92,11 @@ class Examples:
         common = np.bincount(features) >= recipe.rarest
         sparse, dense = (np.zeros((rows, len(labels)), np.float32) for rows in (len(self._names), vectors.shape[1]))
         sparse_seen, dense_seen = np.full_like(sparse, 0.05), np.full_like(dense, 0.05)
+        batches = max(1, len(targets) // recipe.batch)
         for epoch in range(recipe.epochs):
-            cooling = min(1.0, 2 * (1 - epoch / recipe.epochs))
-            for batch in np.array_split(random.permutation(len(targets)), max(1, len(targets) // recipe.batch)):
+            for step, batch in enumerate(np.array_split(random.permutation(len(targets)), batches)):
+                # Down to nothing, or the last few batches decide the close cases.
+                cooling = min(1.0, 1.5 * (1 - (epoch + step / batches) / recipe.epochs))
                 sizes = ends[batch + 1] - ends[batch]
                 rows = np.repeat(np.arange(len(batch)), sizes)
                 ids = features[np.arange(sizes.sum()) + np.repeat(ends[batch] - sizes.cumsum() + sizes, sizes)]

@@ -17,7 +17,7 @@ from dwim.intents.slots.claims import Role, Tags, roles_taken
 from dwim.intents.slots.line import QUOTED, Line
 from dwim.services.capability.declaration import Capability
 
-RECIPE = Recipe(epochs=6, batch=256, sparse_rate=0.25, dense_rate=0.05, dropout=0.15, smallest=3, rarest=3)
+RECIPE = Recipe(epochs=8, batch=256, sparse_rate=0.16, dense_rate=0.05, dropout=0.15, smallest=2, rarest=3)
 EVERY_INTENT = ""
 _AFTER = [f"after {role.name}" for role in Role]
 _SHAPES = re.compile(
@@ -95,6 +95,8 @@ def _features(
     parts = ["^", *(_part(line, index) for index in range(len(line.tokens))), "$"]
     takes = "".join(role.name[0] for role in roles_taken(capability)) + "f" * ("files" in capability.readers)
     sort, name = f"{takes}{capability.careful:d}", capability.name
+    cues: list[str] = []
+    own_cues: list[str] = []
     for index, token in enumerate(line.tokens):
         earlier, before, word, after, later = words[index : index + 5]
         seen, part, around = known[index + 1], parts[index + 1], f"{parts[index]} {parts[index + 2]}"
@@ -108,14 +110,17 @@ def _features(
             f"i {min(index, 4)} {min(len(line.tokens) - index, 3)} {seen}", f"tb {takes} {before}",
             f"tw {sort} {word}",
         ]  # fmt: skip
-        features += [f"c {cue}" for cue in dict.fromkeys(words[2 : index + 2]) if cue in FUNCTION_WORDS or cue == ","]
+        features += cues
         if named:
             features += [
                 f"{name} w {word}", f"{name} b {before}", f"{name} a {after}", f"{name} k {seen} {shape}",
                 f"{name} p {part}", f"{name} eb {earlier} {before}", f"{name} pa {around} {seen > '1'}",
-                *(f"{name} c {cue}" for cue in dict.fromkeys(words[2 : index + 2])),
+                *own_cues,
             ]  # fmt: skip
         yield features
+        if word not in words[2 : index + 2]:
+            cues += [f"c {word}"] * (word in FUNCTION_WORDS or word == ",")
+            own_cues.append(f"{name} c {word}")
 
 
 def _shape(text: str, index: int) -> str:

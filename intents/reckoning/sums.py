@@ -54,12 +54,13 @@ _IDIOMS = (
     (rf"(?:subtract|take(?: away)?) ({_N})(?: away)? from ({_N})", r"\2-\1"),
     (rf"difference (?:between|of) ({_N}) and ({_N})", r"abs(\1-\2)"),
     (rf"(?:remainder|modulo) (?:of|when|from) ({_N}) (?:is )?(?:divided by|/|over|and) ({_N})", r"\1 % \2"),
-    (rf"(?:divide|split|share) ({_N}) (?:by|between|among|into|with) ({_N})|split ({_N}) ({_N}) ways", r"\1\3/\2\4"),
+    (rf"(?:divide|split|share) ({_N}) (?:by|between|among|into|with) ({_N})", r"\1/\2"),
+    (rf"(?:split ({_N})|({_N}) split) ({_N}) ways", r"\1\2/\3"),
     (rf"times does ({_N}) (?:go|fit) in(?:to)? ({_N})", r"\2/\1"),
     (rf"(?:multiply|product of) ({_N}) (?:by|and|with) ({_N})", r"\1*\2"),
     (rf"log(?:arithm)? (?:base )?({_N}) of ({_N})", r"ln(\2)/ln(\1)"),
     (rf"(?:the )?cube root (?:of )?({_N})", r"cbrt(\1)"),
-    (rf"(?:the )?(?:(?:square )?root|sqrt|√) ?(?:of )?({_N})", r"sqrt(\1)"),
+    (rf"(?:the )?(?:(?:square )?root|sqrt|√) ?(?:of |from )?({_N})", r"sqrt(\1)"),
     (rf"(?:the )?natural log(?:arithm)? (?:of )?({_N})", r"ln(\1)"),
     (rf"\b({'|'.join(_FUNCTIONS)}) (?:of )?({_N})", r"\1(\2)"),
     (rf"({_N})(?: factorial|!)", r"factorial(\1)"),
@@ -67,9 +68,9 @@ _IDIOMS = (
     (rf"(?:raise )?({_N}) (?:raised )?to the (?:power (?:of )?)?({_N})(?:st|nd|rd|th)?(?: power)?", r"\1**\2"),
     (r" ?\^ ?| (?:to the )?power(?: of)? ", "**"), (" squared", "**2"), (" cubed", "**3"),
     (r" (?:plus|added to) ", " + "),
-    (r" (?:minus|less|take away) |−", " - "), (r" (?:times|multiplied by|multiply(?: by)?) "
+    (r" (?:minus|less|take away) |−", " - "), (r" (?:times|multiplied (?:by|with)|multiply(?: by)?) "
         r"|(?<=[\d)]) ?[x×] ?(?=[\d(])", " * "),
-    (r" (?:divided by|divide(?: by)?|over|div) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "),
+    (r" (?:divided (?:by|on|with)|divide(?: by)?|over|div) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "),
     (r"(?:negative|minus) (?=\d)", "-"),
 )  # fmt: skip
 _TERM = rf"(?:[\d.]+(?:e[-+]?\d+)?|(?:{'|'.join(_FUNCTIONS)})(?=\()|\bpi\b|[-+*/%()])"

@@ -8,7 +8,7 @@ _SIDES = {
     "right": "right",
     "left": "left",
     "below": "below|bottom|lower|underneath|down|downwards",
-    "above": "above|top|upper",
+    "above": "above|top|upper|overhead",
 }
 _SIDE = "|".join(_SIDES.values())
 _RUN = r"(?:(?:please|can you|could you) )*(?:run|start|launch|execute|send|type|enter)"
@@ -29,11 +29,12 @@ def find(line: Line) -> None:
 def _panes(line: Line) -> None:
     article = r"(?:(?:in|into|to) )?(?:(?P<new>an? new|a separate|another|an?|new) |the (?:existing )?|that )?"
     for pattern in (
-        rf"{article}{_PANE} (?:(?:on|at|to|of) (?:the|my) |(?:which|that) is )?(?P<side>{_SIDE})(?: side)?",
+        rf"{article}{_PANE} (?:(?:on|at|to|of|in) (?:the |my )?|(?:which|that) is )?(?P<side>{_SIDE})(?: side)?",
         rf"{article}(?:(?P<side>{_SIDE})(?:[- ]hand)?|other|next) {_PANE}",
         rf"{article}{_PANE} (?:number )?(?P<side>\d{{1,3}})",
         rf"(?:in|into|to) (?P<new>an? new|a separate|another|an?) {_PANE}(?P<side>)",
         r"(?<=window |screen )(?:on|to) the (?P<side>right|left)(?P<new>)",
+        rf"(?:on|in|at|to) the (?P<side>{_SIDE})(?:[- ]hand)? side(?P<new>)",
     ):
         for found in line.scan(pattern):
             side = next((name for name, words in _SIDES.items() if found["side"] in words.split("|")), found["side"])

@@ -36,7 +36,7 @@ _ORDERS = {
     "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest|old(?:er)?(?= ones)|least recently "
     r"(?:modified|changed)",
 }
-_NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into", "a")
+_NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into")
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 
 
@@ -133,7 +133,8 @@ def _order(line: Line) -> None:
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?:(?:{words})(?P<sorted> first)?)"):
             start, end = found.span()
-            if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters":
+            is_idle = line.word(start - 1) == "a" and found.match[0] in ("small", "tiny", "big")  # "make a small file"
+            if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters" and not is_idle:
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
                 found.claim("order", order, mask, "sorted" if found["sorted"] else "", soft=True)
 

@@ -3,7 +3,7 @@
 from dwim.intents.slots.line import Line
 
 _IDIOMS = {
-    "always": r"(?:rn|just in case|on (?:the |my )?screen|would you|will you)$|^k(?= [a-z]{3})|(?<=called )again$"
+    "always": r"(?:rn|too|as well|anyways?|just in case|on (?:the |my )?screen|would you|will you)$|^k(?= [a-z]{3})|(?<=called )again$"
     r"|(?<=say )again$|without (?:unpacking|extracting|unzipping) (?:it|them)$"
     r"|once and for all|for good measure|these days$|for a (?:bit|while|moment|sec)$|on earth|the (?:heck|hell)"
     r"|in-?place$|right (?:away|now)$|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
@@ -12,6 +12,7 @@ _IDIOMS = {
     "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
     "keep": r"(?:but |and )?(?:(?:keep|leave|keeping|leaving) the file(?: itself| there| in place)?"
     r"|the file(?: itself)? (?:must|should|has to|can) (?:stay|remain))$",
+    "branch": r"and (?:check it out|(?:switch|move|go|hop) (?:to|onto) it)$",
     "one": r"(?:but |and )?(?:keep|leav|retain)(?:e|ing)? (?:only |just )?(?:one|1|a single)(?: copy)?(?: of each)?$",
     "names": r"(?:with(?:out)? )?nothing (?:inside|in it)$|(?:with no|without(?: any)?) (?:text|contents?)"
     r"(?: inside)?(?=$| ,)",

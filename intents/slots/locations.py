@@ -15,6 +15,9 @@ from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
 _BRIEF, _SELDOM = 9, 6
+_MISPLACED = 0.2
+_NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git"}
+_FILE_LIKE = re.compile(r"[A-Z]{5,}|[A-Z][a-z]+file|[a-z]+(?:_[a-z0-9]+)+")
 _NOT_PLACES = frozenset("trash bin clipboard usb cloud drive server phone printer email github somewhere".split())
 """Unless there is such a folder, these mean something other than a new one."""
 
@@ -71,6 +74,9 @@ def read_destination(claims: Claims) -> Path | None:
     marked_to = [span for span in spans if any(m.start <= span[0] < m.end for m in said_to)]
     if not spans and len(said_to) == 1 and claims.changes:
         spans = [(said_to[0].end - 1, said_to[0].end)]
+    paths = claims.of("path")
+    if not spans and claims.required and paths[1:] and paths[-1].marker == "in" and _is_not_in(claims, paths[-1]):
+        spans = [(paths[-1].end - 1, paths[-1].end)]
     if not spans or (
         "files" in claims.readers and len(claims.line.tokens) == 3 and claims.line.word(1) in ("the", "my")
     ):
@@ -139,27 +145,47 @@ def read_folder(claims: Claims) -> Path | None:
             claims.take_tokens(index, index + 1)
             return found
     rows = references.picked_rows(claims, "path")
-    return Path(rows[0]["path"]) if rows and len(rows) == 1 else None
+    return Path(rows[0]["path"]) if rows and len(rows) == 1 else unknown_place(claims)
 
 
 def unknown_place(claims: Claims) -> Path | None:
     """In "the PDFs in exports", a word that is nothing else is a folder, even if there is none: it is never dropped."""
     line = claims.line
-    for index in claims.loose:
-        word, noun, after = line.word(index), line.mention_at(index - 2), line.word(index + 1)
-        if (
-            line.word(index - 1) in ("in", "inside", "under")
-            and noun
-            and noun.kind in ("kind", "type")
-            and (not after or line.mention_at(index + 1) or after in (",", "to", "into", "please"))
-            and len(line.tokens) <= _BRIEF
-            and re.fullmatch(r"[a-z][\w-]+", line.tokens[index].text)
-            and not any(word in words for words in (FUNCTION_WORDS, COMMON_WORDS, CONDITIONS, ASKING, QUALITIES))
-            and claims.usual.get(stem(word), 0) < _SELDOM
-            and max(claims.tags[index][Role.VALUE], claims.tags[index][Role.TARGET]) < 0.5
-        ):
+    for index in claims.loose if len(line.tokens) <= _BRIEF else ():
+        noun, is_placed = line.mention_at(index - 2), line.word(index - 1) in ("in", "inside", "under")
+        if "files" in claims.readers:
+            fits, most = is_placed and noun is not None and noun.kind in ("kind", "type"), _SELDOM
+        else:
+            is_the_object = index == 1 and not claims.spoken and line.word(2) in ("into", "by")
+            fits, most = claims.changes and (is_placed or is_the_object), 3 * _SELDOM
+        if fits and _is_a_bare_name(claims, index, most) and line.tokens[index].text.islower():
             return claims.around.path(claims.take_tokens(index, index + 1))
     return None
+
+
+def _unknown_file(claims: Claims) -> Path | None:
+    """ "Line 3 of LICENSE" names a file by the word's place and its look."""
+    for index in claims.loose if claims.required else ():
+        is_placed = claims.line.word(index - 1) in ("in", "of", "from")
+        if is_placed and _FILE_LIKE.fullmatch(claims.line.tokens[index].text) and _is_a_bare_name(claims, index, 1):
+            return claims.around.path(claims.take_tokens(index, index + 1))
+    return None
+
+
+def _is_a_bare_name(claims: Claims, index: int, most: int) -> bool:
+    """It is no English word that dwim knows a use for, and no adjective. `most` is how often it may be wording."""
+    line, word = claims.line, claims.line.word(index)
+    return bool(
+        (
+            line.word(index + 1) in ("", ",", "to", "into", "by", "please")
+            or line.mention_at(index + 1)
+            or line.word(index + 1).endswith("ly")
+        )
+        and re.fullmatch(r"[a-z][\w-]+", word)
+        and word not in _NO_NAMES
+        and claims.usual.get(stem(word), 0) < most
+        and max(claims.tags[index][Role.VALUE], claims.tags[index][Role.TARGET]) < 0.5
+    )
 
 
 def read_place(claims: Claims) -> Path | None:
@@ -214,11 +240,18 @@ def read_file(claims: Claims) -> Path | None:
     ):
         return around.path(claims.take_tokens(here, here + 1))
     else:
-        return path_of(claims, within[0]) if within and not within[0].soft else None
+        return path_of(claims, within[0]) if within and not within[0].soft else _unknown_file(claims)
     if within and "/" not in text:
-        folder = path_of(claims, within[0])
-        return around.entry(folder, text) or folder / text
+        return inside(claims, path_of(claims, within[0]), text)
     return path
+
+
+def inside(claims: Claims, folder: Path, name: str) -> Path:
+    """If the file is here and not there, "in docs" more likely says where it should go."""
+    found = claims.around.entry(folder, name)
+    if not found and claims.around.entry(claims.around.cwd, name):
+        claims.sureness *= _MISPLACED
+    return found or folder / name
 
 
 def folder_named_by(claims: Claims, mention: Mention, anywhere: bool) -> Place | None:

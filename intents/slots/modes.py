@@ -39,7 +39,7 @@ def mode_change(said: str) -> str | None:
         return None
     if special := [bit for bit, pattern in _SPECIAL.items() if has(pattern)]:
         return ",".join(bit.replace("+", sign) for bit in special)
-    if has("read ?only|write protect(?:ed)?"):
+    if has("read ?only|only (?:for |to )?read(?:ing)?|write protect(?:ed)?"):
         return f"{who or 'a'}-w" if sign == "+" else "u+w"
     if has("only|just|alone") and who == "u" and what in ("w", "x"):
         return f"u+{what},go-{what}" if sign == "+" else None

@@ -24,7 +24,7 @@ _KIND_NOUNS = {
     "markdown": "markdown",
     "epub": "e-?book",
     "log": "log ?file|log",
-    "config": "config(?=s)",
+    "config": "conf(?:ig)?(?=s)",
     "backup": "backup(?=s)",
     "document": "document",
 }
@@ -85,7 +85,8 @@ def find(line: Line) -> None:
                     (kind for kind, words in table.items() if re.fullmatch(words, found["language"])), found["language"]
                 )
             start = found.span()[0]
-            if start and line.tokens[start].text == "Documents" and line.word(start - 1) in ("of", "my"):
+            is_a_folder = line.tokens[start].text in ("Documents", "Pictures", "Videos", "Music")
+            if start and is_a_folder and found.span()[1] == start + 1 and line.word(start - 1) not in ("all", "the"):
                 continue  # by its capital, the folder
             if start > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
                 mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])

@@ -9,7 +9,7 @@ from typing import Any
 
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import QUOTED, Mention
-from dwim.intents.slots.locations import folder_named_by, is_a_command
+from dwim.intents.slots.locations import folder_named_by, inside, is_a_command
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.selector import Selector
@@ -152,13 +152,9 @@ def settle_paths(claims: Claims, selector: Selector, excepted: bool) -> Selector
     ):
         return replace(selector, paths=(), names=selector.names + tuple(glob.escape(path.name) for path in paths))
     if selector.where:  # "notes.txt in docs"
-        inside = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
+        pairs = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
         bare = all(path.is_relative_to(around.cwd) for path in paths)
-        paths = (
-            tuple(around.entry(place, name) or Path(os.path.normpath(place / name)) for place, name in inside)
-            if bare
-            else paths
-        )
+        paths = tuple(Path(os.path.normpath(inside(claims, place, name))) for place, name in pairs) if bare else paths
     if (
         selector.type == "folder"
         and not claims.changes

@@ -97,7 +97,7 @@ def _owners(line: Line) -> None:
         for found in line.scan(pattern):
             found.claim("group", found.typed("who" if found["who"] else "other")[0].text, "in group name")
     for pattern in (
-        rf"(?:{_OWNED} (?:the )?(?:user |owner )?|(?:of|for|by) (?:the )?user |(?:whose|with) (?:the )?"
+        rf"(?:{_OWNED} (?:the )?(?:user |owner )?|(?:of|for|by|from) (?:the )?user |(?:whose|with) (?:the )?"
         rf"(?:owner|user) ){_CALLED}{_WHO}(?: user)?",
         rf"(?:(?:with|has|have) )?(?:uid|user id) (?=\d){_WHO}",
         r"(?P<who>[a-z_][\w.]*(?:-data)?)-owned",

@@ -17,7 +17,7 @@ ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
 _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
 _OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
 _ENDS = (
-    r"(?=$| (?:,|to|into|onto|in|as|at|can|together|with|and|please|for|over|up|here|point|points|is"
+    r"(?=$| (?:,|to|into|onto|in|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
     r"|executable|from|as)(?!\S))"
 )
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")

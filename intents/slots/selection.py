@@ -39,8 +39,8 @@ def read_selector(claims: Claims) -> Selector | None:
     selector = _with_implied(claims, selector)
     if not (selector.where or selector.paths) and (place := unknown_place(claims)):
         selector = replace(selector, where=(place,))
-    if "from" in claims.capability.words and selector.where and selector == Selector(where=selector.where):
-        selector = selector if says_all else Selector(paths=selector.where)  # "make a tarball from src"
+    if selector.where and not says_all and _is_its_object(claims, selector, mentions):
+        selector = replace(selector, paths=selector.where, where=())
     if "words" in claims.readers and selector.type == "folder" and not claims.changes:  # a folder holds no text
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
     if selector.type == "folder" and selector.kinds and all(kind.startswith(".") for kind in selector.kinds):
@@ -69,6 +69,14 @@ def read_selector(claims: Claims) -> Selector | None:
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _is_its_object(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
+    """In "make a tarball from src" and "set 700 on src", the folder is no place to look in."""
+    words = claims.capability.words
+    leads = {claims.words(m)[0] for m in mentions if m.kind == "path"}
+    is_own = "from" in words or (leads == {"on"} and "permissions" in words and claims.changes)
+    return is_own and selector == Selector(where=selector.where, depth=selector.depth)
 
 
 def _is_any_one(claims: Claims) -> bool:

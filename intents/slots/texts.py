@@ -154,6 +154,10 @@ def read_mode(claims: Claims) -> str | None:
         for index, token in enumerate(line.tokens)
         if re.fullmatch("0?[0-7]{3}", token.text) and line.word(index - 1) == "to"
     ]
+    if not (digits or spans):
+        digits = [index for index, token in enumerate(line.tokens) if re.fullmatch("0?[0-7]{3}", token.text)]
+        for mention in claims.of("mode") if len(digits) == 1 else ():  # "give it 640 permissions"
+            claims.take(mention)
     spans = [(digits[0], digits[0] + 1)] if len(digits) == 1 else spans
     said = [line.typed(*span) for span in spans]
     if not said or not (mode := mode_change(" ".join(said))):
@@ -178,7 +182,7 @@ def read_person(claims: Claims) -> str | None:
     if "word" not in claims.readers and (text := read_word(claims)):
         return "" if text.lower() in _ME else text
     named = (
-        r"\b(?:(?:user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
+        r"\b(?:(?:(?:as |by |under )?user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
         r"|(?!is )(?<!my )(?<!the )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
         r"|does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
     )

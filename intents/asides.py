@@ -26,7 +26,13 @@ _WARNING = re.compile(
 """In a remark after a change, these may hold part of it back."""
 _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
-_RANK = {"intent": 0, "clarify": 1}
+_A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.IGNORECASE)
+_CALLED = re.compile(r"\b(?:the|my|that) \S+ (?:branch|sandbox|container|service|package)\b", re.IGNORECASE)
+_HAVING = re.compile(
+    r"(?:\bthere(?:'s| is| are| was)|\bi(?:'ve| have)? (?:(?:cannot|can't|cant|can not) (?:find|locate)|lost|misplaced"
+    r"|saved|have|had|got|downloaded|wrote|made|need|am looking for)) (?P<thing>[^,;]+)$",
+    re.IGNORECASE,
+)
 
 
 def route_framed(text: str, around: Surroundings, registry: Registry, route: Callable[[str], Route]) -> Route:
@@ -36,17 +42,23 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         return _without_the_rest(whole, around, registry, route) or whole
     request = _with_antecedent(framed, around)
     alone = replace(route(request or framed.request), text=text)
+    if (other := _about_the_aside(framed, alone, registry, route)) is not None:
+        return replace(other, text=text)
     if alone.kind != "intent":
-        return min(replace(route(text), text=text), alone, key=lambda each: _RANK.get(each.kind, 2) + _is_bare(each))
+        return min(replace(route(text), text=text), alone, key=questions.distance)
     capability = registry[alone.intent or ""]
     runs_on = _may_run_on(framed, capability, alone)
     bearing = runs_on or _bearing(framed, capability, alone, bool(request), around)
     refers_back = bool(framed.before and not request and _ANAPHOR.search(framed.request))
     has_a_remark = capability.careful and bool(framed.after) and not framed.is_reason
-    if not (bearing or refers_back or has_a_remark):
+    if not (bearing or refers_back or has_a_remark or (request and capability.careful)):
         return alone
     whole = replace(route(text), text=text)
-    others = [o for o in _offered(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
+    if request and capability.careful and not (bearing or has_a_remark):
+        if _agree(whole, capability, registry):
+            return alone
+        return questions.or_else(whole, alone) if whole.kind == "intent" else questions.or_else(alone, whole)
+    others = [o for o in questions.runnable(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
     if whole.kind == "intent" and not (others and runs_on):
         return whole
     if not (bearing or (others and capability.careful)):
@@ -60,7 +72,7 @@ def _without_the_rest(
 ) -> Route | None:
     """A change that was refused for a few words beside it is offered without them, if they hold no values."""
     is_refused = whole.kind == "agent" and whole.problem and (whole.options or whole.problem.code == "not_an_order")
-    framed = loosely_framed(whole.text) if is_refused and not _offered(whole)[:1] else None
+    framed = loosely_framed(whole.text) if is_refused and not questions.runnable(whole)[:1] else None
     rest = framed.before or framed.after if framed else ""
     if not framed or (alone := route(framed.request)).kind != "intent":
         return None
@@ -72,9 +84,23 @@ def _without_the_rest(
     return questions.between(whole.text, [_ignoring(alone, rest)], alone, rest)
 
 
-def _is_bare(route: Route) -> float:
-    """A question is worth less if none of its answers can run."""
-    return 0.5 * (route.kind != "intent" and all(option.arguments is None for option in route.options))
+def _agree(whole: Route, capability: Capability, registry: Registry) -> bool:
+    """Whether the remark leaves it the same request: "x has repeats, remove them" is no order to remove x."""
+    likeliest = whole.intent or next((option.intent for option in whole.options), None)
+    return likeliest is None or registry[likeliest].family == capability.family
+
+
+def _about_the_aside(framed: Framed, alone: Route, registry: Registry, route: Callable[[str], Route]) -> Route | None:
+    """ "I lost the tax PDF, where is it" is "where is the tax PDF", if the request alone has no use for "it"."""
+    pronoun = re.search(r"\b(?:it|they|them)\b", framed.request, re.IGNORECASE)
+    having = pronoun and _HAVING.search(framed.before)
+    if not (pronoun and having) or (alone.kind == "intent" and alone.arguments):
+        return None
+    thing = re.sub(r"^an? ", "the ", having["thing"]).replace("something", "the file")
+    other = route(framed.request[: pronoun.start()] + thing + framed.request[pronoun.end() :])
+    if other.kind != "intent" or not other.arguments:
+        return None
+    return questions.or_else(other, alone) if registry[other.intent or ""].careful else other
 
 
 def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
@@ -84,14 +110,20 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
         return None
     line = slots.parse(f"and {framed.before}", around)
     named = [m for m in line.mentions if m.kind in ("path", "kind", "names", "position", "address")]
-    if len(named) == 1 and named[0].kind == "path" and not named[0].soft and named[0].value.text not in framed.subject:
+    if called := _CALLED.search(framed.before):  # "the fix/typo branch", and not just fix/typo
+        antecedent = called[0] * (pronoun[0].lower() == "it" and len(named) < 2)
+    elif (
+        len(named) == 1 and named[0].kind == "path" and not named[0].soft and named[0].value.text not in framed.subject
+    ):
         antecedent = line.text[line.tokens[named[0].end - 1].start :].split()[0].rstrip(",") * (
             named[0].value.text.count(" ") == 0 and pronoun[0].lower() == "it"
         )
     else:
         is_named = any(line.typed(m.start, m.end) in framed.subject for m in named)
-        is_a_name = not named and framed.subject.isalnum() and not _ANAPHOR.search(framed.subject)
+        is_a_name = not named and _A_NAME.fullmatch(framed.subject)
         antecedent = framed.subject if is_named or is_a_name else ""
+        if pronoun[0].lower() == "them" and re.fullmatch(r"[^\s*]+\.\w+", antecedent):
+            return None  # one file is no "them"
     return framed.request[: pronoun.start()] + antecedent + framed.request[pronoun.end() :] if antecedent else None
 
 
@@ -134,18 +166,12 @@ def _has_values_for(aside: str, capability: Capability, alone: Route, around: Su
             is_settled = selector.paths or (selector.narrows and selector.where and not capability.careful)
             if not is_settled and kinds & CONDITION_KINDS - {"content", "order", "count", "broken"}:
                 return True
-        elif not value and kinds & {
-            "path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader
-        }:
-            return True
+        elif not value:
+            kind = "path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader
+            if kind in kinds or any(name in aside.lower().split() for name, _ in parameter.slot.options):
+                return True
     return False
 
 
 def _ignoring(route: Route, ignored: str) -> Option:
     return Option(route.intent or "", f'{route.understood} · ignoring "{ignored}"', route.arguments)
-
-
-def _offered(route: Route) -> list[Option]:
-    if route.kind == "intent":
-        return [Option(route.intent or "", route.understood, route.arguments)]
-    return [option for option in route.options if option.arguments is not None]

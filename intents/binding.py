@@ -1,5 +1,6 @@
 """Reads a line as one capability, and accounts for every word."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from dwim.intents.slots import readers
 from dwim.intents.slots.claims import Claims, Tags
 from dwim.intents.slots.line import Line
 from dwim.services.capability.declaration import Capability, Parameter
+from dwim.services.files.selector import Selector
 
 # Set on the validation phrases.
 _SURE_OF_CHOICE = 0.9
@@ -44,10 +46,12 @@ class Reading:
     rivals: tuple[dict[str, Any], ...] = ()
     """Its arguments with a choice made otherwise, where that is plausible too."""
     tags: Tags = ()
+    idle: tuple[str, ...] = ()
+    """Words that a request which only reads can pass over, and name, if it is surely that request."""
 
     @property
     def unexplained(self) -> tuple[str, ...]:
-        return self.conditions + self.strange
+        return self.conditions + self.strange + self.idle
 
 
 def bind(
@@ -77,22 +81,29 @@ def bind(
     verb = next((index for index in claims.loose if line.word(index) not in GLUE), None)
     if capability.changes and usual and verb == 0 and stem(line.word(0)) not in usual and not _is_named(claims):
         certainty *= 0.5 if line.word(1) in CHANGING_VERBS else _WITH_A_NEW_VERB
+    claims.is_choosing = any(_is_a_choice(value) for value in arguments.values()) or "files" in missing
     left = account_for(claims, usual)
     missing = [parameter.name for parameter in capability.parameters if parameter.name in missing]
-    objection = restraint.objection(claims) if capability.careful else None
+    objection, qualms = restraint.judge(claims) if capability.careful else (None, ())
     return Reading(
         capability,
         arguments,
         tuple(missing),
         left.conditions,
-        left.strange,
+        tuple(dict.fromkeys(left.strange + qualms)),
         objection,
         certainty,
         claims.doubts,
         left.wording,
         tuple(_rivals(capability, arguments, choices or {})),
         tags,
+        left.idle,
     )
+
+
+def _is_a_choice(value: Any) -> bool:
+    """Whether it picks files by what they are like, so that one more word could pick fewer."""
+    return isinstance(value, Selector) and not (value.paths and all(path.suffix for path in value.paths))
 
 
 def _is_named(claims: Claims) -> bool:
@@ -116,6 +127,9 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     """A value that is typed outright settles it. Other words for it do unless the classifier is sure of another."""
     if not parameter.slot.options:  # a slot with a reader of its own, whose values the classifier may also have learnt
         return said or next((value for value, share in shares.items() if share > _SURE_OF_CHOICE), None), 1
+    outright = [value for value, _ in parameter.slot.options if re.search(rf"(?<![\w.]){re.escape(value)}\b", typed)]
+    if outright == [said] and said != parameter.default and not str(said).isalpha():  # the classifier sees no digits
+        return said, 1
     likeliest = max(shares, key=shares.__getitem__, default=None)
     if (
         likeliest

@@ -68,7 +68,8 @@ def frame(text: str) -> Framed:
     text = without_courtesy(text)
     masked = QUOTES.sub(lambda quote: "_" * len(quote[0]), text).replace("’", "'")
     masked = masked.lower() if len(masked.lower()) == len(masked) else masked
-    clauses, start = [], 0
+    clauses: list[_Clause] = []
+    start = 0
     for joint in _BREAK.finditer(masked):
         is_a_purpose = (joint["so"] or joint["bare"]) and clauses[-1:] == [] and not _states(masked[: joint.start()])
         if is_a_purpose and not _REASON.match(masked, joint.end() - 3) and not joint["so"]:
@@ -99,11 +100,11 @@ def loosely_framed(text: str) -> Framed | None:
     first, comma, second = without_courtesy(text).partition(", ")
     if not comma or QUOTES.search(text) or _CONDITIONAL.search(text.lower()):
         return None
-    orders = [
+    leads, follows = (
         without_courtesy(part).lower().partition(" ")[0] in REQUEST_VERBS | {"make", "install"}
         for part in (first, second)
-    ]
-    return {(True, False): Framed(first, after=second), (False, True): Framed(second, before=first)}.get((*orders,))
+    )
+    return None if leads == follows else Framed(first, after=second) if leads else Framed(second, before=first)
 
 
 def _states(clause: str) -> bool:

@@ -9,7 +9,8 @@ _EXCLAMATION = (
     r"|yikes|yay|wow|phew|whew|woohoo|omg|lol|dang|darn|geez|jeez|gosh|meh|btw|anyways?|actually|honestly|yeah|yep|nvm"
 )
 _SET_OFF_BY_A_COMMA = (
-    r"(?:very |that's |all )?(?:great|nice|cool|sweet|perfect|awesome|lovely|brilliant|excellent|good|fine|neat|right)"
+    r"(?:very |that's |all |looks |that looks |sounds )?(?:handy|useful|better|great|nice|cool|sweet|perfect"
+    r"|awesome|lovely|brilliant|excellent|good|fine|neat|right)"
     r"|sorry|thanks|thank you|cheers|well|wait|hang on|no+|nope|nah|yes|sure|damn|crap|shoot|dear|god|man|dude|mate"
     r"|dwim|excuse me|pardon me|never ?mind|my bad|on second thoughts?|by the way|one more thing|last thing|next"
     r"|(?:quick|silly|dumb|one) (?:one|question|thing|favou?r)|(?:just )?(?:out of curiosity|curious|wondering)"
@@ -19,7 +20,8 @@ _SET_OFF_BY_A_COMMA = (
 )
 INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"
 _ALWAYS = re.compile(
-    rf"{INTERJECTION}|(?:please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
+    rf"(?:o+h+|a+h+|wait|hm+|ugh)(?: wait)? no+[,.!]* (?!need|more|one)|{INTERJECTION}"
+    rf"|(?:please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
     r"|(?:may|might|can|could) i (?:kindly |please )?(?:ask|trouble|get) you to |(?:do me a favou?r|be a dear) and "
     r"|(?:i'd|i would|i should) be (?:most )?(?:grateful|obliged|glad) if you (?:could|would) "
     r"|(?:i'd|i would) (?:love|appreciate) it if you (?:could|would) |is (?:it )?possible for you to "
@@ -30,11 +32,16 @@ _ALWAYS = re.compile(
 _BEFORE_A_VERB = re.compile(
     r"(?:(?:let'?s|let us|now|just|quickly|simply|(?:i'd |you'd |we'd )?better|time to|be so kind as to)"
     r"|(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish)(?: you)?(?: to)?"
-    r"|(?:it )?is necessary(?: to)?|(?:i|we)(?: ask| request) (?:that )?you(?: to)?|i wanna|(?:i )?gotta) (?=(?:just )?(?P<verb>[a-z]+) )",
+    r"|(?:it )?is necessary(?: to)?|(?:i|we)(?: ask| request| need| want| would like) (?:that )?you(?: to)?"
+    r"|you (?:can|may)|i wanna|(?:i )?gotta) (?=(?:just )?(?P<verb>[a-z]+) )",
     re.IGNORECASE,
 )
-_TO_BE_SHOWN = re.compile(r"(?:may|might) i (?:please )?(?:see|view)(?= )", re.IGNORECASE)
+_TO_BE_SHOWN = re.compile(r"(?:(?:may|might) i (?:please )?(?:see|view)|say (?:to )?me)(?= )", re.IGNORECASE)
 _MINDING = re.compile(r"(?:would|do) you mind (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
+_IF_YOU_DID = re.compile(
+    r"(?:i'd|i would) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it) if you (?P<root>[a-z]{2,})ed\b",
+    re.IGNORECASE,
+)
 _ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - word_set(
     "see get keep look use ask backup output report process number page"
 )
@@ -48,6 +55,10 @@ def without_courtesy(text: str) -> str:
         if not lead or not text[lead.end() :].strip() or (verb and verb.lower() not in _ORDERS):
             break
         text = text[lead.end() :].lstrip()
+    if done := _IF_YOU_DID.match(text):
+        root = done["root"].lower()
+        known = [form for form in (root, f"{root}e", root[:-1], f"{root[:-1]}y") if form in _ORDERS]
+        return known[0] + text[done.end() :] if known else text
     if minding := _MINDING.match(text):
         root = minding["root"].lower()
         forms = (root[:-1],) * (root[-1] == root[-2] not in "ls") + (root, f"{root}e")

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import gc
+import itertools
 import re
 import threading
 from collections.abc import Callable
@@ -16,14 +17,16 @@ from dwim.intents.detect import is_surely_command
 from dwim.intents.learning.corrections import Corrections
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
 from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.openings import opening_forms
 from dwim.intents.plain import opened, read_answer
+from dwim.intents.plainer import keeps_its_values, plainer
 from dwim.intents.rereading import other_readings
 from dwim.intents.route import Correction, Route
 from dwim.intents.slots.claims import Tags
 from dwim.intents.slots.line import Line
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
-from dwim.intents.understanding import Candidate, decide
+from dwim.intents.understanding import Candidate, decide, names_a_file, with_long_shots
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry, is_built_in
 from dwim.services.config.folders import Folders
@@ -35,7 +38,7 @@ if TYPE_CHECKING:
     from dwim.intents.learning.classifier import Guess
     from dwim.intents.learning.model import Encoded, Model
 
-_CONSIDERED, _NEGLIGIBLE = 4, 0.02
+_CONSIDERED, _CONSIDERED_AT_MOST, _NEGLIGIBLE = 4, 5, 0.02
 
 
 class English:
@@ -74,11 +77,13 @@ class English:
             ctypes.CDLL(None).malloc_trim(0)
 
     def route(self, text: str, around: Surroundings, kernel: "Kernel") -> Route:
+        forms = opening_forms(text)
         for capability in self._opening:
-            if (reading := opened(capability, text)) and (
-                route := sentences.with_opening(text, reading, around, kernel)
-            ):
-                return route
+            for form in forms:
+                if (reading := opened(capability, form)) and (
+                    route := sentences.with_opening(form, reading, around, kernel)
+                ):
+                    return replace(route, text=text)
         return sentences.route_sentence(text, around, kernel)
 
     def answer(self, text: str, around: Surroundings) -> Route | None:
@@ -101,7 +106,20 @@ class English:
         return replace(questions.act_or_ask_which(text, reading, around, 1), then=question.then)
 
     def understand(self, text: str, around: Surroundings) -> Route:
-        """One request."""
+        """One request: as it stands, or else in plainer words."""
+        first, request = self._understand(text, around), without_courtesy(text)
+        if first.kind == "intent" or (plain := plainer(request)).rstrip(".?!") in ("", request.rstrip(".?!")):
+            return first
+        second = replace(self._understand(plain, around), text=text)
+        if second.kind != "intent":
+            return min(first, second, key=questions.distance)
+        capability = self.registry[second.intent or ""]
+        said = (second.arguments.get(p.name) for p in capability.parameters if p.slot.reader in ("words", "command"))
+        if not capability.careful or keeps_its_values(filter(None, said), request, plain):
+            return second
+        return questions.or_else(second, first)
+
+    def _understand(self, text: str, around: Surroundings) -> Route:
         model, encoded = self.load(), self._encode(text, around)
         guesses, taught = model.guess(encoded), self.corrections.nearest(encoded, model.encoder)
         if taught and (capability := self.registry.get(taught.intent)):
@@ -109,7 +127,7 @@ class English:
             if not (reading.conditions or reading.missing or reading.objection):
                 passed = tuple(word for word in reading.strange if word.lower() not in taught.text.lower().split())
                 if not passed:
-                    return questions.act_or_ask_which(text, replace(reading, strange=()), around, 1)
+                    return questions.act_or_ask_which(text, replace(reading, strange=(), idle=()), around, 1)
         known = [(guess, capability) for guess in guesses if (capability := self.registry.get(guess.intent))]
         candidates = [
             Candidate(
@@ -121,6 +139,10 @@ class English:
         ]
         out_of_scope = sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE)
         route = decide(text, candidates, out_of_scope, around, lambda first: self._reread(first, encoded, guesses))
+        if route.kind != "intent" and names_a_file(encoded.line):
+            unlikely = (self._read(c, encoded, guesses) for _, c in known[len(candidates) : _CONSIDERED_AT_MOST])
+            readings = itertools.chain((c.reading for c in candidates), unlikely)
+            route = with_long_shots(route, filter(self._is_in_its_words, readings), around)
         if route.kind != "intent" and _is_foreign(
             encoded.line,
             lambda word: word in self.speller.words or (len(word) > 4 and word.isascii() and model.encoder.knows(word)),
@@ -150,7 +172,9 @@ class English:
         guesses = self.load().guess(encoded)
         first = self._read(capability, encoded, guesses)
         reading = self._read(capability, encoded, guesses, first.wording)
-        return replace(reading, strange=()), Correction(text, encoded.line.masked(), capability.name, reading.wording)
+        return replace(reading, strange=(), idle=()), Correction(
+            text, encoded.line.masked(), capability.name, reading.wording
+        )
 
     def _encode(self, text: str, around: Surroundings) -> "Encoded":
         from dwim.intents.learning.model import encode
@@ -172,6 +196,9 @@ class English:
         self, capability: Capability, encoded: "Encoded", guesses: "list[Guess]", taught: tuple[str, ...] = ()
     ) -> Reading:
         return self._bind(capability, encoded, guesses, self.load().tag(capability, encoded, taught))
+
+    def _is_in_its_words(self, reading: Reading) -> bool:
+        return self.load().wording.get(reading.capability.name, {}).keys() >= {*reading.wording}
 
     def _reread(self, first: Reading, encoded: "Encoded", guesses: "list[Guess]") -> list[Reading]:
         return other_readings(first, lambda tags: self._bind(first.capability, encoded, guesses, tags))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dwim.intents.lexicon import (
     CHANGING_VERBS,
-    CONDITIONS,
     EXPLETIVES,
     FUNCTION_WORDS,
     GLUE,
@@ -21,6 +20,7 @@ from dwim.intents.lexicon import (
 )
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
+from dwim.intents.waivers import can_be_passed, may_be_waived
 
 # Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
 HARMLESS, HARMLESS_IN_A_CHANGE = 0.5, 0.75
@@ -33,9 +33,8 @@ _BRIEF = 9
 """In a line of up to so many words, there is little room for a clause that goes unnoticed."""
 
 _MIDDLING, _SURELY_WORDING = 12, 0.97
-_MOST_WAIVED = 4
+_MOST_WAIVED = 6
 
-_NEVER_WAIVED = CONDITIONS | HYPOTHETICAL | SELECTING | SOME | {"or", "every"}
 _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
@@ -45,6 +44,7 @@ class Leftovers(NamedTuple):
     conditions: tuple[str, ...]
     strange: tuple[str, ...]
     wording: tuple[str, ...]
+    idle: tuple[str, ...]
 
 
 def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
@@ -79,7 +79,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
             if i and (m := line.mention_at(i + 1)) and m.kind in ("path", "kind", "type") and not m.marker
         }
     odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.25}
-    if capability.careful and len(odd) <= _MOST_WAIVED and all(_may_be_waived(claims, index) for index in odd):
+    if capability.careful and len(odd) <= _MOST_WAIVED and all(may_be_waived(claims, index) for index in odd):
         odd, strange = set(), sorted({*strange, *odd})
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
@@ -89,12 +89,16 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         odd, strange = odd | {*strange}, []
     if is_idle and not odd:
         strange = sorted({*strange, *narrowing})
+    idle: set[int] = set()
+    if not capability.careful and (odd or len(strange) > 1) and can_be_passed(claims, odd | {*strange}):
+        idle, odd, strange = odd | {*strange}, set(), []
     if odd:  # so that the message quotes a whole clause
         odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
     return Leftovers(
         _phrases(line, odd),
         tuple(line.tokens[index].text for index in strange if index not in odd),
         tuple(stem(line.word(index)) for index in loose),
+        _phrases(line, idle),
     )
 
 
@@ -106,27 +110,6 @@ def _are_idle(claims: Claims, indices: set[int]) -> bool:
         and not (index == 0 and line.word(0) != "make")
         and (line.word(index).removesuffix("s") not in CHANGING_VERBS or line.word(index + 1) in ("a", "me", "sure"))
         for index in indices
-    )
-
-
-def _may_be_waived(claims: Claims, index: int) -> bool:
-    """Whether a change can be offered without a word, for the user to judge. Never without one that may narrow it."""
-    line, word = claims.line, claims.line.word(index)
-    chooses_files = "files" in claims.readers
-    if index not in claims.loose:
-        mention = line.mention_at(index)
-        is_a_noun = mention is not None and mention.kind == "type" and mention.value == "file"
-        return is_a_noun or (not chooses_files and mention is not None and mention.kind in ("number", "count", "order"))
-    following = line.mention_at(index + 1)
-    is_an_adjective = line.word(index - 1) == "the" or (
-        following and not following.marker and line.word(index - 1) != "a" and word not in FUNCTION_WORDS
-    )
-    is_a_place = {"in", "from", "by", "at", "on", "for"} & {line.word(index - 1), line.word(index - 2)}
-    return (
-        word.replace("'", "").isalpha()
-        and word not in _NEVER_WAIVED
-        and claims.tags[index][Role.CONDITION] < (0.6 if chooses_files else 0.9)
-        and not (chooses_files and (is_an_adjective or is_a_place or word in QUALITIES))
     )
 
 

@@ -12,7 +12,7 @@ from dwim.services.capability.context import short_path
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 
-MOST_OPTIONS = 9
+MOST_OPTIONS, MOST_OFFERED = 9, 4
 _ASK_FOR = {
     "files": "Which files?", "file": "Which file?", "folder": "Which folder?", "place": "Which folder?",
     "destination": "Where to?", "name": "What should it be called?", "names": "What should it be called?",
@@ -62,20 +62,47 @@ def did_you_mean(text: str, readings: Sequence[Reading], around: Surroundings, c
 
 def between(text: str, options: Sequence[Option], likeliest: Route, ignored: str) -> Route:
     """For a line whose request is clear, and whose other words may or may not belong to it."""
-    distinct = [
-        option
-        for place, option in enumerate(options)
-        if all((option.intent, option.arguments) != (other.intent, other.arguments) for other in options[:place])
-    ]
+    distinct = _distinct(options)
     message = f'I did not understand "{ignored}". Did you mean {(likeliest.intent or "").replace("_", " ")}?'
     problem = Failure("needs_answer", "input", message, True, tuple(option.label for option in distinct))
     return Route(
         "clarify",
         text,
         confidence=likeliest.confidence / 2,
-        options=tuple(distinct),
+        options=distinct,
         problem=problem,
         then=likeliest.then,
+    )
+
+
+def or_else(likeliest: Route, other: Route) -> Route:
+    """For a line that was read in two ways, of which only the first is sure."""
+    options = _distinct([*runnable(likeliest), *runnable(other)])[:MOST_OFFERED]
+    titles = dict.fromkeys(option.intent.replace("_", " ") for option in options)
+    labels = tuple(option.label for option in options)
+    problem = Failure("needs_answer", "input", f"Did you mean {' or '.join(titles)}?", True, labels)
+    confidence = likeliest.confidence / 2
+    return Route(
+        "clarify", likeliest.text, confidence=confidence, options=options, problem=problem, then=likeliest.then
+    )
+
+
+def runnable(route: Route) -> list[Option]:
+    if route.kind == "intent":
+        return [Option(route.intent or "", route.understood, route.arguments)]
+    return [option for option in route.options if option.arguments is not None]
+
+
+def distance(route: Route) -> float:
+    """How far it leaves the user from an answer."""
+    return {"intent": 0, "clarify": 1}.get(route.kind, 2) + 0.5 * (not runnable(route))
+
+
+def _distinct(options: Sequence[Option]) -> tuple[Option, ...]:
+    return tuple(
+        option
+        for place, option in enumerate(options)
+        if all((option.intent, option.arguments) != (other.intent, other.arguments) for other in options[:place])
     )
 
 

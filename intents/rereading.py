@@ -16,7 +16,10 @@ def other_readings(first: Reading, read: Callable[[Tags], Reading]) -> list[Read
     tags = first.tags
     found = [replace(first, arguments=arguments) for arguments in first.rivals if not first.conditions]
     likeliest = _roles(tags, 0.5)
-    others = [roles for roles in dict.fromkeys(_divisions(tags)) if roles != likeliest]
+    untargeted = tuple(Role.WORDING if role is Role.TARGET else role for role in likeliest)  # "a copy of those in docs"
+    may_go_without = any(p.slot.reader == "destination" and not p.required for p in first.capability.parameters)
+    divisions = [*[untargeted] * may_go_without, *_divisions(tags)]
+    others = [roles for roles in dict.fromkeys(divisions) if roles != likeliest]
     for roles in others[:_MOST_TRIED]:
         reading = read([_settled(each, role) for each, role in zip(tags, roles, strict=True)])
         is_whole = not (reading.conditions or reading.missing or reading.objection or reading.doubts)

@@ -2,7 +2,7 @@
 
 import re
 
-from dwim.intents.lexicon import NEGATIONS, REQUEST_VERBS
+from dwim.intents.lexicon import CONDITIONS, NEGATIONS, REQUEST_VERBS, stem, word_set
 from dwim.intents.slots.claims import Claims
 
 _OPENING = r"(?:(?:so|ok|okay|hey|hmm|um|wait|and|but|dwim|please|,) )*"
@@ -12,7 +12,8 @@ _QUESTION = re.compile(
     r"|the \w+ \w+ of )"
     r"(?:i|you|we|it|there|that|this|they|he|she|someone|anyone)\b"
     r"|(?:would|will|could|can|might) (?!(?:you|u|we|i|ya|someone)\b)|(?:is|are|was|were|did|does|should)\b"
-    r"|how (?!about)|why (?!not|don't)|what(?:'s| if)?\b|whats\b|which\b|who\b|when\b|where\b"
+    r"|(?:has|have|had) .+ been\b|how (?!about)|why (?!not|don't)|what(?:'s| if)?\b"
+    r"|whats\b|which\b|who\b|when\b|where\b"
     r"|can i (?!get|have)|(?:i )?wonder|it(?:'s| is) (?:an? )?(?:good|bad|safe|wise|ok|okay|dangerous) (?:idea )?to\b)"
 )
 _PAST = re.compile(
@@ -20,16 +21,26 @@ _PAST = re.compile(
     + r"(?:i|we|you|he|she|they|someone|somebody|i've|we've)(?: (?:have|had|just|already|accidentally|once|never))*"
     r" (?:\w+(?<!e)ed|made|put|ran|took|threw|got rid|sent|did|wrote|set|was|were|might|may|will|won't|used to)\b"
     rf"|{_OPENING}(?:(?:already |(?:my|our|the) \w+ (?:already |just )?)\w+(?<!e)ed (?:up |out )?(?:the|my|all)\b"
-    r"|(?:already|just) \w+(?<!e)ed\b|\w+(?<!e)ed (?:the|my)\b|was (?:gonna|going to|about to)\b)"
+    r"|(?:i|we) ha(?:ve|d) \S+ \w+(?<!e)ed$|(?:already|just) \w+(?<!e)ed\b|\w+(?<!e)ed (?:the|my)\b"
+    r"|was (?:gonna|going to|about to)\b)"
 )
 _HOLDING_BACK = re.compile(
     _OPENING + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b"
     r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|(?:that|this|the) (?:list|output|answer|results?))\b"
     r"| (?:the )?\0)|no need(?! for)|remind me|rather than|instead of)"
 )
+_RETRACTION = re.compile(
+    r"(?:(?:i'm|i am|i was|just|only|actually|lol|ok|wait|or) )*(?:kidding|joking|jk|nvm|never ?mind"
+    r"|scratch that|forget (?:it|that))"
+)
+_HOLDING = (CONDITIONS - NEGATIONS) | word_set("yet now wait mind sure really actually do want only ones those")
 _HARMLESS_NEGATION = re.compile(
     r"(?:(?:i |we )?(?:do(?:n'?t| not)|no longer|never)|i not) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
     r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
+    r"|(?:is|are) (?:no (?:more|longer)|not) (?:necessary|needed|required|wanted|useful)"
+    r"|(?:have|has) no (?:need|use) (?:of|for)"
+    r"|(?:should|was|is|were|are)(?:n'?t| not) (?:(?:meant|supposed) to )?(?:be"
+    r"|have been) (?:staged|added)|didn'?t mean to"
     r"|(?:with|to|from|without) nothing\b|no (?:more )?(?:need|use) for|^(?:no )+,"
     r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
     r"(?:my|the|any|yet|it))"
@@ -38,8 +49,33 @@ _HARMLESS_NEGATION = re.compile(
 )
 
 
-def objection(claims: Claims) -> str | None:
-    """The words that keep this line from being an order, if there are any."""
+def judge(claims: Claims) -> tuple[str | None, tuple[str, ...]]:
+    """What keeps this line from being an order; and remarks beside an order that are negative, to be asked about."""
+    if opening := _no_order(claims):
+        return opening, ()
+    line, qualms = claims.line, []
+    loose = " ".join(token.word if index in claims.loose else "\0" for index, token in enumerate(line.tokens))
+    for clause in (clauses := re.split(r" (?:,|-|—) ", _HARMLESS_NEGATION.sub("", loose))):
+        words = clause.split()
+        if negation := next((word for word in words if word in NEGATIONS or word.endswith("n't")), None):
+            if len(clauses) == 1 or not _is_a_remark(words, claims):
+                return negation, ()
+            qualms.append(" ".join(words).replace(" \0", "").strip("\0 "))
+    return None, tuple(qualms)
+
+
+def _is_a_remark(words: list[str], claims: Claims) -> bool:
+    """ "No room left" is one. What holds the order back, or has its verb or its values, is not."""
+    return (
+        len(words) > 2
+        and words[0] not in ("don't", "dont", "do", "never", "not")
+        and _HOLDING.isdisjoint(words)
+        and not any(word in REQUEST_VERBS and claims.usual.get(stem(word), 0) > 9 for word in words)
+        and "\0" not in words
+    )
+
+
+def _no_order(claims: Claims) -> str | None:
     line = claims.line
     words = ["\0" if index in claims.spoken else token.word for index, token in enumerate(line.tokens)]
     clauses = [clause.strip() for clause in re.split(r" (?:,|-|—|so(?! i| that| it)) ", " ".join(words))]
@@ -55,12 +91,12 @@ def objection(claims: Claims) -> str | None:
     if match and re.match(r"may i (?:ask that|have)\b", clauses[0]):
         match = None
     match = match or re.search(r"\bused to be\b", clauses[-1])
+    if len(clauses) > 1 and (retraction := _RETRACTION.fullmatch(clauses[-1])):
+        return retraction[0]
     # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
     asks_for_a_run = (
         match and not (claims.changes or claims.spoken) and re.match(r"(?:do|does|is|are|will)\b", match[0])
     )
     if match and not ((orders and match.re is not _HOLDING_BACK) or asks_for_a_run):
         return match[0].strip()
-    loose = " ".join(word if index in claims.loose else "\0" for index, word in enumerate(words))
-    left = _HARMLESS_NEGATION.sub("", loose).split()
-    return next((word for word in left if word in NEGATIONS or word.endswith("n't")), None)
+    return None

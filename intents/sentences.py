@@ -21,6 +21,7 @@ from dwim.intents.route import Route
 from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import ACT_ON_CHANGE
+from dwim.intents.weighing import is_a_program
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 from dwim.services.files.selector import Selector
@@ -33,8 +34,14 @@ _HOW = re.compile(
     r"(?:(?:so|ok|hey|please|remind me|tell me|show me|teach me|i forgot|i forget|do you know|explain),? )*"
     r"(?:how (?:do|can|could|would|should|might) (?:i|you|we|one)|how to|how does one"
     r"|what(?:'s|s| is) the (?:best |right |easiest )?(?:(?:shell |git )?command|way|syntax|flag) (?:to|for)"
+    r"|(?:show|tell|teach) me the (?:method|procedure|way|command|syntax) (?:to|for|of)"
+    r"|what is the (?:proper |correct )?(?:method|procedure) (?:to|for)|how (?:i|one) (?:can|could|would|might)"
     r"|(?:what|which) command (?:do i use to|can|will|would|to)|is there a (?:way|command) to) (?P<job>.+?)\??",
     re.IGNORECASE,
+)
+_ONLY_SHOWN = re.compile(
+    r"(?i),? (?:but )?(?:without|don't|do not) (?:actually )?(?:run|execut|do)\w* (?:it|anything)\W*$"
+    r"|^without (?:actually )?(?:run|execut|do)\w* (?:it|anything), (?:please |kindly )?"
 )
 _MEANT = re.compile(
     r"(?:(?:no+|nope|sorry|oops|wait|actually)[,.!]* )*(?:what )?i (?:really )?mean[t]?(?: was)?"
@@ -57,7 +64,8 @@ _COMPLEMENTS = (
     (
         "destination",
         re.compile(
-            r"(?i)(?<=\w\w),? and (?:put|pop|stick|drop|save|store|place|dump|leave|keep) (?:it|them|the (?:copy|file|result))"
+            r"(?i)(?<=\w\w),? and (?:put|pop|stick|drop|save|store|place|dump|leave|keep) (?:it"
+            r"|them|the (?:copy|file|result))"
             r" (?:in|into|on|onto|to|under|inside|as) (?=\S+(?: \S+){0,3}$)"
         ),
         " to ",
@@ -74,6 +82,7 @@ _REMOVING = re.compile(
     r"(?: after(?:wards?)?)?\.?",
     re.IGNORECASE,
 )
+_COMMAND_LIKE = re.compile(r" -|[|;>]|&&|^[.~]*/|^\S*=|^\S+/\S+ |^\S+/[^.]*(?:\.sh)?$")
 _STAND_IN = Focus(
     [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
     [Path("/earlier/answer/0")],
@@ -87,7 +96,7 @@ def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Ker
     for command in filter(None, map(reading.arguments.get, ("command", "other"))):
         inner = kernel.route_quickly(command, replace(around, dialogue=Dialogue()))
         is_one_word = " " not in command and text.lower().startswith("explain")
-        is_shaped_so = around.can_run(command.split()[0]) or re.search(r" -|[|;>]|&&|^\S*[/=]", command) or is_one_word
+        is_shaped_so = is_a_program(command.split()[0], around) or _COMMAND_LIKE.search(command) or is_one_word
         if not (inner and inner.kind == "shell" and is_shaped_so):
             return None
     return questions.act_or_ask_which(text, reading, around, 1)
@@ -102,7 +111,9 @@ def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
 
 
 def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:
-    if (how := _HOW.fullmatch(without_courtesy(text))) and (route := _guide(text, how["job"], around, kernel)):
+    if (how := _HOW.fullmatch(_ONLY_SHOWN.sub("", without_courtesy(text)))) and (
+        route := _guide(text, how["job"], around, kernel)
+    ):
         return route
     for reader, pattern, joined in _COMPLEMENTS:
         if (shorter := pattern.sub(joined, text)) != text:

@@ -23,7 +23,7 @@ _ASSIGNMENT_OR_PATH = re.compile(r"[\w.\[\]-]+\+?=|[.~$\\]|/\S+/")
 _KEYWORDS = {"for", "while", "until", "if", "case", "select", "function", "begin"}
 
 _WRAPPERS = word_set("sudo doas env nohup nice time watch exec xargs timeout command")
-_PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff tree open unzip uniq split view")
+_PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff tree open unzip uniq split view strip")
 """Their bare arguments are files, so a word that is no file is a sign of English."""
 _NO_ARGUMENTS = word_set(
     "free top who uptime pwd clear history w users reset sync true false times wait kill zip date local "
@@ -38,7 +38,9 @@ _RARELY_MEANT = word_set("print see edit compose compare display rename link ins
 _WELL_KNOWN = word_set("""
     docker podman npm pnpm node python python3 pip java ruby perl php gcc tmux ssh curl wget nginx helm kubectl vim
     apt mysql redis postgres pytest rsync sudo systemctl journalctl crontab jq tldr http https terraform aws gh poetry
-    ip rg fd ag bat fzf cal k gcloud az doctl nerdctl
+    ip rg fd ag bat fzf cal k gcloud az doctl nerdctl nmcli rails rustup ollama heroku flutter ufw conda uv minikube
+    vagrant flyctl fly vercel netlify firebase pyenv rbenv nvm asdf mise dotnet composer gem mvn gradle deno bun npx
+    pacman dnf yum zypper apk snap flatpak nix zfs zpool btrfs virsh lxc incus wg tailscale hg svn jj ansible pulumi oc
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(
@@ -52,7 +54,7 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _WHAT_A_NAME_NAMES = word_set("service container process daemon package branch")
 _SUBCOMMANDS = REQUEST_VERBS | word_set("install login logout init new dev test help info config version")
@@ -64,20 +66,34 @@ def reads_as_a_command(text: str, around: Surroundings, speller: "Callable[[], S
     words = _WORD.findall(text[:_LOOKED_AT].partition("\n")[0])
     if not words:
         return True
-    if _SUM.fullmatch(text) or (_ABOUT_A_COMMAND.fullmatch(text[:_LOOKED_AT]) and not around.can_run(words[0])):
+    if _SUM.fullmatch(re.sub(r"^(?:calc|eval|math):? ", "", text) if not around.can_run(words[0]) else text) or (
+        _ABOUT_A_COMMAND.fullmatch(text[:_LOOKED_AT]) and not around.can_run(words[0])
+    ):
         return False
     if words[0] in _KEYWORDS and re.search(r"[;\n]\s*(?:do|then|end)\b|\besac\b|\(\(|\{|\n", text):
         return True
     if words[0] in _KEYWORDS and re.match(r"\w+ (?:\w+ in |\[|! |true\b|read\b|test\b)", text):
         return _function_words(words[3:]) < 2
+    if re.fullmatch(r"# ?of [^#]+ in \S+|[\w.+-]+ (?:ver|verison|versoin)|s/[^/]+/[^/]*/g? in \S+", text[:_LOOKED_AT]):
+        return False
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
     line = _Line(words, around, speller)
     return not line.is_prose_after_no_program() and line.is_command()
 
 
+def is_a_program(word: str, around: Surroundings) -> bool:
+    """Here, or on many a machine."""
+    return word in _WELL_KNOWN | {"yarn", "cargo", "make"} or around.can_run(word)
+
+
 def _plain(words: list[str]) -> list[str]:
-    return [word.lower().replace("’", "'").rstrip(",.?!:") for word in words if _PLAIN.fullmatch(word)]
+    plain = (word.lower().replace("’", "'").rstrip(",.?!:") for word in words if _PLAIN.fullmatch(word))
+    return ["them" if word == "em" else word for word in plain]
+
+
+def _unswapped(word: str) -> list[str]:
+    return [word[:place] + word[place + 1] + word[place] + word[place + 2 :] for place in range(min(len(word), 12) - 1)]
 
 
 def _function_words(words: list[str]) -> int:
@@ -99,11 +115,14 @@ class _Line:
     def is_prose_after_no_program(self) -> bool:
         """As a command it could only fail, so one good sign of English is enough."""
         head, first = self.head, "".join(self.arguments[:1])
-        if head in _WELL_KNOWN | _KEYWORDS or not re.match(r"[A-Za-z][\w/'’-]*$", head) or len(self.words) < 2:
+        if head in _WELL_KNOWN | _KEYWORDS or not re.match(r"[A-Za-z][\w/+'’-]*$", head) or len(self.words) < 2:
             return False
+        is_prose: object
         if self.has_syntax:  # "Zoom has frozen; could you end it"
             operators = {word for word in self.words if _FLAG_OR_OPERATOR.match(word)}
-            is_prose = operators == {";"} and _function_words(self.arguments) and _function_words(self.words) > 2
+            is_prose = (operators == {";"} and _function_words(self.arguments) and _function_words(self.words) > 2) or (
+                self._is_english(head.lower()) and not self._has_flags_or_pipes
+            )
         elif "/" in head:  # "min/max of column 4"
             is_prose = _function_words(self.arguments) + len(self.nouns) and not self.around.entry(
                 self.around.cwd, head.partition("/")[0]
@@ -116,9 +135,39 @@ class _Line:
                 or (first in _WHAT_A_NAME_NAMES and len(self.nouns) == len(self.arguments))
                 or (len(self.nouns) == len(self.arguments) > 1 and _SUBCOMMANDS.isdisjoint(self.nouns))
                 or (first in REQUEST_VERBS and self.words[-1] in ("it", "that", "them", "those"))
-                or (head == "say" and first == "me")
+                or (head == "say" and first in FUNCTION_WORDS)
+                or self._is_a_noun_phrase()
             )
         return bool(is_prose) and not self.around.can_run(head)
+
+    def _is_a_noun_phrase(self) -> bool:
+        """As in "redis container logs" and "timeout in app.log": dwim's words, with no subcommand among them."""
+        plain, around = _plain(self.arguments), self.around
+        if (
+            self.head in WORDLIKE_PROGRAMS - {"open"}
+            or around.can_run(self.head)
+            or not _SUBCOMMANDS.isdisjoint(plain[:2])
+        ):
+            return False
+        if any(map(around.can_run, _unswapped(self.head))):
+            return False
+        things = self.files or [word for word in self.arguments if re.match(r"https?://|~/|.*\.[a-z]{2,4}$", word)]
+        joints = sum(word in ("in", "of", "on", "for", "to", "from", "and", "or") for word in plain)
+        has_commas = any(word.endswith(",") for word in self.arguments[:-1])
+        if any(word in SHORT_FORMS and len(word) > 3 for word in plain):
+            return True
+        return len(self.arguments) > 1 and len(self.nouns) + bool(things) + joints + has_commas > 1
+
+    @property
+    def _has_flags_or_pipes(self) -> bool:
+        """Other than a sign of size, as in "photos >8mb"."""
+        rest = " ".join(self.words[1:]).lower()
+        return any(
+            map(
+                _FLAG_OR_OPERATOR.match,
+                re.sub(r"[<>] ?\d+ ?[kmg]i?b?\b|(?<= )-[a-z]{3,}(?= (?:to|at|on|out) )", "", rest).split(),
+            )
+        )
 
     def is_command(self) -> bool:
         head, arguments = self.head, self.arguments
@@ -139,6 +188,8 @@ class _Line:
             and not self.around.can_run(head)
         ):
             return False
+        if re.fullmatch(r"ssh \S+(?:,| and| then|, then) (?:run|do) .+|rm branch \S+", " ".join(self.words)):
+            return bool(self.around.entry(self.around.cwd, second))
         if head == "base64" and second in ("encode", "decode"):
             return False
         if not _PLAIN.fullmatch(head):
@@ -301,6 +352,8 @@ class _Line:
             return True  # "python files changed today"
         if head == "watch" and _DOCUMENT.fullmatch(first):
             return True
+        if head in _WELL_KNOWN and _plain(arguments[:2]) in (["container", "logs"], ["service", "logs"]):
+            return len(arguments) == 2
         if head == "go" and first in ("up", "home", "back", "in"):
             return True
         if head == "make" and len(arguments) > 1 and not self.has_syntax:
@@ -310,6 +363,8 @@ class _Line:
                 and "=" not in first
                 and any(w.endswith("able") or w in ("say", "use", "exec", "empty") for w in self.nouns)
             )
+            if any(word.endswith(("writable", "writeable", "readable")) for word in self.unexplained):
+                return True
             if qualities & {*self.unexplained} or is_about_a_file:
                 return True
         if head in _NO_SUBCOMMANDS and first in FUNCTION_WORDS and len(first) > 1 and not self.has_syntax:
@@ -329,7 +384,7 @@ class _Line:
         )
         punctuated = bool(self.unexplained) and any(re.search(r"[a-z\"'][,.?]$", word) for word in arguments)
         evidence = 2 * self.strong + self.weak + punctuated + len(self.nouns) * (1 if wordlike else 0.34)
-        if head in _WRAPPERS and first not in FUNCTION_WORDS and self.strong and not self.has_syntax:
+        if head in _WRAPPERS and first not in FUNCTION_WORDS and self.strong + self.weak and not self.has_syntax:
             return True  # what it would wrap cannot run
         if self.has_syntax or head in ("ssh", "adb"):
             return evidence >= 4

@@ -39,8 +39,10 @@ def how(context: Context, question: str, request: str = "", command: str = "") -
 
 @capability(
     "explain tar -xzf release.tar.gz",
-    opens=r"(?:please )?(?:explain|what does(?=.* (?:do|mean)\??$)|break down)(?: (?:this"
-    r"|the) command)?:? (?P<quote>[`'\"]?)(?P<command>.+?)(?P=quote)(?: (?:do|mean)\??)?",
+    opens=r"(?:please )?(?:(?:explain|break down|(?:walk|talk|take) me through|help me understand)(?: to me| me)?"
+    r"(?: what| the meaning of)?|what(?: does)?(?=.* (?:do|mean|does|means)\??$)|what is the meaning of)"
+    r"(?: (?:this|the) command)?:? (?P<quote>[`'\"]?)(?P<command>.+?)(?P=quote)"
+    r"(?:(?: actually| exactly)? (?:do|mean|does|means|is doing)\??| to me)?",
 )
 def explain(context: Context, command: str) -> Table:
     """Go through a command flag by flag, and run nothing."""

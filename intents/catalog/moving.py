@@ -10,13 +10,18 @@ from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
 from dwim.services.failure import Lacking
 
-_IF_TAKEN = r"if (?:(?:it |one )?(?:already )?exists(?: already)?|there is one|it's (?:already )?there|needed)"
+_IF_TAKEN = (
+    r"if (?:(?:it |one )?(?:already )?exists(?: already)?|there is one|it's (?:already )?there"
+    r"|needed|necessary|need be|present)"
+)
 Overwrite = Annotated[
     bool,
     flag(
         rf"{_IF_TAKEN}(?: ,)?(?: then)? (?:overwrite|replace)(?: it| them)?"
-        r"|(?:(?:with|(?:it's )?(?:fine|ok|okay) to) )?(?:overwrit(?:e|ing)|clobber(?:ing)?|replacing)(?: of)?"
-        r"(?: (?:it|them|any|the))?(?: (?:existing|old|earlier))?(?: (?:files?|ones?|copy|version|destination))?"
+        r"|(?:(?:with|you (?:may|can)|feel free to|(?:it's )?(?:fine|ok|okay) to) )?"
+        r"(?:overwrit(?:e|ing)|clobber(?:ing)?|replacing|superseding|replace(?= (?:the |any )?existing))(?: of)?"
+        r"(?: (?:it|them|any|the|what(?:ever)?(?: is|'s)))?(?: (?:existing|old|earlier|current))?"
+        r"(?: (?:files?|ones?|copy|copies|versions?|destination))?(?: (?:of|with) (?:that|the same) name)?"
         rf"(?: (?:that's |that is )?(?:already )?there)?(?: {_IF_TAKEN})?"
     ),
 ]

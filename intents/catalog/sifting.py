@@ -15,7 +15,11 @@ from dwim.services.system import units
 MOST_COMMON = 20
 Reverse = Annotated[
     bool,
-    flag(r"(?:in )?(?:reversed?|descending)(?: order)?|backwards?|(?:highest|biggest|largest|newest|latest) first"),
+    flag(
+        r"(?:in )?(?:reversed?|descending)(?: order)?|backwards?|(?:highest|biggest|largest|newest"
+        r"|latest) first|(?:from )?(?:the )?(?:high|larg|bigg?|great|new)(?:e|est)? to (?:the )?(?:low|small"
+        r"|least|old)(?:est)?|z(?: to |-)a|desc"
+    ),
 ]
 
 

@@ -8,7 +8,11 @@ from dwim.services.config.folders import Folders
 
 _SAID = r"""(?P<quote>["'`]?)(?P<phrase>.+?)(?P=quote)"""
 _LINE = r"""(?P<mark>["'`]?)(?P<line>.+?)(?P=mark)"""
-_STANDS_FOR = r"""(?:,? (?:(?:then|just|you should|please) )?(?:run|do|execute|i mean|that means|it means)|,)"""
+_STANDS_FOR = (
+    r"""(?:,? (?:(?:then|just|you should|please) )?(?:run|do|execute|i mean"""
+    r"""|(?:that|it|this) (?:means|(?:should|shall|must|is to) (?:mean|run)|stands for)|i want you to run"""
+    r"""|take (?:it|that) to mean|treat (?:it|that) as)|,)"""
+)
 
 
 @capability(
@@ -30,7 +34,8 @@ def teach(context: Context, phrase: str, line: str) -> Plan:
 @capability(
     "forget the phrase ship it",
     changes=True,
-    opens=rf"(?:forget_phrase|(?:forget|unlearn|delete|remove) (?:the|my) (?:phrase|correction)) {_SAID}",
+    opens=rf"(?:forget_phrase|(?:forget|unlearn|delete|remove|drop)(?: about)?(?: the| my| that)?(?: custom| taught)?"
+    rf"(?: (?:phrase|correction|saying)|(?P<last>)(?= [\"'].+ phrase$))) {_SAID}(?(last) phrase)",
     personal=True,
 )
 def forget_phrase(context: Context, phrase: str) -> Plan | Text:

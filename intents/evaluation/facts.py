@@ -89,7 +89,8 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
         elif isinstance(value, bool) and isinstance(defaults.get(name), str):
             facts |= {} if ("no", "yes")[value] == defaults[name] else {name: ("no", "yes")[value]}
         elif value != defaults.get(name) and value != around.now.date().isoformat() and value != around.now.date():
-            facts["content" if name == "text" and "files" in readers else name] = _plain(name, value, readers.get(name))
+            key = "content" if name == "text" and "files" in readers else "new mode" if name == "mode" else name
+            facts[key] = _plain(name, value, readers.get(name))
     if "format" in facts and suffix_of(str(facts.get("to", ""))):  # the archive's name settles it
         del facts["format"]
     if facts.get("how") == "extension" and "old" in facts:

@@ -22,7 +22,8 @@ _PLAIN = (
     rf"(?: ,)? \d{{4}}|\d{{4}}-\d\d-\d\d|{DATED}"
 )
 _DAY = re.compile(
-    rf"(?<!\S)(?:(?P<span>{SPAN}) (?P<way>{_SHIFT})(?: (?P<base>{_PLAIN}))?|(?:in|after) (?P<ahead>{SPAN})(?! (?:{_SHIFT})\b)(?:'? time)?"
+    rf"(?<!\S)(?:(?P<span>{SPAN}) (?P<way>{_SHIFT})(?: (?P<base>{_PLAIN}))?"
+    rf"|(?:in|after) (?P<ahead>{SPAN})(?! (?:{_SHIFT})\b)(?:'? time)?"
     rf"|add (?P<added>{SPAN}) to (?P<onto>{_PLAIN})|(?P<plain>{_PLAIN})(?: (?P<sign>plus|minus"
     rf"|[-+]) (?P<by>{SPAN}))?)(?!\S)"
 )

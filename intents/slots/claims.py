@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import cache
 from pathlib import Path
 
+from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, stem
 from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 from dwim.services.capability.declaration import Capability
 
@@ -49,6 +50,8 @@ class Claims:
         """Places that could be any of several."""
         self.sureness = 1.0
         """That the free text starts and ends where it was taken to."""
+        self.is_choosing = False
+        """Whether its files are picked by what they are like, and not named one by one."""
         self.picked_line: int | None = None
         """The line of the search result that is referred to."""
 
@@ -78,11 +81,19 @@ class Claims:
         chances = {index: self.tags[index][role] for index in sorted(open_)}
         if self.required and _WORTH_A_TRY < (best := max(chances.values(), default=0)) < least:
             least = best * 0.8
+        elif _WORTH_A_TRY < (best := max(chances.values(), default=0)) < least and self._is_news(chances, best):
+            least = best
         runs: list[tuple[int, int]] = []
         for index in (index for index, chance in chances.items() if chance >= least):
             joins = runs and runs[-1][1] == index
             runs.append((runs.pop()[0] if joins else index, index + 1))
         return runs
+
+    def _is_news(self, chances: Mapping[int, float], best: float) -> bool:
+        """Whether the likeliest word is one that the capability's phrases never have, so that it must be a value."""
+        word = next(self.line.word(index) for index, chance in chances.items() if chance == best)
+        is_plain = word in FUNCTION_WORDS | COMMON_WORDS | ASKING or stem(word) in self.usual or word.isdigit()
+        return bool(self.usual) and not (is_plain or self.capability.careful or "files" in self.readers)
 
     def take_marked(self, start: int, end: int, role: Role) -> str:
         """Takes free text. It is as sure as the least sure of its words, and of the loose words beside it."""

@@ -32,8 +32,10 @@ _ORDERS = {
     "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
     r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
-    r"|last(?= (?:download|screenshot)(?!\S))|newest|(?:most|(?<=the )more) new|latest|freshest|lately|new(?:er)?(?= ones)",
-    "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest|old(?:er)?(?= ones)|least recently "
+    r"|last(?= (?:download|screenshot)(?!\S))|newest|(?:most|(?<=the )more) new|latest"
+    r"|freshest|lately|new(?:er)?(?= ones)",
+    "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest"
+    r"|old(?:er)?(?= ones)|least recently "
     r"(?:modified|changed)",
 }
 _NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into")
@@ -72,7 +74,10 @@ def _depth(line: Line) -> None:
         rf"(?:depth )?{NUMBER} (?:levels?|folders? d\w+)"
     ):
         found.claim("unclear", None)
-    levels = rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)|(?:max)?depth (?:of )?(?P<m>{NUMBER})(?: levels?)?)"
+    levels = (
+        rf"{bound}(?:(?P<n>{NUMBER}) (?:levels?(?: deep| down)?|deep)"
+        rf"|(?:max)?depth (?:of )?(?P<m>{NUMBER})(?: levels?)?)"
+    )
     for found in line.scan(rf"{levels}(?: of (?:sub-?)?directories)?(?: max| only| at most)?"):
         if not found.match[0].endswith("level") or "up" not in (
             line.word(found.span()[0] - 1),

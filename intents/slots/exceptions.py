@@ -8,9 +8,9 @@ from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 
 _EXCEPT = (
-    r"(?:but |and )?(?:except(?:ing| for)?|with the exception of|exclud(?:ing|e)|other than|apart from|aside from"
+    r"(?:but |and )?(?:except(?:ing| for)?|with the exception(?: of)?|exclud(?:ing|e)|other than|apart from|aside from"
     r"|besides|(?<=\x00 )bar(?= \x00)|barring|save for|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav"
-    r"(?:e|ing)(?: out)?|spar(?:e"
+    r"(?:e|ing)(?: out| aside)?|spar(?:e"
     r"|ing)|keep(?:ing)?"
     r"|filter(?:ing)? out|without|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
     r"|do(?:es)?(?:n'?t| not)(?: (?:search|look|descend|go))?|non|never|neither)|but|hide"
@@ -45,7 +45,7 @@ def find(line: Line) -> None:
                     groups.append([])
                 index += 1
             elif _continues(groups[-1], mention) and not (mention.marker == "in" and line.word(index - 1) == ","):
-                is_its_own_from = line.word(mention.start - 1) in ("apart", "aside")
+                is_its_own_from = line.word(mention.start - 1) in ("apart", "aside", "exception")
                 groups[-1].append(replace(mention, marker="") if is_its_own_from else mention)
                 index = end = mention.end
             else:
@@ -55,7 +55,8 @@ def find(line: Line) -> None:
             (groups and line.word(end - 1) != "file") or len(groups) > 1 or (groups and len(groups[0]) > 1)
         ):  # not "but keep the file"
             line.mentions = [mention for mention in line.mentions if not start <= mention.start < end]
-            end += line.word(end) == "alone"
+            rest = [token.word for token in line.tokens[end : end + 3]]
+            end += 3 if rest == ["out", "of", "it"] else rest[:1] in (["alone"], ["aside"], ["untouched"], ["out"])
             if any(mention.kind == "depth" for group in groups for mention in group):  # "except those in subfolders"
                 line.claim(Mention("depth" if len(groups) == len(groups[0]) == 1 else "unclear", 1, start, end))
             else:

@@ -177,6 +177,8 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return "you"
     if word in _SIGNS and (word not in "+@" or (before and rest and not (word == "+" and before[-1].isdigit()))):
         return _SIGNS[word]
+    if word in ("n", "'n'", "&", "+") and before and re.match(r"[\w~.]", rest) and (word != "+" or rest[0].isalpha()):
+        return "and" if before not in ("top", "last", "first", "the", "letter", "with", "to") else word
     if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):
         return "first"
     return SHORT_FORMS.get(word, word)

@@ -12,7 +12,7 @@ _ADDRESS = re.compile(
     rf"|(?:localhost|(?:[a-z0-9-]+\.)+(?:{'|'.join(_DOMAINS.split())}))(?::\d+)?(?P<path>/\S*)?"
 )
 _LINE = r"(?:lines?|rows?)(?: numbers?| no)?"
-_THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|and|-|–) (?:(?:line|row) )?)"
+_THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|and|-|–) (?:the )?(?:(?:line|row) )?)"
 _AROUND = 5
 
 
@@ -25,6 +25,25 @@ def find(line: Line) -> None:
             line.claim(Mention("address", token.text, index, index + 1, mask))
     if {"line", "lines", "row", "rows"} & {*line.free}:
         _spans(line)
+    elif any(word[-1].isdigit() for word in line.free):
+        _bare_spans(line)
+
+
+def _bare_spans(line: Line) -> None:
+    """With no word for lines, beside a file: "L33 of a.js", "200 through 230 in a.log", "blame a.py 30-60"."""
+    span = r"l?(?P<a>\d{1,7})(?:-|\.\.| through )l?(?P<b>\d{1,7})|l(?P<n>\d{1,7})"
+    for found in line.scan(rf"(?:{span})(?= (?:of|in|from) \S+\.[a-z]+$|$)"):
+        first, last = int(found["a"] or found["n"]), int(found["b"] or found["n"])
+        is_beside_a_file = found.span()[1] < len(line.tokens) or re.search(
+            r"\w\.[a-z]+$", line.word(found.span()[0] - 1)
+        )
+        if (
+            is_beside_a_file
+            and 0 < first <= last
+            and line.word(0) not in ("replace", "change", "swap", "rename", "bump")
+            and len(line.tokens) < 9
+        ):
+            found.claim("span", (first, last), "lines 3 to 9")
 
 
 def _spans(line: Line) -> None:

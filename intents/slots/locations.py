@@ -95,6 +95,10 @@ def read_destination(claims: Claims) -> Path | None:
         if mention.marker != "to" and not (is_last and (claims.required or _is_not_in(claims, mention))):
             # "in docs" may as well be where they are now
             claims.sureness = min(claims.sureness, max(claims.tags[index][Role.TARGET] for index in range(start, end)))
+            if not claims.required and not any(m.marker != "to" for m in claims.of("path") if m is not mention):
+                claims.sureness *= _MISPLACED if claims.of("kind", "type", "names") else 1
+            if not claims.required and any(m.end == mention.start and m.value.folder for m in claims.of("path")):
+                claims.sureness *= _MISPLACED  # "the Taxes folder in Documents"
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
         moved = [m for m in claims.of("path") if m is not mention]

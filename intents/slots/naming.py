@@ -14,6 +14,8 @@ _STOP = "|".join(
         | {
             "now",
             "thanks",
+            "again",
+            "lol",
             "anywhere",
             "somewhere",
             "sorted",
@@ -117,13 +119,14 @@ def _names(line: Line) -> None:
     for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
-        rf"(?:named|called|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)|(?:with|by|under|have|has|having)(?: the| a)? "
+        rf"(?:named|called|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)"
+        rf"|(?:with|by|under|have|has|having)(?: the| a)? "
         rf"(?:file ?)?names?(?: of| pattern)?|"
         rf"(?:and )?(?:call|name) it)"
     )
     for found in line.scan(rf"{_WHOSE_NAME}(?:(?:is|are) not|isn'?t|aren'?t) (?P<x>{ANY})"):
         found.claim("except", [[Mention("named", (found.typed("x")[0].text,), *found.span())]])
-    item = rf"(?!(?:{_STOP}) ){_PHRASE}"
+    item = rf"(?!(?:{_STOP})(?!\S)){_PHRASE}"
     for found in line.scan(rf"{named} (?:either |exactly )?(?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
         names = [" ".join(token.text for token in group) for separator, group in groups if not separator]

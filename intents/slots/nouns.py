@@ -16,6 +16,7 @@ _KIND_NOUNS = {
     "spreadsheet": "spreadsheet",
     "presentation": "presentation|slide deck|slide|powerpoint",
     "installer": "installer",
+    "ipynb": "(?:jupyter )?notebook",
     "font": "font",
     "script": "script",
     "tarball": "tar ?ball",
@@ -124,7 +125,19 @@ def _extensions(line: Line) -> None:
             kind = found["x"] or found["y"]
             verb_like = kind in ("zip", "tar", "tar.gz", "archive") and not found.match[0].endswith(f"{kind}s")
             before = found.span()[0] - 1
-            introduced = line.word(before) in ("the", "all", "every", "that", "this", "any", "my", "find", "delete")
+            introduced = line.word(before) in (
+                "the",
+                "all",
+                "every",
+                "each",
+                "damn",
+                "that",
+                "this",
+                "any",
+                "my",
+                "find",
+                "delete",
+            )
             if not verb_like or introduced or ((m := line.mention_at(before)) and m.kind == "order"):
                 kind = {"jpg": "jpeg", "yml": "yaml", "tar": "tarball"}.get(kind, kind)
                 found.claim("kind", kind, _mask(kind, found.match[0]), soft=True)

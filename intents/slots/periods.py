@@ -43,11 +43,14 @@ _CLOCKS = {
     "changed": r"status|ctime|metadata|inode",
 }
 _VERB = (
-    r"(?:(?:(?:that |which )?(?:i|we)(?:'ve| have)? )?(?:status (?:was |were |has been )?)?(?:last )?(?:accessed|opened|used|read|viewed|looked at"
+    r"(?:(?:(?:that |which )?(?:i|we)(?:'ve| have)? )?(?:status (?:was |were "
+    r"|has been )?)?(?:last )?(?:accessed|opened|used|read|viewed|looked at"
     r"|modified|changed|edited|updated|touched|created|made"
-    r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on)(?: last)? )"
+    r"|(?<=not )(?:open|use|touch|modify|change|edit)|(?<=n't )(?:open|use|touch|modify|change|edit)"
+    r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on"
+    r"|(?<=i )(?:got|took|received|grabbed|wrote))(?: last)? )"
 )
-_NOT = r"(?:not|never|(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
+_NOT = r"(?:not|never|(?:i |we )?(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
 _HINT = re.compile(rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend)")
 
 
@@ -102,7 +105,10 @@ def _periods(line: Line) -> None:
 def _beside_a_file(line: Line) -> None:
     for kind, words in (
         ("older", rf"older th[ae]n|(?:but )?{_NOT}newer th[ae]n|{_VERB}(?:before|earlier than)|predating"),
-        ("newer", rf"(?:newer|younger) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n|{_VERB}(?:after|since)"),
+        (
+            "newer",
+            rf"(?:newer|younger|fresher) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n|{_VERB}(?:after|since)",
+        ),
     ):
         for found in line.scan(
             rf"(?:{words}) (?:the )?(?:file )?(?P<x>{ANY})(?: file)?(?: was(?: last)?(?: modified| changed)?)?"

@@ -23,6 +23,11 @@ _ABLE = r"(?P<what>readable|write?able|executable)"
 
 
 def find(line: Line) -> None:
+    for found in line.scan(
+        r"(?:^|(?<=the )|(?<=all )|(?<=any )|(?<=find )|(?<=list )"
+        r"|(?<=show ))(?!(?:the|all|any|not|i|world|group)\b)(?P<x>[a-z][\w-]*)[ -]owned(?! by)(?= \w)"
+    ):
+        found.claim("owner", found["x"])
     if _HINT.search(" ".join(line.free)):
         _bits(line)
         _owners(line)

@@ -46,9 +46,11 @@ _QUALIFYING = frozenset(
 _ROLES = frozenset({"user", "owner", "group"})
 """They come before a name, as in "to the user olga"."""
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
-_PATH_LIKE = re.compile(r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|node_modules$")
+_PATH_LIKE = re.compile(
+    r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|node_modules$|sshd?_config$|authorized_keys$|known_hosts$|id_(?:rsa|ed25519)$"
+)
 _NOT_PATHS = re.compile(
-    r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i)/\w+|e\.g|i\.e|tar\.\w+"
+    r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i|y|min|rx|ahead|fetch|pid)/\w+|e\.g|i\.e|tar\.\w+"
 )
 
 
@@ -138,8 +140,14 @@ def find_bare(line: Line) -> None:
         token, end = found.typed("x")[0], found.span()[1]
         following = line.mention_at(end)
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
+        if re.fullmatch(r"\d[\d.]*(?:[/*]\d[\d.]*)+", token.word) and not line.around.exists(
+            line.around.path(token.text)
+        ):
+            continue  # a sum
         if _is_literal(token):
             _claim(found, _place(line, token, mine=False))
+        elif adjective and line.word(end).endswith("s") and _is_a_place_before_its_files(line, token):
+            _claim(found, _place(line, token, bool(found["my"])), default="in")
         elif token.word not in _NEVER_BARE_NAMES and not adjective and line.word(end - 2) != "how":
             ordinary = token.word in COMMON_WORDS and (
                 line.word(end - 2) in _BEFORE_A_VERB or _begins_object(line, end)
@@ -147,6 +155,13 @@ def find_bare(line: Line) -> None:
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
                 _claim(found, _place(line, token, bool(found["my"])), soft=True)
+
+
+def _is_a_place_before_its_files(line: Line, token: Token) -> bool:
+    """As in "src files" and "the desktop PNGs". "The old files" are not those in a folder called old."""
+    is_placed = any(mention.kind == "path" and mention.marker == "in" for mention in line.mentions)
+    is_a_name = token.word in ("src", "lib", "dist", "assets", "desktop", "downloads")
+    return is_a_name and not is_placed and line.around.place(token.text) is not None
 
 
 def _begins_object(line: Line, index: int) -> bool:

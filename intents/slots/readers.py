@@ -19,7 +19,8 @@ def _address(claims: Claims) -> str | None:
         return str(address)
     if (hosts := claims.of("hosts")) and len(hosts[0].value) == 1:
         return str(claims.take(hosts[0]).value[0])
-    return read_word(claims)
+    known = (index for index in claims.loose if claims.line.tokens[index].text in claims.around.hosts())
+    return read_word(claims) or next((claims.take_tokens(index, index + 1) for index in known), None)
 
 
 def _command(claims: Claims) -> str | None:
@@ -29,8 +30,17 @@ def _command(claims: Claims) -> str | None:
 
 def _hosts(claims: Claims) -> tuple[str, ...] | None:
     hosts: tuple[str, ...] | None = _first("hosts")(claims)
-    known = [index for index in claims.loose if claims.line.tokens[index].text in claims.around.hosts()]
+    line = claims.line
+    shaped = [index for index in range(len(line.tokens)) if _is_like_a_host(claims, index)] if not hosts else []
+    known = sorted({*shaped, *(index for index in claims.loose if line.tokens[index].text in claims.around.hosts())})
     return (*(hosts or ()), *(claims.take_tokens(index, index + 1) for index in known)) or hosts
+
+
+def _is_like_a_host(claims: Claims, index: int) -> bool:
+    line, mention = claims.line, claims.line.mention_at(index)
+    is_placed = line.word(index - 1) in ("on", "to", "into", "onto") and index not in claims.spoken
+    is_an_address = mention is not None and mention.kind == "address" and "/" not in mention.value
+    return is_placed and (is_an_address or bool(re.fullmatch(r"\w+@[\w.-]+|[a-z][a-z-]+\d+", line.word(index))))
 
 
 def _first(*kinds: str, markers: tuple[str, ...] | None = None) -> Callable[[Claims], Any]:

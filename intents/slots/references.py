@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
+from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.conditions import NUMBER, number_of
 from dwim.intents.slots.line import Line
@@ -18,7 +19,7 @@ _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|fold
 _OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
 _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
-    r"|executable|from|as)(?!\S))"
+    r"|executable|from|as|match|differ|the|an?|\w+able)(?!\S))"
 )
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
@@ -34,10 +35,11 @@ def ordinal_of(word: str) -> int:
 
 def find(line: Line) -> None:
     for found in line.scan(
-        rf"(?:the )?(?P<side>first|top|last|bottom) (?P<n>{NUMBER})(?: (?:ones|results|matches|hits))?"
+        rf"(?:the )?(?:(?P<m>{NUMBER}) (?=(?:first|last)(?: ones)?(?!\S)))?(?P<side>first|top|last|bottom)"
+        rf"(?(m)| (?P<n>{NUMBER}))(?: (?:ones|results|matches|hits))?"
         rf"(?:{_OF_THEM}|{_ENDS})"
     ):
-        count = number_of(found["n"])
+        count = number_of(found["n"] or found["m"])
         places = range(1, count + 1) if found["side"] in ("first", "top") else range(-count, 0)
         if 0 < count <= 1000 and ("the " in found.match[0] or line.around.focus.rows):
             found.claim("position", tuple(places), f"{found['side']} one" + "s" * (count > 1), soft=True)
@@ -58,11 +60,39 @@ def find(line: Line) -> None:
             )
     for found in line.scan(
         rf"(?<!port )(?<!line )(?<!process )(?<!column )(?<!pane )(?<!change )(?:(?:(?:file|result|item"
-        rf"|match) )?number |(?:result|item|match|hit) |#)(?P<n>{NUMBER}(?: (?:,|and) \d+)*)"
+        rf"|match) )?number |(?:result|item|match|hit|no|nr) |#)(?P<n>{NUMBER}(?: (?:,|and) \d+)*)"
     ):
         numbers = re.findall(NUMBER, found["n"])
         if line.around.focus.rows:
             found.claim("position", tuple(map(number_of, numbers)), "the second one", soft=True)
+    if line.around.focus.rows:
+        _bare_positions(line)
+
+
+def _bare_positions(line: Line) -> None:
+    """After a list, "trash 2 and 4" picks from it, and "these five files" are all of it."""
+    rows = len(line.around.focus.rows)
+    for found in line.scan(rf"(?<!the )(?P<x>{ORDINAL}(?: (?:,|and) {ORDINAL})*)(?=$| (?:to|into|as)(?!\S))"):
+        if found.span()[0] in (1, 2) and found["x"][0].isdigit():
+            found.claim(
+                "position", tuple(map(ordinal_of, re.findall(ORDINAL, found["x"]))), "the second one", soft=True
+            )
+    for found in line.scan(
+        r"(?P<n>\d\d?(?:(?: , and| ,| and)? \d\d?)*|\d\d?(?:,\d\d?)+|\d\d?-\d\d?)(?=$| (?:to|into|as|pls|please)(?!\S))"
+    ):
+        numbers = [int(digits) for digits in re.findall(r"\d+", found["n"])]
+        numbers = list(range(numbers[0], numbers[1] + 1)) if "-" in found["n"] else numbers
+        is_the_object = found.span()[0] == 1 and line.word(0) in REQUEST_VERBS | {"concat", "bin", "cat", "diff", "rm"}
+        if (
+            is_the_object
+            and numbers
+            and 0 < min(numbers) <= max(numbers) <= rows
+            and "path" in line.around.focus.rows[0]
+        ):
+            found.claim("position", tuple(numbers), "the second one", soft=True)
+    for found in line.scan(rf"(?:(?<=these )|(?<=those )|(?<=this )|(?<=all ))(?P<n>{NUMBER})(?= files| of th|$)"):
+        if number_of(found["n"]) == rows > 1:
+            found.claim("position", tuple(range(1, rows + 1)), "", soft=True)
 
 
 def picked_rows(claims: Claims, key: str) -> list[Mapping[str, Any]] | None:

@@ -190,6 +190,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             if (narrower := narrower_kind(fields["kinds"][-1], value)) is None:  # "mp4 video files" are not two sorts
                 return False
             fields["kinds"] = (*fields["kinds"][:-1], narrower)
+        case "kind" if len(fields["kinds"]) == 1 and _narrows_the_kind(claims, mention, fields["kinds"][0]):
+            fields["kinds"] = (value,)
         case "kind":
             fields["kinds"] += (value,)
         case "names" | "named" if fields["names"] and not _is_alternative(claims, mention):
@@ -262,6 +264,11 @@ def _opposite(exception: Selector) -> dict[str, Any] | None:
     return None
 
 
+def _narrows_the_kind(claims: Claims, mention: Mention, earlier: str) -> bool:
+    """As in "any slides? the pptx ones"."""
+    return claims.words(mention)[-1] == "ones" and narrower_kind(earlier, mention.value) == mention.value
+
+
 def _is_alternative(claims: Claims, mention: Mention) -> bool:
     return claims.line.word(mention.start - 1) in ("or", ",")
 
@@ -273,6 +280,8 @@ def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> boo
     noun = next((m for m in nouns if m.start >= order.end), None)
     noun = noun or next((m for m in nouns if claims.line.word(m.start - 1) in ("which", "what")), None)
     last = claims.line.word(noun.end - 1 if noun else order.end)
+    if noun is None and last in ("thing", "item"):
+        return True
     alone = noun is None and not last and mentions == [order]  # "all but the newest"
     return (noun is not None and not last.endswith("s") and last not in PLURAL) or last in ("one", "download") or alone
 

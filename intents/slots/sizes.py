@@ -11,10 +11,14 @@ _UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera|[kmg])? ?bytes?|b|megs?|gig
 _LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is |lies |falls )?)?"
 _TAIL = r"(?: in size| big| large)?"
 _MORE = (
-    r"(?:big+er|larger|greater|more(?: big| large| heavy)?|heavier) th[ae]n|over|past|above|beyond|north of"
-    r"|upwards of|exceeding|exceeds?|>"
+    r"(?:big+er|larger|greater|more(?: big| large| heavy)?|(?:heav|chunk|beef|bulk|heft|weight)ier|fatter"
+    r"|huger) th[ae]n|over|past|above|beyond|north of"
+    r"|upwards of|in excess of|superior to|(?:bigger|larger)(?= \d)|exceeding|exceeds?|>"
 )
-_LESS = r"(?:smaller|less|lighter|lesser|more (?:small|little|light)) th[ae]n|under|below|<"
+_LESS = (
+    r"(?:smaller|less|lighter|lesser|tinier|slimmer|more (?:small|little|light)) th[ae]n"
+    r"|under|below|south of|inferior to|<"
+)
 _AT_LEAST = r"at ?least|min|minimum|no (?:smaller|less) than|>="
 _AT_MOST = r"at most|up to|max|maximum|no (?:bigger|larger|more) than|<="
 _SIZE = rf"(?P<amount>{_AMOUNT}) ?(?P<unit>{_UNIT})"

@@ -59,6 +59,8 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95
     ):
         end -= 1
+    if end - start > 1 and line.word(end - 1) == "again" and not claims.changes and line.text.endswith("?"):
+        end -= 1
     if len(quoted) == 1 and line.text[line.tokens[quoted[0]].start] in "\"'“‘`" and "command" not in claims.readers:
         start, end = quoted[0], quoted[0] + 1
     while "word" in claims.readers and end - start > 1 and line.word(end - 1) in _AFTER_A_NAME:
@@ -68,6 +70,8 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
 
 def read_words(claims: Claims) -> str | None:
     spans = claims.spans(Role.VALUE)
+    if "file" in claims.readers and not claims.required and _is_only_a_file(claims, spans):
+        return None
     said = [m for m in claims.of("content") if len(spans) == 1 and m.start < spans[0][0] and spans[0][1] == m.end]
     text = (
         claims.take_tokens(said[0].end - len(said[0].value.split()), said[0].end)
@@ -108,6 +112,13 @@ def read_words(claims: Claims) -> str | None:
         caseless = [claims.take(mention) for mention in claims.of("caseless")]
         return text.lower() if caseless else text  # lower case matches any case
     return text
+
+
+def _is_only_a_file(claims: Claims, spans: list[tuple[int, int]]) -> bool:
+    """Where either text or a file will do, a bare name such as ca.crt is the file."""
+    paths = claims.of("path")
+    is_marked = len(paths) == 1 and spans == [(paths[0].end - 1, paths[0].end)]
+    return is_marked and bool(re.fullmatch(r"[\w/~.-]+\.[a-z]{2,4}", claims.line.word(paths[0].end - 1)))
 
 
 def read_word(claims: Claims) -> str | None:

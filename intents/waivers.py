@@ -1,0 +1,110 @@
+"""Which leftover words dwim can do without: a change is offered in a question, and a request that only reads goes on.
+
+Either way the words are named.
+"""
+
+from collections.abc import Collection
+
+from dwim.intents.lexicon import (
+    CHANGING_VERBS,
+    CONDITIONS,
+    FUNCTION_WORDS,
+    HYPOTHETICAL,
+    NEGATIONS,
+    QUALITIES,
+    SELECTING,
+    SOME,
+    stem,
+    word_set,
+)
+from dwim.intents.slots.claims import Claims, Role
+from dwim.intents.slots.line import QUOTED
+
+# Set on the validation phrases.
+_SURE, _USUAL = 0.93, 3
+_MOST_PASSED, _LONGEST = 5, 16
+
+_NARROWING = CONDITIONS | HYPOTHETICAL | SELECTING | SOME | {"or", "every", "exception", "apart", "aside", "besides"}
+_POSTPONING = (HYPOTHETICAL - {"without"}) | word_set("when while after daily hourly weekly every")
+_BEFORE_A_PLACE = word_set("in from by at on for")
+_JOINING = word_set("and or with by as per into")
+
+
+def may_be_waived(claims: Claims, index: int) -> bool:
+    """Whether a change can be offered without a word, for the user to judge. Never without one that may narrow it."""
+    line, word, tags = claims.line, claims.line.word(index), claims.tags[index]
+    is_wording = tags[Role.WORDING] > _SURE
+    if index not in claims.loose:
+        mention = line.mention_at(index)
+        if mention is None or mention.kind == "type":
+            return mention is not None and (mention.value == "file" or (is_wording and not claims.is_choosing))
+        return mention.kind in ("number", "count", "order") and (
+            not claims.is_choosing or _is_in_a_remark(claims, index)
+        )
+    if not word.replace("'", "").isalpha() or word in _POSTPONING:
+        return False
+    if word in _NARROWING:
+        return is_wording and (_is_usual(claims, index) or word in NEGATIONS) and not claims.is_choosing
+    if not claims.is_choosing:
+        return tags[Role.CONDITION] < 0.9
+    is_its_own = is_wording and _is_usual(claims, index) and word in FUNCTION_WORDS
+    return is_its_own or (tags[Role.CONDITION] < 0.6 and not _may_describe(claims, index))
+
+
+def can_be_passed(claims: Claims, indices: Collection[int]) -> bool:
+    """Whether a request that only reads is answered as well without these words."""
+    line = claims.line
+    if len(indices) > _MOST_PASSED or len(line.tokens) > _LONGEST:
+        return False
+    words = [line.word(index) for index in indices]
+    if all(index in claims.loose for index in indices) and _NARROWING.isdisjoint({*words} - {"or", "one"}):
+        is_known = [word in FUNCTION_WORDS or _is_usual(claims, i) for i, word in zip(indices, words, strict=True)]
+        if all(is_known) and not (claims.capability.selects or "words" in claims.readers):
+            return CHANGING_VERBS.isdisjoint(words) and "only" not in words
+    return all(_is_idle(claims, index) for index in indices)
+
+
+def _is_idle(claims: Claims, index: int) -> bool:
+    word, sureness = claims.line.word(index), claims.tags[index][Role.WORDING]
+    if word == QUOTED or not word.isascii():
+        return False
+    if _is_in_a_remark(claims, index) and sureness > 0.5 and (index in claims.loose or not claims.is_choosing):
+        return True
+    if word.removesuffix("s") in CHANGING_VERBS and not (_is_usual(claims, index) and word in ("make", "run")):
+        return False
+    if not claims.capability.parameters:  # the answer is the same whatever they mean
+        return sureness > 0.7 and word not in _POSTPONING - {"if"}
+    if index not in claims.loose or not word.replace("'", "").replace("-", "").isalpha():
+        return False
+    if claims.is_choosing or "files" in claims.readers:
+        return sureness > _SURE and word not in _NARROWING and not _may_describe(claims, index)
+    return sureness > (0.7 if word not in _NARROWING else _SURE if _is_usual(claims, index) else 1)
+
+
+def _is_usual(claims: Claims, index: int) -> bool:
+    return claims.usual.get(stem(claims.line.word(index)), 0) >= _USUAL
+
+
+def _may_describe(claims: Claims, index: int) -> bool:
+    """As an adjective or a place does."""
+    line, word, following = claims.line, claims.line.word(index), claims.line.mention_at(index + 1)
+    is_an_adjective = line.word(index - 1) in ("the", "all") or (
+        following and not following.marker and line.word(index - 1) != "a" and word not in FUNCTION_WORDS and index > 0
+    )
+    return bool(is_an_adjective or word in QUALITIES or _BEFORE_A_PLACE & {line.word(index - 1), line.word(index - 2)})
+
+
+def _is_in_a_remark(claims: Claims, index: int) -> bool:
+    """Whether it is in a clause of its own, from which no slot took anything, and which is no part of the request."""
+    line = claims.line
+    breaks = [place for place, token in enumerate(line.tokens) if token.word in (",", "-", "—")]
+    start = max((place + 1 for place in breaks if place < index), default=0)
+    end = min((place for place in breaks if place > index), default=len(line.tokens))
+    left = {*claims.loose, *(i for m in claims.mentions if m.kind != "path" for i in range(m.start, m.end))}
+    return (
+        bool(breaks)
+        and end - start > 2
+        and left.issuperset(range(start, end))
+        and line.word(start) not in _JOINING | _NARROWING | {"only", "just"}
+        and not line.word(start).endswith(("ing", "ed"))
+    )

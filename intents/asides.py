@@ -28,6 +28,7 @@ _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
 _A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.IGNORECASE)
 _CALLED = re.compile(r"\b(?:the|my|that) \S+ (?:branch|sandbox|container|service|package)\b", re.IGNORECASE)
+_IN_IT = re.compile(r"\b(?:in|on|from|inside) it\b", re.IGNORECASE)
 _HAVING = re.compile(
     r"(?:\bthere(?:'s| is| are| was)|\bi(?:'ve| have)? (?:(?:cannot|can't|cant|can not) (?:find|locate)|lost|misplaced"
     r"|saved|have|had|got|downloaded|wrote|made|need|am looking for)) (?P<thing>[^,;]+)$",
@@ -108,10 +109,12 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
     pronoun = next((match for match in _ANAPHOR.finditer(framed.request) if match["it"]), None)
     if not (pronoun and framed.before):
         return None
-    line = slots.parse(f"and {framed.before}", around)
+    line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full )", " is ", framed.before), around)
     named = [m for m in line.mentions if m.kind in ("path", "kind", "names", "position", "address")]
     if called := _CALLED.search(framed.before):  # "the fix/typo branch", and not just fix/typo
         antecedent = called[0] * (pronoun[0].lower() == "it" and len(named) < 2)
+    elif len(named) == 1 and named[0].kind == "path" and _IN_IT.search(framed.request) and named[0].value.folder:
+        antecedent = named[0].value.text
     elif (
         len(named) == 1 and named[0].kind == "path" and not named[0].soft and named[0].value.text not in framed.subject
     ):

@@ -24,6 +24,7 @@ _SURE_OF_CHOICE = 0.9
 _HARMLESS_DOUBT_OF_A_FLAG = 0.35  # leaving a flag off is the milder reading
 _WITH_A_NEW_VERB = 0.83
 _WORTH_OFFERING = 0.08
+_LIKELIEST_TEXT = 0.55
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Reading:
     tags: Tags = ()
     idle: tuple[str, ...] = ()
     """Words that a request which only reads can pass over, and name, if it is surely that request."""
+    may_stand_alone: bool = False
+    """Whether its only doubt is where its free text starts and ends, which no other reading may bear out."""
 
     @property
     def unexplained(self) -> tuple[str, ...]:
@@ -72,16 +75,22 @@ def bind(
         if parameter.slot.options or parameter.name in (choices or ()):
             value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}), line.text.lower())
             certainty = min(certainty, sureness)
+        if value is None and capability.careful and (word := _named_option(parameter, claims)):
+            choices = {**(choices or {}), parameter.name: {word: 0.5}}
+            certainty = min(certainty, 0.5)
         if value is not None:
             arguments[parameter.name] = value
         elif claims.required:
             missing.append(parameter.name)
 
+    is_clear_but_for_its_text = certainty > _SURE_OF_CHOICE and claims.sureness > _LIKELIEST_TEXT
     certainty *= claims.sureness ** (0.7 if capability.careful else 0.5)
     verb = next((index for index in claims.loose if line.word(index) not in GLUE), None)
     if capability.changes and usual and verb == 0 and stem(line.word(0)) not in usual and not _is_named(claims):
+        is_clear_but_for_its_text = False
         certainty *= 0.5 if line.word(1) in CHANGING_VERBS else _WITH_A_NEW_VERB
     claims.is_choosing = any(_is_a_choice(value) for value in arguments.values()) or "files" in missing
+    claims.is_choosing |= capability.changes and "folder" in capability.readers and "names" not in capability.readers
     left = account_for(claims, usual)
     missing = [parameter.name for parameter in capability.parameters if parameter.name in missing]
     objection, qualms = restraint.judge(claims) if capability.careful else (None, ())
@@ -98,7 +107,14 @@ def bind(
         tuple(_rivals(capability, arguments, choices or {})),
         tags,
         left.idle,
+        is_clear_but_for_its_text and bool(capability.readers & {"words", "command"}),
     )
+
+
+def _named_option(parameter: Parameter, claims: Claims) -> str | None:
+    """One of its values that is in the line, though not in a way that its pattern knows: "undo the latest move"."""
+    values = {value for value, _ in parameter.slot.options} - {parameter.default, "yes", "no", "all"}
+    return next((word for index in claims.loose if index and (word := claims.line.word(index)) in values), None)
 
 
 def _is_a_choice(value: Any) -> bool:

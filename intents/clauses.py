@@ -17,6 +17,7 @@ _FINITE = (
 _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
     rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
+    r"|\S+\.\w+'s (?:\w+ing|an?|so|too|way|huge|massive|full|been|got)\b"
     r"|(?:my|the|our) \w+'s (?:\w+ing|an?|so|too|full|been)\b|(?:no idea|not sure)\b)"
 )
 _WISH = re.compile(

@@ -20,9 +20,15 @@ _SET_OFF_BY_A_COMMA = (
 )
 INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"
 _ALWAYS = re.compile(
-    rf"(?:o+h+|a+h+|wait|hm+|ugh)(?: wait)? no+[,.!]* (?!need|more|one)|{INTERJECTION}"
+    rf"(?:o+h+|a+h+|wait|hm+|ugh)(?: wait)? no+[,.!]* (?!need|more|one)|no+,? wait[,.!]+ |{INTERJECTION}"
     rf"|(?:please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
-    r"|(?:may|might|can|could) i (?:kindly |please )?(?:ask|trouble|get) you to |(?:do me a favou?r|be a dear) and "
+    r"|(?:may|might|can|could) i (?:kindly |please )?(?:ask|trouble|get) you to "
+    r"|(?:do (?:me|us) a (?:favou?r|solid)|be an? (?:dear|pal|sport|angel|hero)|be so kind) and "
+    r"|any chance (?:you|u) (?:could|can) |feel free to |it would be (?:\w+ ){1,2}if you (?:could|would) "
+    r"|(?:(?:would|could) you )?be (?:good|kind) enough to |be so good as to "
+    r"|i (?:kindly|hereby) (?:ask|request) you to "
+    r"|(?:i'm |i am |i was )(?:hoping|wondering if) you (?:could|would|can) |help me out and "
+    r"|(?:i )?(?:no (?:clue|idea)|can't (?:remember|recall)|dunno) (?=wh(?:at|ich|ere)\b[^,]*$)"
     r"|(?:i'd|i would|i should) be (?:most )?(?:grateful|obliged|glad) if you (?:could|would) "
     r"|(?:i'd|i would) (?:love|appreciate) it if you (?:could|would) |is (?:it )?possible for you to "
     r"|(?:can|could|would|will) (?:you|u|ya) (?!ever|already|have|really|think|know|say|be |mind|rather|recommend)"
@@ -30,14 +36,15 @@ _ALWAYS = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_A_VERB = re.compile(
-    r"(?:(?:let'?s|let us|now|just|quickly|simply|(?:i'd |you'd |we'd )?better|time to|be so kind as to)"
+    r"(?:(?:let'?s|let us|now|just|quickly|simply|(?:i'd |you'd |we'd )?better|time to|why don't you"
+    r"|why not|proceed to|be so kind as to)"
     r"|(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish)(?: you)?(?: to)?"
     r"|(?:it )?is necessary(?: to)?|(?:i|we)(?: ask| request| need| want| would like) (?:that )?you(?: to)?"
     r"|you (?:can|may)|i wanna|(?:i )?gotta) (?=(?:just )?(?P<verb>[a-z]+) )",
     re.IGNORECASE,
 )
 _TO_BE_SHOWN = re.compile(r"(?:(?:may|might) i (?:please )?(?:see|view)|say (?:to )?me)(?= )", re.IGNORECASE)
-_MINDING = re.compile(r"(?:would|do) you mind (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
+_MINDING = re.compile(r"(?:(?:(?:would|do) you )?mind|how about) (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
 _IF_YOU_DID = re.compile(
     r"(?:i'd|i would) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it) if you (?P<root>[a-z]{2,})ed\b",
     re.IGNORECASE,

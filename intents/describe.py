@@ -45,7 +45,7 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
                 if value[0] == value[1]
                 else f"lines {value[0]} to {value[1]}"
             )
-        elif value is not None and reader not in ("answer", "given"):
+        elif value is not None and value is not False and reader not in ("answer", "given"):
             label = "" if reader in _UNLABELLED else parameter.name.replace("_", " ")
             shown = f'"{value}"' if reader == "words" else _value(value, around)
             parts.append(label * (label not in parts[0]) if value is True else f"{label} {shown}".strip())

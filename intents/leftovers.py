@@ -20,7 +20,7 @@ from dwim.intents.lexicon import (
 )
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
-from dwim.intents.waivers import can_be_passed, may_be_waived
+from dwim.intents.waivers import can_be_passed, goes_without_saying, may_be_waived
 
 # Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
 HARMLESS, HARMLESS_IN_A_CHANGE = 0.5, 0.75
@@ -78,9 +78,10 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
             for i in strange
             if i and (m := line.mention_at(i + 1)) and m.kind in ("path", "kind", "type") and not m.marker
         }
-    odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > 0.25}
+    least = 0 if claims.is_choosing and "files" not in capability.readers else 0.25  # "the yarn cache"
+    odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > least}
     if capability.careful and len(odd) <= _MOST_WAIVED and all(may_be_waived(claims, index) for index in odd):
-        odd, strange = set(), sorted({*strange, *odd})
+        odd, strange = set(), sorted({*strange, *(index for index in odd if not goes_without_saying(claims, index))})
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
     else:  # all that is in doubt is in the reading, so the user can judge it
@@ -151,6 +152,13 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
             and not any(mention.kind == "pane" for mention in line.mentions)
             and "command" not in claims.readers
         )
+    if (
+        claims.changes
+        and "folder" in claims.readers
+        and not seen
+        and line.word(index + 1) in ("folder", "directory", "dir")
+    ):
+        return "names" not in claims.readers  # it names one that was not found
     if not claims.readers & {"files", "file"}:
         return claims.changes and word in ("every", "each") and seen < 2 * _USUAL
     before = next((other for other in map(line.word, range(index - 1, -1, -1)) if other not in _DETERMINERS), "")

@@ -154,6 +154,11 @@ def stem(word: str) -> str:
     return word
 
 
+def unswapped(word: str) -> list[str]:
+    """What it may have been before two of its letters changed places."""
+    return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(min(len(word), 12) - 1)]
+
+
 CHARACTERS = {
     "space": " ", "whitespace": " ", "blank": " ", "underscore": "_", "dash": "-", "dashe": "-", "hyphen": "-",
     "comma": ",", "dot": ".", "period": ".", "tilde": "~", "nothing": "",

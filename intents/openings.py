@@ -16,6 +16,13 @@ _ORDERS = (
     (r"^(?:(?:show|tell) me|let me see|i wonder|i want to (?:see|know)) (?=what )", ""),
     (r"^what (?:running )?(.+) (would|will) (do|change|delete|touch)$", r"what would \1 do"),
     (r"^(?:do|make|perform|give me) an? (dry[- ]run|preview|trial run) of ", "preview "),
+    (
+        r"^(?:preview|show(?: me)?) the effects? (?:that|which"
+        r"|of) (?:running )?(.+?)(?: would have)?(?: (?:up)?on my files)?$",
+        r"preview \1",
+    ),
+    (r"^(?:run|try|execute) (.+ (?:and|vs) .+) in (?:separate|two|different|their own) \w+$", r"try \1"),
+    (r"\bwithin (?=(?:the |my )?\S+ \S+$)", "in "),
     (r"\bthe (\w+) (?:named|called) (?=\S+(?:,| run |$))", r"\1 "),
     (r"^(in(?:side)? .{1,40}?),? (?:please )?(?:run|execute) (.+)", r"run \2 \1"),
 )

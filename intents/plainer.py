@@ -24,6 +24,12 @@ _LYING = (
     r"|stored|kept|held|housed|contained|residing|(?:that |which )?(?:landed|ended up|showed up|turned up|arrived)"
     r"|(?:some|any)where|over|down"
 )
+_DOING = r"i (?:request|require|ask for)|perform|carry out|proceed (?:to|with)|make|do|effect"
+_DEEDS = {
+    "(?:removal|deletion|erasure)": "remove", "compression": "compress", "extraction": "extract", "creation": "create",
+    "installation": "install", "replacement": "replace", "conversion": "convert", "termination": "terminate",
+    "duplication": "copy", "relocation": "move", "restoration": "restore",
+}  # fmt: skip
 _SAME = {
     rf"(?<!\bi )(?<!\bto )(?:{_LYING}) (in|inside|under|within|on(?= my| the))": r"\1",
     r"(?:clogging|cluttering|hogging|filling|bloating|littering"
@@ -40,7 +46,16 @@ _SAME = {
     r"(?:with)?in (?:these|those) files": "in those",
     r"(?:each|every) one of|each and every(?: one of)?|every single(?: one of)?": "all",
     r"(?:whatever|everything|all that|what) ((?!i |you )[\w-]+) owns": r"everything owned by \1",
-    r"preceding|foregoing|aforementioned": "previous",
+    r"the (?:aforementioned|aforesaid|above-mentioned|above|said) (?:files|items|entries)": "those",
+    r"^# ?of": "number of",
+    r"^s/([\w-]+)/([\w-]+)/g?(?= in )": r"replace \1 with \2",
+    r"(?:like |about )?(?:\d|two|three|four|five|several|many) times(?: over)?(?= in |,|$)": "twice",
+    r"preceding|foregoing": "previous",
+    r"([\w.]+)->([\w.]+)": r"\1 to \2",
+    r"the latter(?= \w)": "the last",
+    r"the last couple": "the last two",
+    r"(?:which|that) (?:have|has) more (?:of|than)(?= \d+ (?:days|weeks|months|years))": "older than",
+    r"(older|newer|bigger|larger|smaller)(?= \d)": r"\1 than",
     r"over (to|into|onto)": r"\1",
     r"(?:only )?(?:as|where it is) an? (?:whole|complete|separate|entire) word(?: only)?": "whole words",
     r"(?:in|with) (?:its|the|my) (?:default |usual |associated )?(?:viewer|editor|app|application|program)": "",
@@ -50,6 +65,15 @@ _SAME = {
     r"^(?:state|indicate|specify|present|provide|furnish|disclose|enumerate|itemi[sz]e|identify)": "show",
     r"^(?:produce|prepare|establish|construct|effect) (?=an? )(an?)": r"make \1",
     r"^(?:run|do|perform|carry out|conduct) an? (\w+ (?:check|search|scan))": r"\1",
+    **{rf"^(?:{_DOING}) (?:the|an?) {noun} of": verb for noun, verb in _DEEDS.items()},
+    r"^(\S+(?: \S+){0,3}?) (?:should|shall|must|is to) (?:from now (?:on )?)?be (?:named|called)": r"rename \1 to",
+    r"^(?:displace|transport|convey|carry)": "move",
+    r"^render": "make",
+    r"2(?= \S+[./]\S*$)": "to",
+    r"from (?:each other|one another)": "",
+    r"(?<=for )the (?:expression|wording|character string|sequence)(?= \x01)": "",
+    r"all over(?! the place)": "in",
+    r"a (?:bunch|load|ton|lot) of|(?:loads|tons|lots) of": "",
     r"^(?:obtain|acquire|procure)": "get",
     r"^(\S+(?: \S+){0,3}?) (?:should|shall|must|is to) (?:receive|get|have|take"
     r"|be given) the (?:new )?name": r"rename \1 to",

@@ -49,7 +49,7 @@ _MEANT = re.compile(
     re.IGNORECASE,
 )
 _JOINT = re.compile(
-    r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|,? and (?:also )?|, ", re.IGNORECASE
+    r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|(?<!go ahead),? and (?:also )?|, ", re.IGNORECASE
 )
 _NEEDLESS = re.compile(
     r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "

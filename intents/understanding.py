@@ -14,7 +14,7 @@ ACT, ACT_ON_CHANGE = 0.6, 0.9
 LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.08
 _RECOGNISED, _MOST_OFFERED = 0.5, 3
-_SURE_ENOUGH_TO_PASS = 0.9
+_SURE_ENOUGH_TO_PASS, _UNRIVALLED = 0.9, 0.98
 _DOUBT = 0.35
 """How much a guess still counts against the others once the line's words have ruled it out."""
 
@@ -53,6 +53,9 @@ def decide(
             return questions.act_or_ask_which(text, reading, around, min(1, confidence))
     recognised = candidates[0].reading if candidates and candidates[0].share >= _RECOGNISED else None
     others = reread(recognised) if recognised and not recognised.objection else []
+    is_unrivalled = not others and any(c.reading is recognised and c.share >= _UNRIVALLED for c in whole)
+    if recognised and is_unrivalled and recognised.may_stand_alone and not recognised.unexplained:
+        return questions.act_or_ask_which(text, recognised, around, ACT_ON_CHANGE)
     for best in unfinished[:1]:
         if best.share / total >= ACT and not others:
             return questions.ask_for_slot(text, best.reading, min(1, best.share / total))

@@ -12,6 +12,7 @@ from dwim.intents.lexicon import (
     HYPOTHETICAL,
     NEGATIONS,
     QUALITIES,
+    REQUEST_VERBS,
     SELECTING,
     SOME,
     stem,
@@ -21,8 +22,8 @@ from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED
 
 # Set on the validation phrases.
-_SURE, _USUAL = 0.93, 3
-_MOST_PASSED, _LONGEST = 5, 16
+_SURE, _SURER, _USUAL = 0.93, 0.98, 3
+_MOST_PASSED, _BRIEF, _LONGEST = 5, 11, 16
 
 _NARROWING = CONDITIONS | HYPOTHETICAL | SELECTING | SOME | {"or", "every", "exception", "apart", "aside", "besides"}
 _POSTPONING = (HYPOTHETICAL - {"without"}) | word_set("when while after daily hourly weekly every")
@@ -43,6 +44,8 @@ def may_be_waived(claims: Claims, index: int) -> bool:
         )
     if not word.replace("'", "").isalpha() or word in _POSTPONING:
         return False
+    if word == "or" and not claims.is_choosing:
+        return True  # between files that are named
     if word in _NARROWING:
         return is_wording and (_is_usual(claims, index) or word in NEGATIONS) and not claims.is_choosing
     if not claims.is_choosing:
@@ -51,17 +54,34 @@ def may_be_waived(claims: Claims, index: int) -> bool:
     return is_its_own or (tags[Role.CONDITION] < 0.6 and not _may_describe(claims, index))
 
 
+def goes_without_saying(claims: Claims, index: int) -> bool:
+    """Whether a change needs no question for it: the tagger is sure, and it has no choice of files to narrow."""
+    word = claims.line.word(index)
+    is_plain = index in claims.loose and word.replace("'", "").isalpha() and word.isascii() and word not in _NARROWING
+    is_a_manner = index == 0 or word.endswith("ly") or word in REQUEST_VERBS
+    return is_plain and claims.tags[index][Role.WORDING] > _SURER and not (claims.is_choosing or is_a_manner)
+
+
 def can_be_passed(claims: Claims, indices: Collection[int]) -> bool:
     """Whether a request that only reads is answered as well without these words."""
     line = claims.line
     if len(indices) > _MOST_PASSED or len(line.tokens) > _LONGEST:
         return False
-    words = [line.word(index) for index in indices]
-    if all(index in claims.loose for index in indices) and _NARROWING.isdisjoint({*words} - {"or", "one"}):
-        is_known = [word in FUNCTION_WORDS or _is_usual(claims, i) for i, word in zip(indices, words, strict=True)]
-        if all(is_known) and not (claims.capability.selects or "words" in claims.readers):
-            return CHANGING_VERBS.isdisjoint(words) and "only" not in words
-    return all(_is_idle(claims, index) for index in indices)
+    return all(_is_idle(claims, index) for index in indices) or all(_is_its_wording(claims, i) for i in indices)
+
+
+def _is_its_wording(claims: Claims, index: int) -> bool:
+    """Whatever the tagger says: a clause made of nothing but such words asks for nothing new."""
+    word = claims.line.word(index)
+    if index not in claims.loose or word in _NARROWING - {"one"} or word in CHANGING_VERBS | {"only"}:
+        return False
+    if claims.readers & {"files", "file", "folder"}:
+        return word in FUNCTION_WORDS - _JOINING
+    return word in FUNCTION_WORDS or (_is_usual(claims, index) and len(claims.line.tokens) <= _BRIEF)
+
+
+def _is_a_question(claims: Claims) -> bool:
+    return claims.line.word(0) in FUNCTION_WORDS
 
 
 def _is_idle(claims: Claims, index: int) -> bool:
@@ -73,11 +93,13 @@ def _is_idle(claims: Claims, index: int) -> bool:
     if word.removesuffix("s") in CHANGING_VERBS and not (_is_usual(claims, index) and word in ("make", "run")):
         return False
     if not claims.capability.parameters:  # the answer is the same whatever they mean
-        return sureness > 0.7 and word not in _POSTPONING - {"if"}
+        is_a_value = index not in claims.loose or not word.isalpha()
+        return sureness > 0.7 and word not in _POSTPONING and (not is_a_value or _is_a_question(claims))
     if index not in claims.loose or not word.replace("'", "").replace("-", "").isalpha():
         return False
     if claims.is_choosing or "files" in claims.readers:
-        return sureness > _SURE and word not in _NARROWING and not _may_describe(claims, index)
+        is_a_part = word in _JOINING or stem(word) in ("content", "nam", "filenam", "path", "typ") or "'s" in word
+        return sureness > _SURE and word not in _NARROWING and not (is_a_part or _may_describe(claims, index))
     return sureness > (0.7 if word not in _NARROWING else _SURE if _is_usual(claims, index) else 1)
 
 

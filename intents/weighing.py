@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dwim.intents.detect import EVERYDAY, PROSE_TAKERS
-from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, REQUEST_VERBS, WORDLIKE_PROGRAMS, word_set
+from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, REQUEST_VERBS, WORDLIKE_PROGRAMS, unswapped, word_set
 from dwim.intents.shorthand import SHORT_FORMS
 from dwim.intents.surroundings import Surroundings
 from dwim.services.terminal import syntax
@@ -54,7 +54,7 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _WHAT_A_NAME_NAMES = word_set("service container process daemon package branch")
 _SUBCOMMANDS = REQUEST_VERBS | word_set("install login logout init new dev test help info config version")
@@ -74,7 +74,11 @@ def reads_as_a_command(text: str, around: Surroundings, speller: "Callable[[], S
         return True
     if words[0] in _KEYWORDS and re.match(r"\w+ (?:\w+ in |\[|! |true\b|read\b|test\b)", text):
         return _function_words(words[3:]) < 2
-    if re.fullmatch(r"# ?of [^#]+ in \S+|[\w.+-]+ (?:ver|verison|versoin)|s/[^/]+/[^/]*/g? in \S+", text[:_LOOKED_AT]):
+    if re.fullmatch(
+        r"# ?of [^#]+ in \S+|(?:size|sizes) (?:per|by) \w+|[ugoa]*[-+][rwx]+ (?:on|for|to) .+"
+        r"|[\w.+-]+ (?:ver|verison|versoin)|s/[^/]+/[^/]*/g? in \S+",
+        text[:_LOOKED_AT],
+    ):
         return False
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
@@ -89,11 +93,7 @@ def is_a_program(word: str, around: Surroundings) -> bool:
 
 def _plain(words: list[str]) -> list[str]:
     plain = (word.lower().replace("’", "'").rstrip(",.?!:") for word in words if _PLAIN.fullmatch(word))
-    return ["them" if word == "em" else word for word in plain]
-
-
-def _unswapped(word: str) -> list[str]:
-    return [word[:place] + word[place + 1] + word[place] + word[place + 2 :] for place in range(min(len(word), 12) - 1)]
+    return [{"em": "them", "n": "and"}.get(word, word) for word in plain]
 
 
 def _function_words(words: list[str]) -> int:
@@ -149,7 +149,7 @@ class _Line:
             or not _SUBCOMMANDS.isdisjoint(plain[:2])
         ):
             return False
-        if any(map(around.can_run, _unswapped(self.head))):
+        if any(is_a_program(word, around) for word in unswapped(self.head)):
             return False
         things = self.files or [word for word in self.arguments if re.match(r"https?://|~/|.*\.[a-z]{2,4}$", word)]
         joints = sum(word in ("in", "of", "on", "for", "to", "from", "and", "or") for word in plain)
@@ -175,6 +175,11 @@ class _Line:
         if head not in PROSE_TAKERS and not head.startswith("#"):
             if self.words[len(arguments) : len(arguments) + 2] == ["-", ">"]:
                 return False  # the shell would read "a -> b" as "empty the file b"
+            is_an_arrow = self.words[len(arguments)].endswith("-") and self.words[len(arguments) + 1 :][:1] == [">"]
+            if is_an_arrow and not self.around.can_run(head):
+                return False
+            if head == "kill" and re.fullmatch(r":\d+", second):
+                return False
             if arguments and not self.has_syntax and re.fullmatch(r"[a-z]{3,}\?|please|pls", arguments[-1]):
                 return head in _NAME_TAKERS | EVERYDAY and len(arguments) == 1
         if (head == "ip" and "".join(self.words[2:3]) in ("of", "for")) or (
@@ -194,7 +199,7 @@ class _Line:
             return False
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()
-        if (head == "ssh" and second in ("to", "into")) or (
+        if (head == "ssh" and second in ("to", "into", "pane", "panes")) or (
             head in ("mkdir", "touch") and second in ("called", "named")
         ):
             return False

@@ -13,7 +13,7 @@ from dwim.intents.imaginary import Imaginary
 from dwim.intents.learning import classifier, tagger
 from dwim.intents.learning.model import BUILT_IN, Encoded, Layers, Model, encode
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE, OUT_OF_SCOPE_FILE, Phrase, read_phrases
-from dwim.intents.lexicon import ASKING, FILLER, stem
+from dwim.intents.lexicon import ASKING, FILLER, stem, unswapped
 from dwim.intents.spelling import WORDS_FILE, Speller
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry, is_built_in
@@ -21,7 +21,7 @@ from dwim.services.models.encoder import Encoder
 
 SHIPPED = Path(__file__).with_name("layers.npz")
 _INTENTS = Path(__file__).resolve().parents[1]
-_RECIPE = 3
+_RECIPE = 4
 """Raise it when training or masking changes, so that layers in users' caches are built again."""
 _CONTRASTS = 600
 _PLUGIN_RECIPE = replace(classifier.RECIPE, epochs=25, dense_rate=0.15, rarest=1, smallest=1)
@@ -124,6 +124,12 @@ def ship(registry: Registry, encoder: Encoder) -> None:
         )
     # A slip of the finger seldom comes six times, and is in no dictionary.
     words = sorted(word for word, count in counts.items() if count >= (2 if encoder.knows(word) else 6))
+    # But a favourite one does: "emtpy" is rare beside the word that it jumbles.
+    words = [
+        w
+        for w in words
+        if encoder.knows(w) or all(counts[other] < 10 * counts[w] for other in unswapped(w) if len(w) > 3)
+    ]
     WORDS_FILE.write_text("".join(f"{word} {counts[word]}\n" for word in words))
     build_layers(registry, encoder, phrases, lambda share: None).save(SHIPPED)
 

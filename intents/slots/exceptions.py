@@ -28,6 +28,8 @@ def find(line: Line) -> None:
         narrows = line.word(0) in _OPENERS and bool(line.around.focus.rows)
         if found.match[0] in ("keep", "leave", "spare") and not any(mention.end <= start for mention in line.mentions):
             continue
+        if found.match[0].startswith("keep") and line.word(len(line.tokens) - 1) in ("open", "locked", "busy"):
+            continue
         if line.word(start - 1) in ("i", "we") and "keep" not in found.match[0]:  # "I don't need it"
             continue
         if (start == 0 and not narrows) or line.free[start] == CLAIMED or line.word(index) in ("only", "just"):

@@ -28,6 +28,8 @@ def find(line: Line) -> None:
         for found in line.scan(pattern):
             if parameter == "names" and {"files", "folders", "directories", "ones"} & {*line.free}:
                 continue  # there it says which
+            if found.match[0] in ("too", "as well") and {"hidden", "dotfiles", "subfolders"} & {*line.free}:
+                continue
             found.claim("idle", parameter, "" if parameter == "always" else found.match[0], soft=parameter == "always")
     if {"private", "lock"} & {*line.free}:
         for found in line.scan(

@@ -179,6 +179,8 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return _SIGNS[word]
     if word in ("n", "'n'", "&", "+") and before and re.match(r"[\w~.]", rest) and (word != "+" or rest[0].isalpha()):
         return "and" if before not in ("top", "last", "first", "the", "letter", "with", "to") else word
+    if word == "dl" and not before:
+        return "download"
     if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):
         return "first"
     return SHORT_FORMS.get(word, word)

@@ -118,6 +118,8 @@ def _extensions(line: Line) -> None:
     lone = _LONE_EXTENSIONS.replace(" ", "|")
     for pattern in (
         rf"(?!(?:{_NOT_EXTENSIONS}|temp) )(?P<x>{_EXTENSIONS})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} )+?files))",
+        r"(?P<x>py|js|ts|md|css|html|php|sql|rb|rs)(?= (?:loc|lines|line count)(?!\S))",
+        r"(?<=the )(?P<x>map|bin|raw|key|gem|dump|out) files",
         rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy)s",
         r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",
     ):

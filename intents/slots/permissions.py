@@ -24,6 +24,11 @@ _ABLE = r"(?P<what>readable|write?able|executable)"
 
 def find(line: Line) -> None:
     for found in line.scan(
+        r"(?<!to )(?<!^chmod )(?<!top )(?<!first )(?<!last )(?P<x>777|666|755|775|664"
+        r"|644)(?= (?:files|dirs|folders)(?!\S))"
+    ):
+        found.claim("mode", int(found["x"], 8))
+    for found in line.scan(
         r"(?:^|(?<=the )|(?<=all )|(?<=any )|(?<=find )|(?<=list )"
         r"|(?<=show ))(?!(?:the|all|any|not|i|world|group)\b)(?P<x>[a-z][\w-]*)[ -]owned(?! by)(?= \w)"
     ):

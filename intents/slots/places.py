@@ -76,7 +76,12 @@ def find_marked(line: Line) -> None:
     for pattern, path in named:
         for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
             place = Place(path or around.project(), found["x"], folder=True)
-            _claim(found, place, soft=path in (None, around.cwd), default="in" if "here" in found["x"] else "")
+            _claim(
+                found,
+                place,
+                soft=path in (None, around.cwd) or _is_the_machine(found),
+                default="in" if "here" in found["x"] else "",
+            )
     for found in line.scan(
         r"(?:(?P<in>in|on|across) (?:the |this |my |your )?|(?<=search )the )(?P<x>(?:file ?)?system)"
     ):
@@ -110,6 +115,11 @@ def find_marked(line: Line) -> None:
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
         elif found["in"] and token.word not in _ORDINARY and around.folders_called(token.text):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
+
+
+def _is_the_machine(found: Found) -> bool:
+    """With no preposition it need not be a place: "restart the whole machine"."""
+    return found.match[0] == found["x"] and found["x"].endswith((" machine", " computer", " system"))
 
 
 def _find_apposed(line: Line) -> None:
@@ -151,6 +161,10 @@ def find_bare(line: Line) -> None:
         elif token.word not in _NEVER_BARE_NAMES and not adjective and line.word(end - 2) != "how":
             ordinary = token.word in COMMON_WORDS and (
                 line.word(end - 2) in _BEFORE_A_VERB or _begins_object(line, end)
+            )
+            ordinary &= line.word(end) not in ("vs", "versus") and (line.word(end), line.word(end + 1)) != (
+                "the",
+                "same",
             )
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):

@@ -10,7 +10,7 @@ from typing import Any
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.conditions import NUMBER, number_of
-from dwim.intents.slots.line import Line
+from dwim.intents.slots.line import Line, Mention
 from dwim.services.files.selector import Selector
 
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
@@ -21,10 +21,12 @@ _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
     r"|executable|from|as|match|differ|the|an?|\w+able)(?!\S))"
 )
+_ABOUT_A_FILE = frozenset("size info details permissions perms owner checksum hash contents head tail".split())
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
 _NARROWING = re.compile(
-    r"(?:(?:now|ok|and|but|show|me) )*(?:only|just|filter|narrow|keep|limit|restrict|leave out|exclude|hide"
+    r"(?:(?:now|ok|and|but|show|me|the|same|that|list|again) )*(?:only|just|filter|narrow|keep"
+    r"|limit|restrict|leave out|exclude|hide"
     r"|without|minus)\b"
 )
 
@@ -72,17 +74,25 @@ def find(line: Line) -> None:
 def _bare_positions(line: Line) -> None:
     """After a list, "trash 2 and 4" picks from it, and "these five files" are all of it."""
     rows = len(line.around.focus.rows)
+    if (
+        len(line.tokens) == 2
+        and line.word(0) in ("delete", "trash", "bin", "open")
+        and line.free[1] in ("first", "last")
+    ):
+        line.claim(Mention("position", (1 if line.word(1) == "first" else -1,), 1, 2, "the second one", soft=True))
     for found in line.scan(rf"(?<!the )(?P<x>{ORDINAL}(?: (?:,|and) {ORDINAL})*)(?=$| (?:to|into|as)(?!\S))"):
         if found.span()[0] in (1, 2) and found["x"][0].isdigit():
             found.claim(
                 "position", tuple(map(ordinal_of, re.findall(ORDINAL, found["x"]))), "the second one", soft=True
             )
     for found in line.scan(
-        r"(?P<n>\d\d?(?:(?: , and| ,| and)? \d\d?)*|\d\d?(?:,\d\d?)+|\d\d?-\d\d?)(?=$| (?:to|into|as|pls|please)(?!\S))"
+        r"(?P<n>\d\d?(?:(?: , and| ,| and| vs| with)? \d\d?)*|\d\d?(?:,\d\d?)+|\d\d?-\d\d?)(?=$"
+        r"| (?:to|into|as|pls|please)(?!\S))"
     ):
         numbers = [int(digits) for digits in re.findall(r"\d+", found["n"])]
         numbers = list(range(numbers[0], numbers[1] + 1)) if "-" in found["n"] else numbers
         is_the_object = found.span()[0] == 1 and line.word(0) in REQUEST_VERBS | {"concat", "bin", "cat", "diff", "rm"}
+        is_the_object |= found.span()[0] == 2 and line.word(0) in _ABOUT_A_FILE and line.word(1) in ("of", "on", "for")
         if (
             is_the_object
             and numbers

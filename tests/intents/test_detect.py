@@ -10,6 +10,7 @@ docker compose up ¦ kubectl get pods ¦ npm i ¦ ip a ¦ yes ¦ rm notes.txt ¦
 for f in *.txt; do echo $f; done ¦ (cd src && ls) ¦ grep the notes.txt ¦ time make ¦ sudo apt install ripgrep ¦ go build
 cargo add serde ¦ terraform plan ¦ sort notes.txt ¦ tree ¦ man find ¦ touch a b c ¦ # a comment ¦ git add all ¦ cal 2 1900
 python manage.py runserver ¦ history ¦ ls | wc -l ¦ export A=1 ¦ /tmp ¦ unzip backup.zip ¦ head notes.txt ¦ code . ¦ exit
+nmcli device wifi list ¦ zorp list users ¦ zorp deploy ¦ dokcer container logs ¦ zorp logs --tail 20 ¦ echo a->b ¦ ssh db uptime
 """.replace("\n", "¦")
 ENGLISH = """
 find the big files ¦ make a folder called old ¦ who is on port 80 ¦ what's in here ¦ don't delete that ¦ find duplicates
@@ -17,6 +18,7 @@ kill firefox ¦ which process uses port 80 ¦ free memory ¦ top processes ¦ zi
 rename notes.txt to todo.txt ¦ mv notes.txt to src ¦ cat the readme ¦ delete notes.txt ¦ undo ¦ last 5 commits ¦ 💰 ⚙
 Find all files. ¦ 5 biggest files ¦ delte old logs ¦ find files > 10mb ¦ sleep for 10 seconds ¦ make notes.txt executable
 pdfs from last month ¦ muéstrame los archivos ¦ git what changed today ¦ time since the last boot ¦ find report.pdf
+gunicorn procs ¦ engines key in notes.txt ¦ csv->json notes.txt ¦ files >500M under src ¦ gzip em all ¦ +x on notes.txt ¦ node ver
 """.replace("\n", "¦")
 
 

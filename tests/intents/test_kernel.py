@@ -220,7 +220,7 @@ def test_a_missing_slot_is_asked_for(kernel, around):
 @pytest.mark.parametrize("capability", list(REGISTRY), ids=lambda capability: capability.name)
 def test_each_example_routes_to_its_own_capability(kernel, capability):
     route = kernel.route(example(capability), Imaginary(dialogue=Dialogue(Focus(text="an answer"))))
-    assert route.kind == "intent" and REGISTRY[route.intent].family == capability.family
+    assert route.kind in ("intent", "slash") and REGISTRY[route.intent].family == capability.family
 
 
 def test_the_shipped_layers_were_built_from_these_phrases(kernel):

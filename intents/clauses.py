@@ -18,6 +18,7 @@ _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
     rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
     r"|\S+\.\w+'s (?:\w+ing|an?|so|too|way|huge|massive|full|been|got)\b"
+    r"|(?!let|that|it|what)\w+'s (?:tomorrow|today|tonight|due|in \w+ min|at \d)"
     r"|(?:my|the|our) \w+'s (?:\w+ing|an?|so|too|full|been)\b|(?:no idea|not sure)\b)"
 )
 _WISH = re.compile(
@@ -28,7 +29,8 @@ _WHY = (
     rf"(?:because|cause|'cause|cuz|coz|bc)\b|since (?:{_PRONOUN}\b(?! (?:last|\w+ed)\b)|that's|{_DETERMINER} "
     rf"(?!last |first |start |beginning )(?:\S+ ){{1,3}}?(?:{_FINITE}|\w+ed|\w+s) \w)|as (?:i|we|it|that|they)'\w"
     rf"|so that\b|so (?:{_PRONOUN}\b|{_DETERMINER} (?:\S+ ){{1,3}}?(?:can|will|{_FINITE})\b)"
-    r"|before (?:i|we) (?:forget|break|mess|lose|screw)|otherwise\b"
+    r"|before (?:i|we) (?!\w+ed\b|(?:left|went|got|made|was|were|had|did|took|came|ran|wrote|began|last"
+    r"|sent|bought|'\w+)\b)\w|otherwise\b"
 )
 _REASON = re.compile(rf"(?:i ask )?(?:{_WHY})|since |(?:could|can|would|will) you do (?:that|it|this)\b")
 _BREAK = re.compile(

@@ -5,7 +5,8 @@ import re
 from dwim.intents.lexicon import REQUEST_VERBS, word_set
 
 _EXCLAMATION = (
-    r"a+h+|o+h+|o{2,}h|u+h+|u+m+|e+h+|h+m+|ugh+|a+rgh+|aha|ha(?:ha)*|hey|hi|hello|yo|ok(?:ay)?|alright|welp|w?h?oops"
+    r"a+h+|o+h+|o{2,}h|u+h+|u+m+|e+h+|h+m+|ugh+|a+rgh+|aha|ha(?:ha)*|hey|hi|hello|yo"
+    r"|(?:ok(?:ay)?|alright)(?! to )|welp|w?h?oops"
     r"|yikes|yay|wow|phew|whew|woohoo|omg|lol|dang|darn|geez|jeez|gosh|meh|btw|anyways?|actually|honestly|yeah|yep|nvm"
 )
 _SET_OFF_BY_A_COMMA = (

@@ -14,9 +14,10 @@ _IDLE = (
     r"|though|lol|lmao|haha|omg|ugh|argh|tbh|imo|fyi|btw|asap|thx|thanks|thank you|cheers|yeah|dude|mate|bro"
     r"|real quick|real fast|right (?:now|away)|at once|straight away|without (?:further )?delay|for me|for us"
     r"|on my behalf|as well|of course|by (?:any )?chance|in fact|i (?:think|guess|reckon|believe|suppose|swear)"
-    r"|at your (?:earliest )?convenience|if (?:it is|it's) (?:no|not too much) trouble|if (?:need be|necessary)"
+    r"|at your (?:earliest )?convenience|if (?:it is|it's) (?:no|not too much) trouble"
     r"|(?<=the )very|(?<=a )(?:proper|nice|neat|quick|little|brief|handy)(?= \w)|the (?:heck|hell)|damn|bloody|freaking"
-    r"|(?:that )?(?:happens?|happened) to be|in question|in (?:its|their) entirety|again(?=\?$)|looking like"
+    r"|(?:that )?(?:happens?|happened) to be|in question|one after (?:another|the other)|no matter what$"
+    r"|(?<=the )specified(?= \w+ [~./])|in (?:its|their) entirety|again(?=\?$)|looking like"
 )
 _LYING = (
     r"(?:tucked|stashed|squirrel+ed|hidden|filed) away|(?:lying|laying|sitting|floating|hanging|kicking|knocking)"

@@ -50,6 +50,7 @@ class Speller:
         # Swapped letters first; a short word with another letter in it is more often a different word.
         for candidate, _, _ in sorted(matches, key=lambda match: (match[1], sorted(match[0]) != sorted(word))):
             tense = word.endswith(("ed", "ing")) and not candidate.endswith(("ed", "ing"))
+            tense |= candidate == f"{word}ed"
             other_kind = candidate in nouns.EXTENSIONS and len(word) > len(candidate)  # jsonl is no slip for json
             if not (tense or other_kind) and (
                 len(word) > 4 or len(candidate) > len(word) or sorted(candidate) == sorted(word)

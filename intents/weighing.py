@@ -54,8 +54,15 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty-?\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
+_NO_SUCH_USE = re.compile(
+    r"(?:nginx|redis|postgres|mysql|ssh) (?:logs|errors|processes)"
+    r"|set (?:owner|group|mode|permissions|perms) \S+ (?:on|for|of) \S+"
+    r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
+    r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list"
+)
+"""A program's name, and then what that program never takes."""
 _WHAT_A_NAME_NAMES = word_set("service container process daemon package branch")
 _SUBCOMMANDS = REQUEST_VERBS | word_set("install login logout init new dev test help info config version")
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
@@ -154,7 +161,11 @@ class _Line:
         things = self.files or [word for word in self.arguments if re.match(r"https?://|~/|.*\.[a-z]{2,4}$", word)]
         joints = sum(word in ("in", "of", "on", "for", "to", "from", "and", "or") for word in plain)
         has_commas = any(word.endswith(",") for word in self.arguments[:-1])
-        if any(word in SHORT_FORMS and len(word) > 3 for word in plain):
+        if any(word in SHORT_FORMS and len(word) > 3 for word in plain) or plain in (
+            ["processes"],
+            ["errors"],
+            ["logs"],
+        ):
             return True
         return len(self.arguments) > 1 and len(self.nouns) + bool(things) + joints + has_commas > 1
 
@@ -195,7 +206,11 @@ class _Line:
             return False
         if re.fullmatch(r"ssh \S+(?:,| and| then|, then) (?:run|do) .+|rm branch \S+", " ".join(self.words)):
             return bool(self.around.entry(self.around.cwd, second))
+        if _NO_SUCH_USE.fullmatch(" ".join(self.words)) and not self.around.entry(self.around.cwd, second):
+            return False
         if head == "base64" and second in ("encode", "decode"):
+            return False
+        if re.fullmatch(r"\*\.\w+ [0-7]{3}", " ".join(self.words)):
             return False
         if not _PLAIN.fullmatch(head):
             return self._starts_with_no_word()

@@ -19,7 +19,7 @@ _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|fold
 _OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
 _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
-    r"|executable|from|as|match|differ|the|an?|\w+able)(?!\S))"
+    r"|executable|from|as|match|differ|under|the|an?|\w+able)(?!\S))"
 )
 _ABOUT_A_FILE = frozenset("size info details permissions perms owner checksum hash contents head tail".split())
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")

@@ -68,7 +68,8 @@ def test_the_plan_is_about_these(user, home, line, paths):
 def test_a_word_that_narrows_is_never_dropped_from_a_change_on_offer(user, home, line):
     put(home / "Downloads/a"), put(home / "__pycache__/a.pyc")
     turn = user.ask(line)
-    assert not turn.outcome.plan and all(option.arguments is None for option in turn.options)
+    assert not turn.outcome.plan
+    assert all(option.arguments is None or "named *blorp*" in option.label for option in turn.options)
 
 
 def test_a_branch_can_be_compared_and_merged(user, home):

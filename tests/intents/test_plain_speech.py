@@ -70,6 +70,8 @@ def test_a_word_beside_free_text_may_be_part_of_it():
         ("i'm done with the spike/x branch, delete it", "git delete branch · spike/x"),
         ("trash 2 and 4", "trash · ~/Downloads/b.txt, ~/Downloads/d.json"),
         ("compare 1 vs 2", "compare · ~/Downloads/a.pdf, ~/Downloads/b.txt"),
+        ("gzip data.csv before i send it on", "compress · data.csv · format gz"),
+        ("uncompress backup.zip", "extract · backup.zip"),
         ("del last", "trash · ~/Downloads/e.log"),
         ("960/16", "calculate · 960/16"),
         ("blame main.py 30-60", "git blame · main.py · lines 30 to 60"),
@@ -126,7 +128,11 @@ def test_a_doubtful_change_is_one_key_away(route, line, label):
         "have the logs been deleted", "delete notes.txt, just kidding", "delete notes.txt, no wait don't",
         "notes.txt should not be deleted", "notes.txt must be deleted if the build passes", "delete 2 and 9",
         "the logs should be deleted tomorrow", "you may not delete notes.txt", "delete the really big files",
-        "delete the logs, nothing from today", "restart nginx, but not now", "organize the blorp folder by type",
+        "delete the logs, nothing from today", "restart nginx, but not now",
+        "Yesterday I have moved data.csv to docs", "data.csv has been copied to docs", "thanks for moving data.csv to docs",
+        "ok to empty the trash?", "I'll move the pdfs to docs", "bob wants to extract backup.zip", "delete notes.txt at 5pm",
+        "move the pdfs to docs on friday", "if it's broken, delete notes.txt", "kill firefox if necessary",
+ "delete the logs from before i left", "organize the blorp folder by type",
     ],
 )  # fmt: skip
 def test_restraint_outlasts_rewording(route, line):

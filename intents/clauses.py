@@ -1,6 +1,7 @@
 """Finds the request in a line that also gives a reason or makes a remark: "it's huge, so gzip it"."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from dwim.intents.courtesy import INTERJECTION, without_courtesy
@@ -67,6 +68,7 @@ class _Clause(NamedTuple):
     """What follows it."""
 
 
+@lru_cache(maxsize=4)  # the openings and the asides both ask
 def frame(text: str) -> Framed:
     text = without_courtesy(text)
     masked = QUOTES.sub(lambda quote: "_" * len(quote[0]), text).replace("’", "'")

@@ -1,6 +1,7 @@
 """The words with which people lead up to a request: "oh great, could you please …". They ask for nothing."""
 
 import re
+from functools import lru_cache
 
 from dwim.intents.lexicon import REQUEST_VERBS, word_set
 
@@ -56,6 +57,7 @@ _ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - 
 """The verbs that are a request without what leads up to them."""
 
 
+@lru_cache(maxsize=8)
 def without_courtesy(text: str) -> str:
     while True:
         lead = _ALWAYS.match(text) or _BEFORE_A_VERB.match(text)

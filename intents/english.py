@@ -108,7 +108,8 @@ class English:
     def understand(self, text: str, around: Surroundings) -> Route:
         """One request: as it stands, or else in plainer words."""
         first, request = self._understand(text, around), without_courtesy(text)
-        if first.kind == "intent" or (plain := plainer(request)).rstrip(".?!") in ("", request.rstrip(".?!")):
+        is_settled = first.kind == "intent" or (first.kind == "agent" and not first.options)
+        if is_settled or (plain := plainer(request)).rstrip(".?!") in ("", request.rstrip(".?!")):
             return first
         second = replace(self._understand(plain, around), text=text)
         if second.kind != "intent":

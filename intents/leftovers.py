@@ -134,6 +134,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
 
 def _is_about_names(claims: Claims, index: int) -> bool:
     word, before = claims.line.word(index), claims.line.word(index - 1)
+    if (word, claims.line.word(index + 1)) == ("name", "is") or (word == "filenames" and "words" in claims.readers):
+        return "name" not in claims.readers
     return (
         word.removesuffix("s") in ("name", "path", "pathname", "filename")
         and before in ("their", "its", "whose")
@@ -161,6 +163,8 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
         return "names" not in claims.readers  # it names one that was not found
     if not claims.readers & {"files", "file"}:
         return claims.changes and word in ("every", "each") and seen < 2 * _USUAL
+    if not claims.capability.careful and _asks_for_more(claims, index, seen):
+        return True
     before = next((other for other in map(line.word, range(index - 1, -1, -1)) if other not in _DETERMINERS), "")
     if not seen and before in ("in", "from", "by", "at", "on", "for") and "," not in line.free[:index]:
         return claims.changes or claims.tags[index][Role.WORDING] < 0.99
@@ -184,6 +188,16 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
         return word in ("old", "unused", "other") or seen < 2
     # Where the files need not be named, a usual word says what is done to them: "the duplicate photos".
     return seen < 10 or any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
+
+
+def _asks_for_more(claims: Claims, index: int, seen: int) -> bool:
+    """As in "the mimetype of x", "ls's output for x" and "sort and compare x and y"."""
+    line, word, following = claims.line, claims.line.word(index), claims.line.mention_at(index + 1)
+    if index == 0:
+        joined = any(line.word(at) == "and" and line.word(at + 1) in REQUEST_VERBS for at in (1, 2))
+        return joined and word in CHANGING_VERBS | {"sort"} and seen < 2 * _USUAL
+    is_a_property = following is not None and following.marker == "of" and claims.tags[index][Role.WORDING] < 0.999
+    return not seen and word not in FUNCTION_WORDS and (is_a_property or word.endswith("'s"))
 
 
 def _is_an_adjective(claims: Claims, index: int) -> bool:

@@ -161,7 +161,7 @@ def unswapped(word: str) -> list[str]:
 
 CHARACTERS = {
     "space": " ", "whitespace": " ", "blank": " ", "underscore": "_", "dash": "-", "dashe": "-", "hyphen": "-",
-    "comma": ",", "dot": ".", "period": ".", "tilde": "~", "nothing": "",
+    "comma": ",", "dot": ".", "period": ".", "tilde": "~", "colon": ":", "semicolon": ";", "nothing": "",
 }  # fmt: skip
 """By their names, less a final s."""
 

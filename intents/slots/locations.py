@@ -18,7 +18,9 @@ _BRIEF, _SELDOM = 9, 6
 _MISPLACED = 0.2
 _NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git"}
 _FILE_LIKE = re.compile(r"[A-Z]{5,}|[A-Z][a-z]+file|[a-z]+(?:_[a-z0-9]+)+")
-_NOT_PLACES = frozenset("trash bin clipboard usb cloud drive server phone printer email github somewhere".split())
+_NOT_PLACES = frozenset(
+    "trash bin clipboard usb cloud drive server phone printer email github somewhere temporary".split()
+)
 """Unless there is such a folder, these mean something other than a new one."""
 
 

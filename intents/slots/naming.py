@@ -116,7 +116,7 @@ def _names(line: Line) -> None:
                 for token in values
             )
             found.claim("unclear" if unclear else "names", (*names, *stems), "matching name")
-    for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur)|$)"):
+    for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur|\x00)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
         rf"(?:named|called|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)"

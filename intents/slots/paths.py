@@ -89,6 +89,10 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
     if place.pattern:
         if any(character in str(place.path.parent) for character in "*?"):
             return False
+        beside = (claims.line.mention_at(index) for index in (mention.start - 2, mention.end + 1))
+        if bare and re.fullmatch(r"\*\.\w+", place.text) and any(m and m.kind == "kind" for m in beside):
+            fields["kinds"] += (place.text[1:],)  # "in the *.php and *.html files" are files of either kind
+            return True
         fields["names"] += (place.path.name,)
         fields["where"] += () if bare else (place.path.parent,)
     elif (

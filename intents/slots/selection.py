@@ -41,7 +41,10 @@ def read_selector(claims: Claims) -> Selector | None:
         selector = replace(selector, where=(place,))
     if selector.where and not says_all and _is_its_object(claims, selector, mentions):
         selector = replace(selector, paths=selector.where, where=())
-    if "words" in claims.readers and selector.type == "folder" and not claims.changes:  # a folder holds no text
+    has_folders = selector.type == "folder" or any(
+        "/" in claims.line.word(m.start) for m in mentions if m.kind == "type"
+    )
+    if "words" in claims.readers and has_folders and not claims.changes:  # a folder holds no text
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
     if selector.type == "folder" and selector.kinds and all(kind.startswith(".") for kind in selector.kinds):
         selector = replace(selector, kinds=(), names=selector.names + tuple(f"*{kind}" for kind in selector.kinds))
@@ -200,6 +203,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             return False
         case "content" if "name" in (claims.line.word(i).removesuffix("s") for i in claims.loose if i > mention.start):
             return False  # "containing x … in their names"
+        case "content" if claims.words(mention)[0] == "says" and claims.around.entry(claims.around.cwd, value):
+            return False  # "bob says notes.txt can go"
         case "names":
             fields["names"] += value
         case "named":
@@ -291,7 +296,7 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
     line = claims.line
     sure = 0.7 if claims.changes else 0.4
     spans = [span for span in claims.spans(Role.VALUE, sure) if set(range(*span)) <= set(claims.loose)]
-    if len(spans) != 1 or selector.names or selector.paths:
+    if len(spans) != 1 or selector.names or selector.paths or ("words" in claims.readers and selector.exclude):
         return selector
     ((start, end),) = spans
     words = [line.word(index) for index in range(start, end)]

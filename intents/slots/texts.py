@@ -132,7 +132,11 @@ def read_name(claims: Claims) -> str | None:
     if claims.line.text.lower().rstrip(".").endswith(" to the current user"):
         claims.take_tokens(len(claims.line.tokens) - 3, len(claims.line.tokens))
         return "me"
-    return read_text(claims, Role.TARGET)
+    chosen_by = [m for m in claims.of("kind")[1:] if claims.words(m)[0] == "with" and len(claims.words(m)) > 2]
+    name = read_text(claims, Role.TARGET)
+    if any(m not in claims.mentions for m in chosen_by) and claims.line.word(0) == "add":
+        claims.sureness = 0  # in "add .a to the files with the .b extension", .b says which
+    return name
 
 
 def read_names(claims: Claims) -> tuple[str, ...] | None:

@@ -10,7 +10,7 @@ docker compose up ¦ kubectl get pods ¦ npm i ¦ ip a ¦ yes ¦ rm notes.txt ¦
 for f in *.txt; do echo $f; done ¦ (cd src && ls) ¦ grep the notes.txt ¦ time make ¦ sudo apt install ripgrep ¦ go build
 cargo add serde ¦ terraform plan ¦ sort notes.txt ¦ tree ¦ man find ¦ touch a b c ¦ # a comment ¦ git add all ¦ cal 2 1900
 python manage.py runserver ¦ history ¦ ls | wc -l ¦ export A=1 ¦ /tmp ¦ unzip backup.zip ¦ head notes.txt ¦ code . ¦ exit
-nmcli device wifi list ¦ zorp list users ¦ zorp deploy ¦ dokcer container logs ¦ zorp logs --tail 20 ¦ echo a->b ¦ ssh db uptime
+nmcli device wifi list ¦ zorp list users ¦ zorp deploy ¦ dokcer logs ¦ zorp logs --tail 20 ¦ echo a->b ¦ ssh db uptime
 """.replace("\n", "¦")
 ENGLISH = """
 find the big files ¦ make a folder called old ¦ who is on port 80 ¦ what's in here ¦ don't delete that ¦ find duplicates

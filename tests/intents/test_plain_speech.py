@@ -71,7 +71,8 @@ def test_a_word_beside_free_text_may_be_part_of_it():
         ("trash 2 and 4", "trash · ~/Downloads/b.txt, ~/Downloads/d.json"),
         ("compare 1 vs 2", "compare · ~/Downloads/a.pdf, ~/Downloads/b.txt"),
         ("gzip data.csv before i send it on", "compress · data.csv · format gz"),
-        ("uncompress backup.zip", "extract · backup.zip"),
+        ("uncompress the file backup.zip", "extract · backup.zip"),
+        ("replace a1 with b2 in the *.php and *.html files", 'replace · old "a1" · new b2 · .php or .html files'),
         ("del last", "trash · ~/Downloads/e.log"),
         ("960/16", "calculate · 960/16"),
         ("blame main.py 30-60", "git blame · main.py · lines 30 to 60"),
@@ -132,6 +133,7 @@ def test_a_doubtful_change_is_one_key_away(route, line, label):
         "Yesterday I have moved data.csv to docs", "data.csv has been copied to docs", "thanks for moving data.csv to docs",
         "ok to empty the trash?", "I'll move the pdfs to docs", "bob wants to extract backup.zip", "delete notes.txt at 5pm",
         "move the pdfs to docs on friday", "if it's broken, delete notes.txt", "kill firefox if necessary",
+        "my TA says notes.txt has to go in docs, move it there",
  "delete the logs from before i left", "organize the blorp folder by type",
     ],
 )  # fmt: skip

@@ -71,8 +71,9 @@ def of_command(findings: Findings, capability: str, contained: bool = False) -> 
         previewed = bool(part.change) and changes_plainly(part.words)
         known = (previewed, contained, part.folders, part.is_spelt_out)
         yield Act("command", capability, "", "", None, part.words, part.change, False, *known)
+    folders: dict[str, str] = {}
     for touch in dict.fromkeys(findings.touches):
-        real, is_changed = _resolved(touch.path), touch.use in ("write", "any")
+        real, is_changed = _resolved_beside(touch.path, folders), touch.use in ("write", "any")
         typed, whole = os.path.normpath(touch.path), touch.use in ("tree", "any")
         yield Act("path", capability, real, typed, touch.use, touch.by or None, "", whole, is_changed, contained)
     yield from (Act("host", capability, host, command=by or None) for host, by in findings.hosts)
@@ -166,6 +167,17 @@ def _paths_in(value: object) -> Iterator[Path]:
         yield from _paths_in([getattr(value, field.name) for field in fields(value) if field.name != "exclude"])
     elif isinstance(value, Iterable) and not isinstance(value, str | bytes):
         yield from (path for each in value for path in _paths_in(each))
+
+
+def _resolved_beside(path: str, folders: dict[str, str]) -> str:
+    """A line's paths mostly share a folder, which is resolved once."""
+    folder, _, name = path.rpartition("/")
+    if name in ("", ".", "..") or not folder or path.startswith(("/dev/", "/proc/")) or os.path.islink(path):
+        return _resolved(path)
+    if folder not in folders:
+        folders[folder] = _resolved(folder).rstrip("/")
+    real = f"{folders[folder]}/{name}"
+    return _resolved(real) if folders[folder] != folder and os.path.islink(real) else real
 
 
 def _resolved(path: str) -> str:

@@ -1,6 +1,7 @@
 """Decides: the strictest of the rules that match an act, or else the default; and then the strictest of all acts."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -76,6 +77,14 @@ class Rulebook:
             ]
         return near
 
+    def names_path(self, path: str) -> bool:
+        """Whether any rule does, in one match."""
+        return self._any_path.match(path) is not None
+
+    @cached_property
+    def _any_path(self) -> re.Pattern[str]:
+        return patterns.any_of(self.path(each) for rule in self.policy.rules for each in rule.path)
+
     def is_secret(self, path: str) -> bool:
         return is_secret_by_name(path) and not any(self.path(each).covers(path) for each in self.policy.not_secret)
 
@@ -105,7 +114,12 @@ class Judge:
         )
 
     def ruling(self, act: Act) -> Decision:
-        near = (*self.book.rules_near(self.principal, act), *self.granted)
+        near: Sequence[Rule] = self.book.rules_near(self.principal, act)
+        is_named = not act.use or self.book.names_path(act.subject) or self.book.names_path(act.typed)
+        near = (
+            *(rule for rule in near if is_named or (act.whole and act.kind == "effect") or not rule.path),
+            *self.granted,
+        )
         found = [self._by_rule(rule, act) for rule in near if self.matches(rule, act)]
         if self.principal != USER and (wall := self._wall(act)):
             found.append(wall)

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -99,13 +99,17 @@ class PathPattern:
             self.stems, names = tuple({stem, os.path.realpath(stem)}), names[plain:]
         self.is_plain = bool(self.stems and not names)
         start = "|".join(re.escape(stem.rstrip("/")) for stem in self.stems) if self.stems else ".*"
-        self._regex = re.compile(f"(?s)(?:{start}){''.join(map(_regex_of, names))}(?:/|$)")
+        self.regex = re.compile(f"(?:{start}){''.join(map(_regex_of, names))}(?:/|$)", re.DOTALL)
 
     def covers(self, path: str) -> bool:
-        return self._regex.match(path) is not None
+        return self.regex.match(path) is not None
 
     def reaches_into(self, folder: str) -> bool:
         return any(is_within(stem, folder) for stem in self.stems)
+
+
+def any_of(patterns: Iterable[PathPattern]) -> re.Pattern[str]:
+    return re.compile("|".join(each.regex.pattern for each in patterns) or "(?!)", re.DOTALL)
 
 
 def escaped(path: str) -> str:

@@ -51,7 +51,8 @@ _WISHING = word_set("want need needs like love wish require should shall must ou
 _ORDERING = (REQUEST_VERBS | _DOING | _WISHING | {"drop", "gimme"}) - {"back", "trash", "backup", "archive", "stash"}
 _NOT_NOW = re.compile(
     _OPENING + r"(?:(?:i|we)(?:'ll|'m going to|'m gonna| am going to) (?!need|have|take|want|be )|some ?day\b"
-    r"|i (?:meant|tried|forgot) to\b|\S+ wants to (?!be )|(?:if|once|unless|as soon as) [^,\0]+ , )"
+    r"|i (?:meant|tried|forgot) to\b|\S+ wants to (?!be )|(?:if|once|unless|as soon as) [^,\0]+ , "
+    r"|(?:should|were|had) (?!(?:i|we|you)\b)[^,]+ , )"
 )
 _HOLDING = (CONDITIONS - NEGATIONS) | word_set("yet now wait mind sure really actually do want only ones those")
 _HARMLESS_NEGATION = re.compile(

@@ -45,7 +45,8 @@ _ONLY_SHOWN = re.compile(
 )
 _MEANT = re.compile(
     r"(?:(?:no+|nope|sorry|oops|wait|actually)[,.!]* )*(?:what )?i (?:really )?mean[t]?(?: was)?"
-    r"(?: to)?[,:]? (?P<meant>.+)",
+    r"(?: to)?[,:]? "
+    r"(?P<meant>(?!.*\b(?:but|then) (?:i |we )?(?:forgot|never|did(?:n'?t| not)|could(?:n'?t| not))\b).+)",
     re.IGNORECASE,
 )
 _JOINT = re.compile(

@@ -67,10 +67,10 @@ def without_root_powers():
 
 
 def run_dwim(home, *arguments, cwd=None, program=DWIM, env=None, **options):
-    options.setdefault("input", "")
+    options = {"input": "", "timeout": 120} | options
     command = [program, *arguments]
     env = env or environment(home)
-    done = subprocess.run(command, cwd=cwd or home, env=env, capture_output=True, text=True, timeout=120, **options)
+    done = subprocess.run(command, cwd=cwd or home, env=env, capture_output=True, text=True, **options)
     assert "Traceback" not in done.stderr
     return done
 

@@ -134,7 +134,8 @@ def test_a_doubtful_change_is_one_key_away(route, line, label):
         "ok to empty the trash?", "I'll move the pdfs to docs", "bob wants to extract backup.zip", "delete notes.txt at 5pm",
         "move the pdfs to docs on friday", "if it's broken, delete notes.txt", "kill firefox if necessary",
         "my TA says notes.txt has to go in docs, move it there",
- "delete the logs from before i left", "organize the blorp folder by type",
+        "I meant to copy notes.txt to old but forgot", "Should the build fail, rename notes.txt to b.txt",
+        "delete the logs from before i left", "organize the blorp folder by type",
     ],
 )  # fmt: skip
 def test_restraint_outlasts_rewording(route, line):

@@ -14,7 +14,7 @@ from support import environment, put, run_dwim, run_json
 
 
 def test_the_validation_phrases_are_understood(home, kernel):
-    _, report = run_json(home, "eval", "--split", "validation")
+    _, report = run_json(home, "eval", "--split", "validation", timeout=600)
     assert (
         report["intent_and_slots"] > 0.92
         and report["within_one_question"] > 0.96

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from scenes import GIT
 
+from dwim.services.effects import journal
 from dwim.services.gate import approvals
 from support import DWIM, environment, git, picture, put, run_dwim, run_json, until
 
@@ -355,3 +356,12 @@ def test_a_queue_of_the_first_format_opens(world):
         )
     assert world.answer(world.trash(put(world.project / "a"))).applied
     assert database.execute("SELECT state FROM approvals WHERE id = 'x'").fetchall() == [("waiting",)]
+
+
+def test_a_journal_from_before_approvers_opens(world):
+    world.runtime.folders.state.mkdir(parents=True, exist_ok=True)
+    old = "INSERT INTO changes VALUES (1, CAST('Old' AS BLOB), 'user', 's', 1, 'applied', 1, '[]', 0, x'', NULL)"
+    with sqlite3.connect(world.runtime.folders.state / "journal.db") as database:
+        database.executescript(f"{';'.join(journal._MIGRATIONS[:2])}; PRAGMA user_version = 2; {old}")
+    assert world.answer(world.trash(put(world.project / "a"))).change == 2 and world.own("undo").applied
+    assert [(row["title"], row["principal"]) for row in world.own("history").result.rows][1:] == [("Old", "user")]

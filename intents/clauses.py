@@ -68,10 +68,15 @@ class _Clause(NamedTuple):
     """What follows it."""
 
 
+def blank_quotes(text: str) -> str:
+    """Of the same length, so that a place in one is that place in the other."""
+    return QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
+
+
 @lru_cache(maxsize=4)  # the openings and the asides both ask
 def frame(text: str) -> Framed:
     text = without_courtesy(text)
-    masked = QUOTES.sub(lambda quote: "_" * len(quote[0]), text).replace("’", "'")
+    masked = blank_quotes(text).replace("’", "'")
     masked = masked.lower() if len(masked.lower()) == len(masked) else masked
     clauses: list[_Clause] = []
     start = 0

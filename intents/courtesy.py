@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from dwim.intents.lexicon import REQUEST_VERBS, word_set
+from dwim.intents.lexicon import REQUEST_VERBS, verbs_with, word_set
 
 _EXCLAMATION = (
     r"a+h+|o+h+|o{2,}h|u+h+|u+m+|e+h+|h+m+|ugh+|a+rgh+|aha|ha(?:ha)*|hey|hi|hello|yo"
@@ -66,8 +66,7 @@ def without_courtesy(text: str) -> str:
             break
         text = text[lead.end() :].lstrip()
     if done := _IF_YOU_DID.match(text):
-        root = done["root"].lower()
-        known = [form for form in (root, f"{root}e", root[:-1], f"{root[:-1]}y") if form in _ORDERS]
+        known = [form for form in verbs_with(done["root"].lower()) if form in _ORDERS]
         return known[0] + text[done.end() :] if known else text
     if minding := _MINDING.match(text):
         root = minding["root"].lower()

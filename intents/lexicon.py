@@ -154,6 +154,11 @@ def stem(word: str) -> str:
     return word
 
 
+def verbs_with(root: str) -> tuple[str, ...]:
+    """What a verb may have been before its ending: list, move, zip and copy, from list, mov, zipp and copi."""
+    return root, f"{root}e", root[:-1], f"{root[:-1]}y"
+
+
 def unswapped(word: str) -> list[str]:
     """What it may have been before two of its letters changed places."""
     return [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(min(len(word), 12) - 1)]

@@ -2,7 +2,7 @@
 
 import re
 
-from dwim.intents.clauses import QUOTES, frame
+from dwim.intents.clauses import blank_quotes, frame
 
 _REMARK = re.compile(
     r"(?:(?:,|,? and(?: then)?|,? (?:just )?to| so i can) (?:show|see|tell|check|compare|let me|find out)"
@@ -31,7 +31,7 @@ _ORDERS = (
 def opening_forms(text: str) -> list[str]:
     """The barest first, since an opening takes all the rest of the line for its value."""
     bare = frame(text).request if not re.match(r"(?i)(?:when|if|from now|teach|/)", text) else text
-    while remark := _REMARK.search(QUOTES.sub(lambda quote: "_" * len(quote[0]), bare)):
+    while remark := _REMARK.search(blank_quotes(bare)):
         bare = bare[: remark.start()]
     for pattern, plain in _ORDERS:
         bare = re.sub(pattern, plain, bare, flags=re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from dwim.intents.clauses import QUOTES
-from dwim.intents.lexicon import FUNCTION_WORDS, NEGATIONS, REQUEST_VERBS, word_set
+from dwim.intents.lexicon import FUNCTION_WORDS, NEGATIONS, REQUEST_VERBS, verbs_with, word_set
 
 _IDLE = (
     r"obviously|basically|literally|honestly|frankly|seriously|totally|absolutely|definitely|definitively|certainly"
@@ -157,6 +157,5 @@ def _in_the_active(text: str) -> str:
 
 
 def _root(participle: str) -> str | None:
-    stem = participle.removesuffix("ed")
-    forms = (_IRREGULAR.get(participle), stem, f"{stem}e", stem[:-1], f"{stem[:-1]}y")
+    forms = (_IRREGULAR.get(participle), *verbs_with(participle.removesuffix("ed")))
     return next((form for form in forms if form in _VERBS), None)

@@ -1,6 +1,7 @@
 """What a reading becomes: a call, or what dwim says when it must ask or cannot help."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dwim.intents.arguments import with_path
 from dwim.intents.binding import Reading
@@ -56,35 +57,26 @@ def did_you_mean(text: str, readings: Sequence[Reading], around: Surroundings, c
     message = f"Did you mean {' or '.join(dict.fromkeys(reading.capability.title for reading in readings))}?"
     if unexplained := readings[0].unexplained:
         message = f'I did not understand "{" ".join(unexplained)}". {message}'
-    problem = Failure("needs_answer", "input", message, True, tuple(choice.label for choice in options))
-    return Route("clarify", text, confidence=confidence, options=options, problem=problem)
+    return _asking(text, message, options, confidence)
 
 
 def between(text: str, options: Sequence[Option], likeliest: Route, ignored: str) -> Route:
     """For a line whose request is clear, and whose other words may or may not belong to it."""
-    distinct = _distinct(options)
     message = f'I did not understand "{ignored}". Did you mean {(likeliest.intent or "").replace("_", " ")}?'
-    problem = Failure("needs_answer", "input", message, True, tuple(option.label for option in distinct))
-    return Route(
-        "clarify",
-        text,
-        confidence=likeliest.confidence / 2,
-        options=distinct,
-        problem=problem,
-        then=likeliest.then,
-    )
+    return replace(_asking(text, message, _distinct(options), likeliest.confidence / 2), then=likeliest.then)
 
 
 def or_else(likeliest: Route, other: Route) -> Route:
     """For a line that was read in two ways, of which only the first is sure."""
     options = _distinct([*runnable(likeliest), *runnable(other)])[:MOST_OFFERED]
     titles = dict.fromkeys(option.intent.replace("_", " ") for option in options)
-    labels = tuple(option.label for option in options)
-    problem = Failure("needs_answer", "input", f"Did you mean {' or '.join(titles)}?", True, labels)
-    confidence = likeliest.confidence / 2
-    return Route(
-        "clarify", likeliest.text, confidence=confidence, options=options, problem=problem, then=likeliest.then
-    )
+    message = f"Did you mean {' or '.join(titles)}?"
+    return replace(_asking(likeliest.text, message, options, likeliest.confidence / 2), then=likeliest.then)
+
+
+def _asking(text: str, message: str, options: tuple[Option, ...], confidence: float) -> Route:
+    problem = Failure("needs_answer", "input", message, True, tuple(option.label for option in options))
+    return Route("clarify", text, confidence=confidence, options=options, problem=problem)
 
 
 def runnable(route: Route) -> list[Option]:

@@ -10,6 +10,7 @@ from dwim.intents.lexicon import (
     NEGATIONS,
     REQUEST_VERBS,
     stem,
+    verbs_with,
     word_set,
 )
 from dwim.intents.slots.claims import Claims
@@ -96,8 +97,7 @@ def _only_mentioned(claims: Claims) -> list[str]:
 
 
 def _is_a_verb(inflected: str) -> bool:
-    root = stem(inflected)
-    return not _DOING.isdisjoint((root, f"{root}e", root[:-1], f"{root[:-1]}y"))
+    return not _DOING.isdisjoint(verbs_with(stem(inflected)))
 
 
 def _perhaps_a_schedule(claims: Claims) -> list[str]:

@@ -9,7 +9,7 @@ from dwim.intents import questions
 from dwim.intents.arguments import paths_in, stated
 from dwim.intents.asides import route_framed
 from dwim.intents.binding import Reading
-from dwim.intents.clauses import QUOTES
+from dwim.intents.clauses import blank_quotes
 from dwim.intents.courtesy import without_courtesy
 from dwim.intents.describe import describe_call
 from dwim.intents.dialogue import Dialogue, Focus, Question
@@ -194,7 +194,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
     english, refused = kernel.english, None
     text = _NEEDLESS.sub("", without_courtesy(text))
     text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", text)
-    unquoted = QUOTES.sub(lambda quote: "_" * len(quote[0]), text)
+    unquoted = blank_quotes(text)
     joints = [
         joint
         for joint in _JOINT.finditer(unquoted)

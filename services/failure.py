@@ -53,6 +53,10 @@ class Refused(PermissionError):
         self.failure = failure
 
 
+def failure_of_status(status: int, more: str = "") -> Failure | None:
+    return Failure("command_failed", "system", f"The command ended with status {status}.{more}") if status else None
+
+
 def cancelled() -> Failed:
     return Failed("cancelled", "Stopped.", "cancelled", retryable=True)
 

@@ -18,7 +18,7 @@ from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
 from dwim.services.commands.glance import glance
 from dwim.services.commands.habits import Habits
-from dwim.services.failure import Failed, Failure
+from dwim.services.failure import Failure, failure_of_status
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell import standing_in
 from dwim.shell.printing import print_answer, say
@@ -115,11 +115,7 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
     if caller.principal != USER:
         return _await_answers(runtime, turn, caller, flags), False
     can_ask, request = _can_ask(flags), turn.outcome.request
-    if request and flags.answer not in request.answers:
-        raise Failed(
-            "bad_argument", f"Request {request.number} can only be approved once: no narrow rule would settle it."
-        )
-    yes = request.answers.index(flags.answer) + 1 if request else 1
+    yes = request.number_of(flags.answer) if request else 1
     while turn.outcome.approval or (can_ask and not flags.yes and _is_a_question(turn, runtime)):
         if runtime.dialogue.question:
             answer_route = runtime.kernel.route_quickly(
@@ -208,5 +204,4 @@ def _run_command(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -
     output, errors = (os.fsdecode(data or b"") for data in (done.stdout, done.stderr))
     data = {"command": route.text, "status": status, "stdout": output, "stderr": errors}
     result = Text(output, data | {"protection": verdict and asdict(verdict)}, " ".join(notes))
-    failure = Failure("command_failed", "system", f"The command ended with status {status}.") if status else None
-    return Outcome("shell", result=result, failure=failure)
+    return Outcome("shell", result=result, failure=failure_of_status(status))

@@ -89,6 +89,7 @@ def _text_or_input(text: str) -> str:
 def _keys(options: argparse.Namespace) -> int:
     import getpass
 
+    from dwim.services.capability.context import USER
     from dwim.services.capability.outcome import Outcome
     from dwim.services.capability.results import Text
     from dwim.services.config.keys import IN_KEYRING, Keys
@@ -96,7 +97,7 @@ def _keys(options: argparse.Namespace) -> int:
     from dwim.shell.wiring import Runtime, current_directory
 
     runtime, keys, name = Runtime(os.environ), Keys(os.environ), options.key
-    if (user := runtime.user(current_directory())).principal != "user":
+    if (user := runtime.user(current_directory())).principal != USER:
         raise Failed("denied", "Keys are for the user alone.", "denied", rule="user-only")
     if options.verb == "list":
         places = {

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from dwim import Column, Context, Failed, Table, Text, capability
-from dwim.services.capability.context import USER
+from dwim.services.capability.context import HOUSEKEEPER, USER
 from dwim.services.capability.results import Review
 from dwim.services.capability.slots import Number, flag
 from dwim.services.system import units
@@ -75,7 +75,7 @@ def trust(context: Context) -> Table:
     rows = [
         {"principal": name} | {key: asdict(record)[key] for key in counts}
         for name, record in sorted(found.items())
-        if name not in (USER, "dwim")
+        if name not in (USER, HOUSEKEEPER)
     ]
     needed = context.oversight.policy.current().policy.trust_after
     note = f"Over {REMEMBERED_DAYS} days." + f" After {needed} like approvals in a row, dwim proposes a rule." * bool(

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated
 
 from dwim import Column, Context, Count, Failed, Table, Text, capability
+from dwim.services.capability.context import USER
 from dwim.services.capability.slots import Period, asking
 from dwim.services.system import units
 
@@ -92,7 +93,7 @@ def replay(context: Context, session: Annotated[str, asking("Which session?", "w
         )
     rows, lines = list(telling.told(log, iter(events))), []
     for row in rows:
-        who = f"{row['principal']} " * (row["principal"] != "user")
+        who = f"{row['principal']} " * (row["principal"] != USER)
         start = f"{datetime.fromtimestamp(row['time']):%H:%M}  " if row["kind"] == "request" else " " * 9
         lines.append(start + f"{who}{row['what']}".replace("\n", "\n" + " " * 9))
     note = (

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from dwim.services.capability.results import Result, result_data
-from dwim.services.failure import Failure
+from dwim.services.failure import Failed, Failure
 
 if TYPE_CHECKING:
     from dwim.services.effects.effect import Plan
@@ -32,6 +32,13 @@ class Request:
     @property
     def answers(self) -> tuple[Answer, ...]:
         return ("once", "session", "always", "no") if self.rules else ("once", "no")
+
+    def number_of(self, answer: Answer) -> int:
+        """Its place among the options, from 1. Raises if it is not on offer."""
+        if answer not in self.answers:
+            message = f"Request {self.number} can only be approved once: no narrow rule would settle it."
+            raise Failed("bad_argument", message)
+        return self.answers.index(answer) + 1
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from dwim.services.effects.sealing import verify
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.log import EventLog
 from dwim.services.events.redact import redact, redact_data
-from dwim.services.failure import Failed, Failure, failure_from
+from dwim.services.failure import Failed, failure_from, failure_of_status
 from dwim.services.gate.amending import without
 from dwim.services.gate.answering import Answering
 from dwim.services.gate.applying import Applier
@@ -47,13 +47,13 @@ class Gate:
         embed: Callable[[str], Any],
     ) -> None:
         def lend(caller: Caller, settings: Settings) -> Context:
-            lent = {"registry": registry, "journal": undo_store.journal, "store": self._applier.store, "embed": embed}
+            lent = {"registry": registry, "journal": undo_store.journal, "store": self.oversight.store, "embed": embed}
             own = {name: value for name, value in vars(caller).items() if name in Caller.__dataclass_fields__}
             return Context(**own, **lent, undo_store=undo_store, settings=settings, oversight=self.oversight)  # type: ignore[arg-type]
 
         self.oversight: Oversight = Oversight(policy, log, folders, settings, lend)
         self._registry, self._log, self._journal = registry, log, undo_store.journal
-        self._applier: Applier = Applier(self.oversight, undo_store)
+        self._applier = Applier(self.oversight, undo_store)
         self._answering = Answering(self.oversight, self._applier, undo_store.journal)
 
     def call(self, name: str, arguments: Mapping[str, Any], caller: Caller, dry_run: bool = False) -> Outcome:
@@ -165,7 +165,7 @@ class Gate:
                 request=replace(request_of(entry), is_under_review=True),
             )
         if isinstance(value, Text) and value.status:
-            return replace(outcome, result=value, failure=_failure_of(value.status))
+            return replace(outcome, result=value, failure=failure_of_status(value.status))
         if not isinstance(value, Plan):
             return replace(outcome, result=value)
         if not capability.changes:
@@ -214,7 +214,9 @@ class Gate:
         except Exception as error:
             outcome = replace(outcome, failure=failure_from(error))
         if caller.principal != USER and outcome.ok and outcome.applied and outcome.plan and outcome.plan.trial:
-            outcome = replace(outcome, failure=_failure_of(outcome.plan.trial.status, " Its changes were applied."))
+            outcome = replace(
+                outcome, failure=failure_of_status(outcome.plan.trial.status, " Its changes were applied.")
+            )
         failure = outcome.failure
         facts = {"capability": outcome.intent, "failure": failure and failure.code, "applied": outcome.applied}
         is_refusal = failure and failure.rule and caller.principal != USER
@@ -229,10 +231,6 @@ class Gate:
         if caller.principal != USER:
             outcome = _redacted(outcome, caller.env)
         return replace(outcome, ms=(time.perf_counter() - started) * 1000)
-
-
-def _failure_of(status: int, more: str = "") -> Failure | None:
-    return Failure("command_failed", "system", f"The command ended with status {status}.{more}") if status else None
 
 
 def _redacted(outcome: Outcome, env: Mapping[str, str]) -> Outcome:

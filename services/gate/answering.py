@@ -44,10 +44,7 @@ class Answering:
         if not (entry and plan and waiting.request):
             raise no_longer_waiting()
         self._requests.find(entry.number)
-        if answer not in waiting.request.answers:
-            raise Failed(
-                "bad_argument", f"Request {entry.number} can only be approved once: no narrow rule would settle it."
-            )
+        waiting.request.number_of(answer)
         if answer == "no":
             self._requests.decline(entry, approver)
             return replace(outcome, plan=None, result=Text(f"Declined: {entry.matter.title}"))

@@ -7,7 +7,6 @@ from dwim.services.capability.outcome import Outcome
 from dwim.services.effects.effect import Call, Move, Plan, Trash, dump_effects
 from dwim.services.effects.executor import Executor
 from dwim.services.effects.sealing import seal
-from dwim.services.effects.store import Store
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.events.redact import redact
 from dwim.services.failure import Failed, failure_from
@@ -21,8 +20,7 @@ from dwim.services.policy.widening import narrow_rules
 class Applier:
     def __init__(self, oversight: Oversight, undo_store: UndoStore) -> None:
         self._oversight, self._journal = oversight, undo_store.journal
-        self.store = Store(self._journal.folder / "content")
-        self._executor = Executor(self._journal, self.store, undo_store)
+        self._executor = Executor(self._journal, oversight.store, undo_store)
 
     def propose(self, outcome: Outcome, plan: Plan, case: Case, dry_run: bool = False) -> Outcome:
         waits = False

@@ -17,6 +17,7 @@ from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
 from dwim.services.effects.effect import Execute, Plan
+from dwim.services.effects.store import Store
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate.approvals import Approvals
@@ -66,8 +67,9 @@ class Oversight:
     ) -> None:
         self.policy, self.log, self.ledger = policy, log, ledger.Ledger(folders.state)
         self.approvals = Approvals(folders.state)
-        self.requests = Requests(self.approvals, policy, log, folders.state)
-        self._folders, self._settings, self._lend, self._atlas = folders, settings, lend, Atlas(folders, settings)
+        self.store = Store(folders.state / "content")
+        self.requests = Requests(self.approvals, policy, log, self.store)
+        self._settings, self._lend, self._atlas = settings, lend, Atlas(folders, settings)
         self._script = folders.config / "policy.py"
         self._confined = lru_cache(16)(lambda env, principal: confined_environment(dict(env), principal, settings))
 
@@ -89,7 +91,7 @@ class Oversight:
         seconds = ledger.seconds_for(book.policy, principal)
         deadline = caller.deadline if seconds is None else time.monotonic() + seconds
         if principal in (USER, HOUSEKEEPER):
-            places = Places(str(caller.home), frozenset(), frozenset(), frozenset())
+            places = Places(str(caller.home))
             return replace(caller, deadline=deadline), Judge(book, places, principal, str(caller.cwd))
         env = self._confined(tuple(caller.env.items()), principal)
         inner = replace(caller, env=env, habits=_PLAIN_BASH, private=False, deadline=deadline)
@@ -161,7 +163,7 @@ class Oversight:
             for name, value in case.inner.env.items()
             if name.lower().endswith(("p_proxy", "ps_proxy", "all_proxy")) and value and named
         )
-        workspace = (str(self._folders.state / "content"), str(Boxes(case.inner).root))
+        workspace = (str(self.store.folder), str(Boxes(case.inner).root))
         with fence.around(PolicyFence(case.judge, case.name, frozenset((*named, *proxies)), workspace)):
             yield self._lend(case.inner, replace(self._settings, hidden_paths=hidden))
 

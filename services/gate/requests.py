@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
 from dwim.services.capability.outcome import Request
@@ -49,8 +48,8 @@ def _title_of(rules: Sequence[Rule]) -> str:
 
 
 class Requests:
-    def __init__(self, approvals: Approvals, policy: PolicyFile, log: EventLog, state: Path) -> None:
-        self._approvals, self._policy, self._log, self._store = approvals, policy, log, Store(state / "content")
+    def __init__(self, approvals: Approvals, policy: PolicyFile, log: EventLog, store: Store) -> None:
+        self._approvals, self._policy, self._log, self._store = approvals, policy, log, store
 
     def submit(self, caller: Caller, matter: Matter, plan: Plan, rules: Sequence[Rule]) -> Entry:
         for entry in self._approvals.waiting(expired=True):

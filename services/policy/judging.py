@@ -18,6 +18,7 @@ from dwim.services.sandbox.secrets import is_secret_variable
 from dwim.services.scrutiny.findings import is_known, shown
 
 _MOST_KEPT = 4096
+SEE_ALLOWANCE = "allowance: see what you may do"
 _PROPOSE = "propose_policy: ask the user for a rule that allows it"
 
 
@@ -187,7 +188,7 @@ class Judge:
     def _wall(self, act: Act) -> Decision | None:
         if act.kind == "personal":
             what = f"{act.capability}, with {act.subject}," if act.subject else act.capability
-            return Decision("deny", "user-only", f"{what} is for the user alone.", ("allowance: see what you may do",))
+            return Decision("deny", "user-only", f"{what} is for the user alone.", (SEE_ALLOWANCE,))
         if act.kind == "variable" and act.subject.isupper() and is_secret_variable(act.subject):
             return Decision("deny", "secrets", f"${act.subject} is a secret.", ("do without it, or ask the user",))
         if act.use is None:
@@ -200,7 +201,7 @@ class Judge:
                 "deny",
                 "own-files",
                 f"{name} {how} dwim's own files: its policy, keys, log and terminal.",
-                (_PROPOSE, "allowance: see what you may do"),
+                (_PROPOSE, SEE_ALLOWANCE),
             )
         if any(map(places.is_key, paths)) or (takes_all and first_below(act.subject, places.keys)):
             return Decision("deny", "secrets", f"{name} holds secrets.", ("do without it, or ask the user",))
@@ -252,7 +253,7 @@ class Judge:
                 yield from (f"{rule.access or 'use'} {path}" for path in rule.path)
             elif act.command:
                 yield from (f"run {each}" for each in rule.command if patterns.words_of(each)[0] == act.command[0])
-        yield "allowance: see what you may do" if self.principal != USER else "edit policy.yaml"
+        yield SEE_ALLOWANCE if self.principal != USER else "edit policy.yaml"
 
     def describe(self, act: Act) -> str:
         if act.kind == "host":

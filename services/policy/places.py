@@ -46,9 +46,9 @@ class Places:
     """Each path is there as it is spelt, and with its links resolved."""
 
     home: str
-    own: frozenset[str]
-    keys: frozenset[str]
-    starting: frozenset[str]
+    own: frozenset[str] = frozenset()
+    keys: frozenset[str] = frozenset()
+    starting: frozenset[str] = frozenset()
 
     def is_own(self, path: str) -> bool:
         return _is_in(path, self.own)

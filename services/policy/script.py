@@ -12,7 +12,7 @@ from typing import Any
 from dwim.services.capability.context import Context
 from dwim.services.failure import Failed
 from dwim.services.policy.acts import Act
-from dwim.services.policy.judging import Decision
+from dwim.services.policy.judging import SEE_ALLOWANCE, Decision
 from dwim.services.policy.rules import STRICTNESS
 from dwim.services.sandbox import confined
 from dwim.services.scrutiny.findings import shown
@@ -51,12 +51,12 @@ def ask_script(path: Path, context: Context, facts: dict[str, Any], acts: Sequen
             return None
         if answer["verdict"] in STRICTNESS:
             return Decision(
-                answer["verdict"], FILE, answer["reason"] or f"{FILE} says so.", _SEE * (answer["verdict"] == "deny")
+                answer["verdict"],
+                FILE,
+                answer["reason"] or f"{FILE} says so.",
+                (SEE_ALLOWANCE,) * (answer["verdict"] == "deny"),
             )
     return _denial("decide() must return allow, ask or deny, with a reason if you like; or None.")
-
-
-_SEE = ("allowance: see what you may do",)
 
 
 def _denial(cause: str) -> Decision:

@@ -101,7 +101,7 @@ class PolicyFile:
             found = [replace(act, is_edit=True) for act in found]
         else:
             found = [acts.Act("host", name, acts.host_of(text)) if rule.host else acts.Act("call", text)]
-        judge = Judge(book, Places(home, frozenset(), frozenset(), frozenset()), "", folder)
+        judge = Judge(book, Places(home), "", folder)
         if rule.decision == "allow" and rule.command and not (rule.path or rule.host):
             changing = [act for act in found if act.kind == "command" and act.change]
             if not all(judge.matches(rule, act) for act in changing):

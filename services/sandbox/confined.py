@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from dwim.services.capability.context import Context
+from dwim.services.capability.feed import Feed
 from dwim.services.capability.results import Text
 from dwim.services.commands.habits import Habits
 from dwim.services.effects import transfer
@@ -16,8 +17,7 @@ from dwim.services.effects.effect import Execute, Plan
 from dwim.services.failure import Failed
 from dwim.services.sandbox import preview, running, unconfined
 from dwim.services.sandbox.box import Box
-from dwim.services.sandbox.output import Captured
-from dwim.services.sandbox.running import Ran, Streams
+from dwim.services.sandbox.running import Ran
 from dwim.services.sandbox.trial import configured, try_command
 from dwim.services.scrutiny.findings import Findings
 from dwim.services.scrutiny.survey import survey
@@ -66,20 +66,19 @@ def run_alone(context: Context, words: Sequence[str], given: bytes) -> Ran:
     with tempfile.TemporaryFile() as feed:
         feed.write(given)
         feed.seek(0)
+        context = replace(context, feed=Feed(feed))
         box = replace(configured(context, "trials"), read_only=True, image=None)
         try:
-            return _run_in(context, box, f"exec {shlex.join(words)}", streams=lambda: Captured(context, feed))
+            return _run_in(context, box, f"exec {shlex.join(words)}")
         except Failed as error:
             if error.failure.code != "no_sandbox" or not missing_walls(context):
                 raise
-        return unconfined.run(context, words, feed, context.settings.sandbox_seconds)
+        return unconfined.run(context, words, context.settings.sandbox_seconds)
 
 
-def _run_in(
-    context: Context, box: Box, command: str, network: bool = False, streams: Callable[[], Streams] | None = None
-) -> Ran:
+def _run_in(context: Context, box: Box, command: str, network: bool = False) -> Ran:
     try:
-        return running.run(context, box, command, network, streams)
+        return running.run(context, box, command, network)
     finally:
         transfer.erase(box.folder)
 

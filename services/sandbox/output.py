@@ -8,7 +8,7 @@ import select
 import subprocess
 import termios
 import tty
-from typing import IO, Any
+from typing import Any
 
 from dwim.services.capability.context import USER, Caller, Progress
 from dwim.services.capability.results import Text
@@ -22,18 +22,18 @@ _LIVE_BYTES, _LIVE_LINES = 4096, 8
 
 
 class Captured:
-    """It has no input but a `feed`, so a program that asks a question gets no answer."""
+    """It has no input but its caller's `feed`, so a program that asks a question gets no answer."""
 
     interactive = False
 
-    def __init__(self, caller: Caller, feed: IO[bytes] | None = None) -> None:
-        self._feed = feed or (caller.feed and caller.feed.stream)
+    def __init__(self, caller: Caller) -> None:
         self._caller, self._head, self._tail, self._omitted = caller, bytearray(), bytearray(), 0
 
     def open(self) -> dict[str, Any]:
         self._reader, self._writer = os.pipe()
         self._is_handed_over = self._has_ended = False
-        streams = {"stdin": self._feed or subprocess.DEVNULL, "stdout": self._writer, "stderr": self._writer}
+        stdin = self._caller.feed.stream if self._caller.feed else subprocess.DEVNULL
+        streams = {"stdin": stdin, "stdout": self._writer, "stderr": self._writer}
         return streams | {"start_new_session": True}
 
     def pump(self, process: "subprocess.Popen[bytes]") -> bool:

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import time
 from collections.abc import Sequence
-from typing import IO
 
 from dwim.services.capability.context import Caller
 from dwim.services.failure import Failed
@@ -21,8 +20,8 @@ def run_line(caller: Caller, command: str) -> Ran:
     return run(caller, [bash, "--norc", "-c", command])
 
 
-def run(caller: Caller, words: Sequence[str], feed: IO[bytes] | None = None, seconds: float = float("inf")) -> Ran:
-    streams, began, stopped = Captured(caller, feed), time.monotonic(), None
+def run(caller: Caller, words: Sequence[str], seconds: float = float("inf")) -> Ran:
+    streams, began, stopped = Captured(caller), time.monotonic(), None
     with contextlib.ExitStack() as cleanup:
         options = streams.open()
         cleanup.callback(streams.close)

@@ -95,12 +95,12 @@ class Gate:
         def work(outcome: Outcome) -> Outcome:
             if waiting.request:
                 return self._answering.settle(outcome, waiting, approver, answer)
-            plan, asker = self._answering.claim(waiting, approver, "approved")
+            plan, digest, asker = self._answering.claim(waiting, approver, "approved")
             if isinstance(call := plan.effects[0] if plan.effects else None, Call):  # a rule had the user asked first
                 capability = self._registry[call.capability]
                 case = self.oversight.case(capability, capability.validate(waiting.arguments), asker)
                 return self._make(replace(outcome, plan=None), capability, case, dry_run=False)
-            return self._applier.apply(outcome, plan, asker)
+            return self._applier.apply(outcome, plan, digest, asker)
 
         return self._guarded(replace(waiting, approval=None), approver, work)
 
@@ -117,7 +117,7 @@ class Gate:
         """The waiting plan without some of its effects. That is a new plan, with an approval of its own."""
 
         def work(outcome: Outcome) -> Outcome:
-            plan, asker = self._answering.claim(waiting, approver, "declined")
+            plan, _, asker = self._answering.claim(waiting, approver, "declined")
             title = f"{plan.title}, with {len(left_out):,} left out"
             smaller = replace(
                 plan, title=title, diff="", effects=verify(without(plan.effects, left_out), approver.pulse)
@@ -203,7 +203,7 @@ class Gate:
             with self.oversight.lent(replace(case, acts=case.acts[:1])) as context:
                 leave = replace(leave, notes=[NO_WALLS] * bool(missing_walls(context)))
         outcome = replace(outcome, plan=leave, arguments=case.arguments)
-        return outcome if dry_run else self._applier.ask(outcome, leave, case, decision)
+        return outcome if dry_run else self._applier.ask(outcome, leave, leave.digest(), case, decision)
 
     def _guarded(
         self, outcome: Outcome, caller: Caller, work: Callable[[Outcome], Outcome], only_reads: bool = False

@@ -27,16 +27,16 @@ class Answering:
         self._oversight, self._applier, self._journal = oversight, applier, journal
         self._approvals, self._requests = oversight.approvals, oversight.requests
 
-    def claim(self, waiting: Outcome, approver: Caller, state: str) -> tuple[Plan, Caller]:
-        """Settles a plan of the user's own, if it is still the one that was shown."""
+    def claim(self, waiting: Outcome, approver: Caller, state: str) -> tuple[Plan, str, Caller]:
+        """Settles a plan of the user's own, if it is still the one shown. Returns it, its hash and its asker."""
         require_user(approver)
         plan, approval = waiting.plan, waiting.approval
         if not (plan and approval) or self._approvals.entry_called(approval):
             raise no_longer_waiting()
-        if not (asker := self._approvals.answer(approval, plan.digest(), state, approver.principal)):
+        if not (asker := self._approvals.answer(approval, digest := plan.digest(), state, approver.principal)):
             raise no_longer_waiting()
         self._oversight.log.record(approver, "approval", approval=approval, answer=state)
-        return plan, replace(approver, principal=asker[0], session=asker[1])
+        return plan, digest, replace(approver, principal=asker[0], session=asker[1])
 
     def settle(self, outcome: Outcome, waiting: Outcome, approver: Caller, answer: Answer) -> Outcome:
         require_user(approver)
@@ -50,14 +50,14 @@ class Answering:
             return replace(outcome, plan=None, result=Text(f"Declined: {entry.matter.title}"))
         comment = f'{date.today()}: you answered "always"'
         lasting = self._requests.policy_plan(entry.rules, comment) if answer == "always" else None
-        if not self._approvals.answer(entry.id, plan.digest(), "approved", approver.principal):
+        if not self._approvals.answer(entry.id, digest := plan.digest(), "approved", approver.principal):
             raise no_longer_waiting()
         self._requests.note_answer(entry, approver, "approved", answer)
         try:
             written = self._apply_own(outcome, lasting, approver).change if lasting else None
             if answer == "session":
                 self._approvals.grant(entry)
-            outcome = self._carry_out(outcome, entry, plan, approver, answer != "once")
+            outcome = self._carry_out(outcome, entry, plan, digest, approver, answer != "once")
         except Exception as error:
             self._requests.release(plan)
             self._approvals.conclude(entry, {"failure": asdict(failure_from(error))})
@@ -100,20 +100,22 @@ class Answering:
             "stale_plan", f"Request {outcome.request.number} was not answered in time. Ask again.", "conflict", True
         )
 
-    def _carry_out(self, outcome: Outcome, entry: Entry, plan: Plan, approver: Caller, is_covered: bool) -> Outcome:
+    def _carry_out(
+        self, outcome: Outcome, entry: Entry, plan: Plan, digest: str, approver: Caller, is_covered: bool
+    ) -> Outcome:
         matter = entry.matter
         if not matter.capability:
             return self._apply_own(outcome, plan, approver)
         if isinstance(plan.effects[0], Call):
             if is_covered:  # or another session could use it
-                self._approvals.spend(plan.digest(), entry.principal)
+                self._approvals.spend(digest, entry.principal)
             self._approvals.conclude(entry, {"change": None, "notes": []})
             return replace(outcome, plan=None)
         asker = replace(approver, principal=entry.principal, session=entry.session, cwd=Path(matter.cwd))
         case = self._oversight.bare_case(matter.capability, asker, matter.command)
         if (decision := self._oversight.of_plan(case, plan)).verdict == "deny":  # the policy may have changed since
             self._oversight.note(case, "review", decision, plan.title)
-        outcome = self._applier.apply(outcome, plan, case.inner)
+        outcome = self._applier.apply(outcome, plan, digest, case.inner)
         assert outcome.change and outcome.plan
         self._journal.adopt(outcome.change, approver.principal, approver.session)
         self._approvals.conclude(
@@ -123,6 +125,6 @@ class Answering:
 
     def _apply_own(self, outcome: Outcome, plan: Plan, user: Caller) -> Outcome:
         """A change of policy is the user's own, whoever thought of it."""
-        case = self._oversight.bare_case("review", user)
-        self._oversight.note(case, "plan", Decision("allow", "answered"), plan.title, plan=plan.digest()[:16])
-        return self._applier.apply(outcome, plan, user)
+        case, digest = self._oversight.bare_case("review", user), plan.digest()
+        self._oversight.note(case, "plan", Decision("allow", "answered"), plan.title, plan=digest[:16])
+        return self._applier.apply(outcome, plan, digest, user)

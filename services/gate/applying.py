@@ -25,47 +25,46 @@ class Applier:
     def propose(self, outcome: Outcome, plan: Plan, case: Case, dry_run: bool = False) -> Outcome:
         waits = False
         try:
-            plan, decision = self.judged(plan, case)
+            plan, digest, decision = self._judged(plan, case)
             if dry_run:
                 return replace(outcome, plan=plan)
             if decision.verdict == "allow":
-                return self.apply(outcome, plan, case.inner)
-            outcome, waits = self.ask(outcome, plan, case, decision), True
+                return self.apply(outcome, plan, digest, case.inner)
+            outcome, waits = self.ask(outcome, plan, digest, case, decision), True
             return outcome
         finally:
             if not waits:
                 self._oversight.requests.release(plan)
 
-    def judged(self, plan: Plan, case: Case) -> tuple[Plan, Decision]:
-        """Raises if it is denied."""
+    def _judged(self, plan: Plan, case: Case) -> tuple[Plan, str, Decision]:
+        """Sealed, with its hash, which takes a while for a large one. Raises if it is denied."""
         for effect in plan.effects if case.caller.principal == USER else ():
             if isinstance(effect, Move | Trash) and self._journal.folder.is_relative_to(effect.path):
                 message = f"{effect.path} holds dwim's record of changes, so this could not be undone."
                 raise Failed("denied", f"{message} Name what is inside it instead.", "denied")
         plan = replace(plan, effects=seal(plan.effects, case.inner.pulse))
-        decision = self._oversight.of_plan(case, plan)
+        digest, decision = plan.digest(), self._oversight.of_plan(case, plan)
         text = (
             dump_effects(plan.effects[:100])
             if case.caller.principal == USER and decision.verdict != "deny"
             else plan.title
         )
-        self._oversight.note(case, "plan", decision, text, plan=plan.digest()[:16])
-        return plan, decision
+        self._oversight.note(case, "plan", decision, text, plan=digest[:16])
+        return plan, digest, decision
 
-    def ask(self, outcome: Outcome, plan: Plan, case: Case, decision: Decision) -> Outcome:
+    def ask(self, outcome: Outcome, plan: Plan, digest: str, case: Case, decision: Decision) -> Outcome:
         caller = case.caller
         if caller.principal == USER:
-            approval = self._oversight.approvals.ask(plan.digest(), USER, caller.session)
+            approval = self._oversight.approvals.ask(digest, USER, caller.session)
             return replace(outcome, plan=plan, approval=approval)
         matter = Matter(redact(plan.title, caller.env)[:300], decision.reason, case.name, str(caller.cwd), case.command)
-        is_fed = any(
-            isinstance(effect, Call) and effect.input for effect in plan.effects
-        )  # a rule would take any input
+        # A rule would take any input.
+        is_fed = any(isinstance(effect, Call) and effect.input for effect in plan.effects)
         rules = narrow_rules(case.judge, decision) if (plan.reversible or case.command) and not is_fed else []
-        entry = self._oversight.requests.submit(caller, matter, plan, rules)
+        entry = self._oversight.requests.submit(caller, matter, plan, digest, rules)
         return replace(outcome, plan=plan, approval=entry.id, request=request_of(entry))
 
-    def apply(self, outcome: Outcome, plan: Plan, caller: Caller) -> Outcome:
+    def apply(self, outcome: Outcome, plan: Plan, digest: str, caller: Caller) -> Outcome:
         def on_step(step: int) -> None:
             caller.report(Progress(f"Step {step + 1:,} of {len(plan.effects):,}"))
 
@@ -76,7 +75,7 @@ class Applier:
             self._oversight.requests.release(plan)
         change = self._journal.change(applied.change) if plan.reverses else None
         action, maker = plan.reverses.action if plan.reverses else "apply", change and change.principal
-        facts = {"change": applied.change, "plan": plan.digest()[:16], "effects": len(plan.effects), "of": maker}
+        facts = {"change": applied.change, "plan": digest[:16], "effects": len(plan.effects), "of": maker}
         self._oversight.log.record(caller, action, plan.title, False, **facts)
         if action == "undo" and maker and maker != caller.principal:
             self._oversight.requests.set_back(maker)

@@ -95,10 +95,10 @@ class Oversight:
             return replace(caller, deadline=deadline), Judge(book, places, principal, str(caller.cwd))
         env = self._confined(tuple(caller.env.items()), principal)
         inner = replace(caller, env=env, habits=_PLAIN_BASH, private=False, deadline=deadline)
-        return inner, Judge(book, self._atlas.places(caller.env), principal, str(caller.cwd))
+        return inner, Judge(book, self.places(caller), principal, str(caller.cwd))
 
-    def runs_as_the_user(self, path: Path, caller: Caller) -> bool:
-        return self._atlas.places(caller.env).is_starting(str(path))
+    def places(self, caller: Caller) -> Places:
+        return self._atlas.places(caller.env)
 
     def of_call(self, case: Case) -> Decision:
         return self._decide(case, case.acts, None)

@@ -51,11 +51,11 @@ class Requests:
     def __init__(self, approvals: Approvals, policy: PolicyFile, log: EventLog, store: Store) -> None:
         self._approvals, self._policy, self._log, self._store = approvals, policy, log, store
 
-    def submit(self, caller: Caller, matter: Matter, plan: Plan, rules: Sequence[Rule]) -> Entry:
+    def submit(self, caller: Caller, matter: Matter, plan: Plan, digest: str, rules: Sequence[Rule]) -> Entry:
         for entry in self._approvals.waiting(expired=True):
             self._close(entry, "expired", HOUSEKEEPER)
         # A preview's plan is new each time, so a command is known again by its text.
-        gist = hashlib.sha256(repr((matter.cwd, matter.command or plan.digest())).encode()).hexdigest()
+        gist = hashlib.sha256(repr((matter.cwd, matter.command or digest)).encode()).hexdigest()
         if number := self._approvals.tell_of_no(caller.principal, gist):
             raise declined(number)
         for entry in self._approvals.waiting() if plan.trial else ():
@@ -67,7 +67,7 @@ class Requests:
                 self._close(entry, "withdrawn", HOUSEKEEPER)
         # A rule is written out and kept, so it must hold no secret.
         rules = [] if any(redact(each, caller.env) != each for rule in rules for each in rule.command) else rules
-        return self._approvals.submit(caller.principal, caller.session, plan.digest(), matter, plan, rules, gist)
+        return self._approvals.submit(caller.principal, caller.session, digest, matter, plan, rules, gist)
 
     def propose(self, caller: Caller, rules: Sequence[Rule], reason: str, about: str = "") -> Entry:
         title = _title_of(rules)[:300]

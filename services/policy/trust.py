@@ -87,7 +87,8 @@ def _merged(rules: Sequence[Rule]) -> Iterator[Rule]:
     if first.command and not first.path:
         commands = [words_of(rule.command[0]) for rule in rules]
         # `git` or `python` alone would be far more than was approved.
-        starts = {command[: max(2, len(_shared_start(commands)))] for command in commands}
+        length = max(2, len(_shared_start(commands)))
+        starts = {command[:length] for command in commands}
         if len(starts) <= 3 and not any(word in ("-c", "-e") or {*"*?["} & {*word} for each in starts for word in each):
             yield replace(first, command=sorted(map(shlex.join, starts)), exact=False)
     elif first.path:

@@ -72,8 +72,9 @@ def diff_of(context: Context, effects: Sequence[Effect]) -> str:
     writes = [w for w in writes if verbs[w.path] == "changed" or "/." not in f"/{context.show(w.path.parent)}"]
     if context.principal != USER:  # the user must see these, wherever they are
         every = (effect for effect in effects if isinstance(effect, Write) and effect.path.suffix != ".sample")
-        first = [write for write in every if context.oversight.runs_as_the_user(write.path, context)]
-        writes = [*first, *(write for write in writes if write not in first)]
+        places = context.oversight.places(context)
+        first = {write.path: write for write in every if places.is_starting(str(write.path))}
+        writes = [*first.values(), *(write for write in writes if write.path not in first)]
     for write in writes[:MOST_DIFFED_FILES]:
         sides = [path.lstat() for path in (write.source, write.path) if path and (path.exists() or path.is_symlink())]
         is_text_sized = all(stat.S_ISREG(side.st_mode) and side.st_size <= LONGEST_DIFFED_BYTES for side in sides)

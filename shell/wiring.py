@@ -3,6 +3,7 @@
 Each part is imported and made when it is first used, so that a command can run before English has loaded.
 """
 
+import contextlib
 import os
 import re
 import secrets
@@ -47,17 +48,18 @@ def current_directory() -> Path:
     return Path(logical if os.path.isabs(logical) and os.path.realpath(logical) == real else real)
 
 
-def _unix_session() -> str | None:
+def _unix_session() -> str:
     """So that the calls of one script, or from one terminal, share their leave and their limits."""
     import hashlib
 
     import psutil
 
-    try:
-        leader = psutil.Process(os.getsid(0))
-        return hashlib.sha256(f"{leader.pid} {leader.create_time():.0f}".encode()).hexdigest()[:12]
-    except psutil.Error:
-        return None
+    number, began = os.getsid(0), 0.0
+    # The leader may have ended, or be outside this container. Counted from boot, a start ignores the clock being set.
+    for pid in (1, number):
+        with contextlib.suppress(psutil.Error):
+            began = psutil.Process(pid).create_time() - psutil.boot_time()
+    return hashlib.sha256(f"{number} {began:.2f}".encode()).hexdigest()[:12]
 
 
 class Runtime:

@@ -348,6 +348,23 @@ def test_calls_from_one_terminal_share_a_session(home):
     )
 
 
+def test_calls_of_a_script_whose_terminal_has_closed_share_a_session(home):
+    a, b = (put(home / "project" / name) for name in "ab")
+    calls = f"{DWIM} do --as tidy rm a; {DWIM} approve 1 --yes --session; {DWIM} do --as tidy rm b"
+    leader = ["sh", "-c", f"(while kill -0 $$; do sleep 0.05; done; {calls}) &"]
+    with subprocess.Popen(
+        leader,
+        cwd=a.parent,
+        env=environment(home),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as script:
+        script.wait()
+        script.stdout.read()
+    assert not a.exists() and not b.exists()
+
+
 def test_a_queue_of_the_first_format_opens(world):
     world.runtime.folders.state.mkdir(parents=True, exist_ok=True)
     with sqlite3.connect(world.runtime.folders.state / "approvals.db") as database:

@@ -37,6 +37,8 @@ bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/scanning.py
 	$(BIN)/python benchmarks/undo.py
 	$(BIN)/python benchmarks/policy.py $(DATA)
+	$(if $(DATA),$(BIN)/python benchmarks/recall.py $(DATA))
+	$(if $(DATA),$(BIN)/python benchmarks/memory.py $(DATA))
 	$(BIN)/dwim eval
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 

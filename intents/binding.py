@@ -65,6 +65,8 @@ def bind(
     usual: Mapping[str, int] | None = None,
 ) -> Reading:
     """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
+    if "sentence" in capability.readers:
+        return Reading(capability, {capability.parameters[0].name: line.text})
     claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
     missing, certainty = [], 1.0

@@ -22,16 +22,20 @@ from dwim.services.capability.results import Offer
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate import Gate
+from dwim.services.memory.keeping import Memory
 
 
 class Conversation:
-    def __init__(self, gate: Gate, log: EventLog, registry: Registry, corrections: Callable[[], Corrections]) -> None:
-        self.dialogue = Dialogue()
+    def __init__(
+        self, gate: Gate, log: EventLog, registry: Registry, memory: Memory, corrections: Callable[[], Corrections]
+    ) -> None:
+        self.dialogue, self._memory = Dialogue(), memory
         self._gate, self._log, self._registry, self._corrections = gate, log, registry, corrections
 
     def record(self, route: Route, caller: Caller) -> None:
         facts = {"route": route.kind, "intent": route.intent, "confidence": round(route.confidence, 3)}
         capability = self._registry.get(route.intent or "")
+        caller = replace(caller, private=caller.private or bool(capability and capability.off_record))
         self._log.record(caller, "request", route.text, bool(capability and not capability.changes), **facts)
 
     def take(self, route: Route, caller: Caller, dry_run: bool = False) -> Turn:
@@ -51,6 +55,7 @@ class Conversation:
                 else turn
             )
         outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
+        outcome = outcome if dry_run else self._remembered(outcome, route, caller)
         return self._turn(replace(outcome, route=route.kind, understood=route.understood), route, caller)
 
     def answer(self, turn: Turn, number: int, caller: Caller, dry_run: bool = False) -> Turn:
@@ -62,7 +67,8 @@ class Conversation:
         assert turn.route
         if turn.outcome.approval:
             answer = turn.outcome.request.answers[number - 1] if turn.outcome.request else "once"
-            return self._turn(self._gate.approve(turn.outcome, caller, answer), turn.route, caller)
+            outcome = self._remembered(self._gate.approve(turn.outcome, caller, answer), turn.route, caller)
+            return self._turn(outcome, turn.route, caller)
         option = turn.options[number - 1]
         if option.arguments is None:
             return Turn(turn.outcome, draft=option.text, equivalent=turn.equivalent)
@@ -82,6 +88,13 @@ class Conversation:
 
     def leave_out(self, turn: Turn, effects: Collection[int], caller: Caller) -> Turn:
         return replace(turn, outcome=self._gate.amend(turn.outcome, effects, caller))
+
+    def _remembered(self, outcome: Outcome, route: Route, caller: Caller) -> Outcome:
+        """Once it is settled. A failure comes back with its record."""
+        capability = self._registry.get(route.intent or "")
+        if outcome.approval or not capability or capability.off_record:
+            return outcome
+        return self._memory.request(caller, route.text, replace(outcome, understood=route.understood))
 
     def _turn(self, outcome: Outcome, route: Route, caller: Caller) -> Turn:
         self.dialogue = replace(

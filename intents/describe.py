@@ -36,7 +36,7 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
         if isinstance(value, Selector):
             parts.append(describe_selector(value, around))
         elif reader == "period" and value:
-            parts.append(_period(value[0], value[1], around.now))
+            parts.append(describe_period(value[0], value[1], around.now))
         elif reader == "span" and value:
             parts.append(
                 f"the last {units.counted(-value[0], 'line')}"
@@ -45,7 +45,7 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
                 if value[0] == value[1]
                 else f"lines {value[0]} to {value[1]}"
             )
-        elif value is not None and value is not False and reader not in ("answer", "given"):
+        elif value is not None and value is not False and reader not in ("answer", "given", "sentence"):
             label = "" if reader in _UNLABELLED else parameter.name.replace("_", " ")
             shown = f'"{value}"' if reader == "words" else _value(value, around)
             parts.append(label * (label not in parts[0]) if value is True else f"{label} {shown}".strip())
@@ -85,7 +85,7 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     elif least or most:
         yield f"of {least} to {most}" if least and most else f"of {least} or more" if least else f"of {most} or less"
     if selector.after is not None or selector.before is not None:
-        yield f"{selector.clock} {_period(selector.after, selector.before, around.now)}"
+        yield f"{selector.clock} {describe_period(selector.after, selector.before, around.now)}"
     yield f'containing "{selector.content}"' if selector.content else ""
     yield f"owned by {selector.owner}" if selector.owner else ""
     yield f"of group {selector.group}" if selector.group else ""
@@ -99,7 +99,7 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
         yield "except " + " and ".join(describe_selector(exception, around) for exception in selector.exclude)
 
 
-def _period(after: float | None, before: float | None, now: datetime) -> str:
+def describe_period(after: float | None, before: float | None, now: datetime) -> str:
     def moment(when: datetime) -> str:
         if abs(now - when) < timedelta(days=2) and (when.hour or when.minute):
             return f"{when.day} {when:%b %H:%M}"

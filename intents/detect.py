@@ -16,6 +16,7 @@ PROSE_TAKERS = frozenset("echo printf say cowsay figlet logger wall notify-send 
 EVERYDAY = frozenset("cd ls rm rmdir cat mv cp chmod ln tar".split())
 """Their bare arguments are files, and a missing one is more often a slip than English."""
 _NEVER_AN_ANSWER = EVERYDAY | {"git", "pwd", "clear", "exit", "sudo"}
+_TO_MEMORY = re.compile(r"(?i)(?:please )?(?:remember|forget|recall|note(?= that|:| to self)|resume|fyi)\b[:,]?(?: |$)")
 
 
 def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]") -> bool:
@@ -24,6 +25,8 @@ def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]"
     head, _, rest = text.partition(" ")
     if text in around.worked or text in _NEVER_AN_ANSWER:
         return True
+    if _TO_MEMORY.match(text) and not around.can_run(head):  # a note may well quote a command
+        return False
     if (head in PROSE_TAKERS or (rest[:1] == "-" and rest.lstrip("-")[:1].isalpha())) and around.can_run(head):
         return True
     from dwim.intents.weighing import reads_as_a_command

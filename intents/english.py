@@ -79,7 +79,7 @@ class English:
     def route(self, text: str, around: Surroundings, kernel: "Kernel") -> Route:
         forms = opening_forms(text)
         for capability in self._opening:
-            for form in forms:
+            for form in forms[::-1] if "sentence" in capability.readers else forms:  # a remark is part of a note
                 if (reading := opened(capability, form)) and (
                     route := sentences.with_opening(form, reading, around, kernel)
                 ):

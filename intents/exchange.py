@@ -6,6 +6,7 @@ from dwim.intents.lexicon import NO, YES
 from dwim.intents.route import Option, Route
 from dwim.services.capability.context import Progress
 from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.results import Offer, Table
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Turn:
         """The next step of "X and then Y", once this one is done."""
         done = self.outcome.ok and not self.waits and not self.draft and (self.outcome.applied or not self.outcome.plan)
         return self.route.then if self.route and done else ""
+
+    @property
+    def offer(self) -> str:
+        """What Tab puts in an empty prompt."""
+        result = self.outcome.result
+        return result.command if isinstance(result, Offer) else result.offer if isinstance(result, Table) else ""
 
     @property
     def waits(self) -> bool:

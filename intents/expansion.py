@@ -12,3 +12,8 @@ def expand_history(line: str, previous: str) -> str:
         return line
     values = {"!": previous.strip(), "$": words[-1], "^": "".join(words[1:2]), "*": " ".join(words[1:])}
     return _EVENT.sub(lambda match: values[match["which"]] if match["which"] else match[0], line)
+
+
+def without_private(line: str) -> str:
+    """`/private LINE` is that line with a leading space."""
+    return re.sub(r"(?i)^\s*/private +(?!(?:on|off)\s*$)(?=\S)", " ", line)

@@ -9,6 +9,7 @@ from dwim.intents.detect import is_command
 from dwim.intents.learning.sayings import Sayings
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
+from dwim.intents.ties import break_tie
 from dwim.services.config.folders import Folders
 from dwim.services.failure import Failure, failure_from
 
@@ -53,7 +54,8 @@ class Kernel:
 
     def route(self, text: str, around: Surroundings) -> Route:
         def in_english() -> Route:
-            return self.english.route(self.sayings.expand(text).strip().removeprefix("?").strip(), around, self)
+            route = self.english.route(self.sayings.expand(text).strip().removeprefix("?").strip(), around, self)
+            return break_tie(route, around, self._registry())
 
         return self.route_quickly(text, around) or _guarded(text, in_english)
 

@@ -19,12 +19,9 @@ _HARMLESS = FILLER | {"by", "files", "file", "lines", "those", "them"}
 
 
 def read_plainly(capability: Capability, words: str, around: Surroundings) -> Reading:
-    if capability.guides:
-        return Reading(
-            capability,
-            {capability.parameters[0].name: words},
-            missing=() if words else (capability.parameters[0].name,),
-        )
+    if capability.guides or ("sentence" in capability.readers and not capability.opens):
+        first = capability.parameters[0]
+        return Reading(capability, {first.name: words}, missing=(first.name,) * (first.required and not words))
     if capability.opens:
         is_enough = not (words or any(parameter.required for parameter in capability.parameters))
         unread = Reading(capability, {}, conditions=() if is_enough else (words or "nothing",))

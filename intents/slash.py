@@ -26,9 +26,8 @@ def is_slash(text: str, registry: Registry, around: Surroundings) -> bool:
 def is_verbatim(text: str, registry: Registry) -> bool:
     """Whether what follows the name is taken as typed. Then it may be long, and have several lines."""
     capability = registry.get(_name(text.split()[0][1:]))
-    return bool(
-        capability and capability.opens and {p.name for p in capability.parameters[:1]} & {"command", "calls", "rules"}
-    )
+    is_whole = capability and {p.name for p in capability.parameters} & {"command", "calls", "rules", "sql", "note"}
+    return bool(capability and capability.opens and is_whole)
 
 
 def _name(typed: str) -> str:

@@ -43,6 +43,8 @@ class Surroundings:
     dialogue: Dialogue = field(default_factory=Dialogue)
     visited: Callable[[], Sequence[Path]] = tuple
     """Folders that the shell has been in, the most used first."""
+    usual: Callable[[], Mapping[str, int]] = dict
+    """How often the user has lately used each intent."""
 
     @property
     def focus(self) -> Focus:

@@ -16,18 +16,23 @@ BUSY_SECONDS = 10
 
 
 class Database:
-    """Opens on first use. `migrations[n]` takes the file from version n to n + 1."""
+    """Opens on first use. `migrations[n]` takes the file from version n to n + 1; with none, it is taken as it is.
 
-    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
+    A `portable` one has no write-ahead log: the file is all of it, and hosts can share it, but readers delay writers.
+    """
+
+    def __init__(
+        self, path: Path, migrations: Sequence[str] = (), portable: bool = False, patience: float = BUSY_SECONDS
+    ) -> None:
         self.path = path
-        self._migrations = migrations
+        self._migrations, self._portable, self._patience = migrations, portable, patience
         self._lock = threading.RLock()
         self._connection: apsw.Connection | None = None
 
     def read(self, sql: str, *values: Any) -> list[Any]:
         if not self.path.exists():
             return []
-        with self._open() as connection:
+        with self.connected() as connection:
             return list(connection.execute(sql, values))
 
     def write(self, sql: str, *values: Any) -> None:
@@ -37,13 +42,20 @@ class Database:
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[apsw.Connection]:
         """Any commit survives a killed process; a durable one also survives a power cut."""
-        with self._open() as connection:
+        with self.connected() as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             with _immediate(connection):
                 yield connection
 
+    def purge(self) -> None:
+        """Writes the file anew, so that no byte of a deleted row is left in it or in its write-ahead log."""
+        with self.connected() as connection:
+            connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]:
+                raise apsw.BusyError
+
     @contextmanager
-    def _open(self) -> Iterator[apsw.Connection]:
+    def connected(self) -> Iterator[apsw.Connection]:
         with self._lock:
             try:
                 if self._connection is None:
@@ -55,9 +67,9 @@ class Database:
     def _connect(self) -> apsw.Connection:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = apsw.Connection(str(self.path))
-        connection.set_busy_timeout(BUSY_SECONDS * 1000)
-        deadline = time.monotonic() + BUSY_SECONDS
-        while True:
+        connection.set_busy_timeout(int(self._patience * 1000))
+        deadline = time.monotonic() + self._patience
+        while not self._portable:
             try:
                 connection.execute("PRAGMA journal_mode = WAL").fetchall()
                 break
@@ -65,7 +77,8 @@ class Database:
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
-        if connection.pragma("user_version") != len(self._migrations):
+        connection.pragma("secure_delete", True)
+        if self._migrations and connection.pragma("user_version") != len(self._migrations):
             self._migrate(connection)
         return connection
 

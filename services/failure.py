@@ -9,6 +9,19 @@ Category = Literal["input", "conflict", "denied", "system", "unavailable", "canc
 
 
 @dataclass(frozen=True)
+class Record:
+    """How often a request has failed this way before, and what came of trying again."""
+
+    seen: int
+    retries: int
+    retries_worked: int
+    alternatives: int
+    alternatives_worked: int
+    worked: tuple[str, ...]
+    """The alternatives that did, the most often first."""
+
+
+@dataclass(frozen=True)
 class Failure:
     code: str
     category: Category
@@ -17,6 +30,7 @@ class Failure:
     alternatives: tuple[str, ...] = ()
     rule: str = ""
     """Of the policy, for a denial."""
+    record: Record | None = None
 
 
 class Failed(Exception):

@@ -52,12 +52,13 @@ class DwimApp(App[int], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     CSS = "Screen { overflow: hidden hidden; }"
 
-    def __init__(self, runtime: Runtime, cwd: Path, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, runtime: Runtime, cwd: Path, clock: Callable[[], float] = time.time, first: str = "") -> None:
+        """`first` is a line to start with."""
         super().__init__(driver_class=RawDriver, ansi_color=True)
         self.theme = "ansi-dark"
         self.help_from: int | None = None
         self.fault: str | None = None
-        self._runtime, self._cwd, self._clock = runtime, cwd, clock
+        self._runtime, self._cwd, self._clock, self._first = runtime, cwd, clock, first
         self._next_draw: asyncio.TimerHandle | None = None
         self._drawn_at, self._prompt_until, self._printed = 0.0, math.inf, 0
         self._announced: tuple[str | None, Path] | None = None
@@ -70,6 +71,8 @@ class DwimApp(App[int], inherit_bindings=False):
         self.hints = Hints(self.session, self._draw_prompt)
         self.pane = SidePane(self.session)
         self.keyboard = Keyboard(self.session, self)
+        if self._first:
+            self.session.submit(self._first)
         yield self.frame
 
     def on_mount(self) -> None:
@@ -158,6 +161,10 @@ class DwimApp(App[int], inherit_bindings=False):
     def session_returned(self, keys: bytes) -> None:
         self.keyboard.take_back(keys)
 
+    def session_browsed(self) -> bool:
+        self.keyboard.prompt.browse_memory()
+        return True
+
     def session_rang(self) -> None:
         self.bell()
 
@@ -187,7 +194,7 @@ class DwimApp(App[int], inherit_bindings=False):
             self.transcript.page = page[self.help_from :]
         view, has_pane = self._view(), self.pane.name and self.help_from is None and not session.shell.block.fullscreen
         if has_pane and width < NARROWEST_BESIDE:
-            self.transcript.page, has_pane = self.pane.lines(view), False
+            self.transcript.page, has_pane = self.pane.lines(view, height - 1 - len(frame.prompt)), False
         view = replace(view, width=width - WIDTH) if has_pane else view
         self.transcript.above = [] if started else pages.welcome(view.width)
         frame.transcript = self.transcript.rows(view, max(1, height - 1 - len(frame.prompt)))
@@ -239,6 +246,7 @@ class DwimApp(App[int], inherit_bindings=False):
             return [(label("panes"), "next pane"), ("Esc", "close")]
         count = 0 if self.session.requests.waiting else self.session.doorbell.waiting
         waiting = [("/review", f"{units.counted(count, 'request')} waiting")] * bool(count)
+        waiting += [("/private", "is on")] * self.session.private
         return [*waiting, (label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")][:3]
 
     def _place(self) -> str:
@@ -277,9 +285,9 @@ class DwimApp(App[int], inherit_bindings=False):
         self.exit(1)
 
 
-def run_app() -> int:
+def run_app(first: str = "") -> int:
     runtime = Runtime(os.environ)
-    app = DwimApp(runtime, current_directory())
+    app = DwimApp(runtime, current_directory(), first=first)
     status = app.run()
     outer.leave_tmux(runtime.env)
     if app.fault:

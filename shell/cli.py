@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
-from dwim.shell import policy_cli, sandbox_cli
+from dwim.shell import memory_cli, policy_cli, sandbox_cli
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -60,6 +60,11 @@ def _parser() -> argparse.ArgumentParser:
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
     sandbox_cli.add_verbs(partial(call, under=verbs))
     policy_cli.add_commands(command, call)
+    memory_cli.add_commands(command, call)
+    resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
+    resume.add_argument(
+        "resumed", nargs="?", default="", metavar="ID", help="from `dwim sessions`; the default is the last"
+    )
     command("line", _line, "the same shell on a plain scrolling terminal")
     attach = command("attach", _attach, "start or rejoin a tmux workspace, which outlives the connection")
     attach.add_argument("workspace", nargs="?", default="dwim", metavar="NAME")
@@ -149,7 +154,7 @@ def _shell(options: argparse.Namespace) -> int:
     gc.disable()  # imports make much that lasts and little garbage; the app turns it on again
     from dwim.shell.app import run_app
 
-    return run_app()
+    return run_app(f"/resume {options.resumed}".strip() if "resumed" in options else "")
 
 
 def _line(options: argparse.Namespace) -> int:

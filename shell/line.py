@@ -106,7 +106,7 @@ class LineMode:
         waiting = session.requests.waiting
         is_plan = bool(waiting and waiting.turn and waiting.turn.outcome.approval and not waiting.turn.options)
         place = printable(short_path(str(state.cwd), "\0", state.env.get("HOME", "\0")))
-        sign = "Apply? [Y/n] " if is_plan else "Which? " if waiting else f"{place} > "
+        sign = "Apply? [Y/n] " if is_plan else "Which? " if waiting else f"{place}{' (private)' * session.private} > "
         history = InMemoryHistory(session.recall.starting_with("")[::-1])
         self._prompt.history = self._prompt.default_buffer.history = history
         try:
@@ -172,7 +172,9 @@ class LineMode:
 
     def _fix(self) -> str | None:
         last = self.session.blocks[-1] if self.session.blocks else None
-        return last.lesson.fix if isinstance(last, CommandBlock) and last.lesson else None
+        if isinstance(last, Exchange):
+            return last.turn.offer if last.turn else None
+        return last.lesson.fix if last and last.lesson else None
 
     def _print_news(self) -> None:
         for block in self.session.blocks[-20:]:
@@ -230,6 +232,9 @@ class LineMode:
 
     def session_returned(self, keys: bytes) -> None:
         self._typed.extendleft(reversed(split(keys.decode(errors="surrogateescape").replace("\0", ""))[0]))
+
+    def session_browsed(self) -> bool:
+        return False
 
     def session_rang(self) -> None:
         self._write(b"\a")

@@ -12,13 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents.exchange import Exchange, Turn, answer_in
+from dwim.intents.expansion import without_private
 from dwim.intents.route import Route
 from dwim.services.capability.context import USER, Caller
 from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
 from dwim.services.commands.glance import glance
 from dwim.services.commands.habits import Habits
-from dwim.services.failure import Failure, failure_of_status
+from dwim.services.failure import Failed, Failure, failure_from, failure_of_status
+from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell import standing_in
 from dwim.shell.printing import print_answer, say
@@ -41,7 +43,7 @@ class Flags:
 
 
 def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
-    started = time.perf_counter()
+    started, request = time.perf_counter(), without_private(request) if isinstance(request, str) else request
     caller = replace(runtime.user(current_directory()), private=isinstance(request, str) and request.startswith(" "))
     for report in filter(
         None, [*runtime.recover(caller), runtime.policy.current().problem] if caller.principal == USER else ()
@@ -83,9 +85,22 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
         )
     elif route.then:
         say(f'The next step, "{route.then}", is planned only once this one is done.')
+    _save_memory(runtime, caller)
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE
+
+
+def _save_memory(runtime: Runtime, caller: Caller) -> None:
+    """The answer is out by now, and stands whatever comes of this."""
+    sys.stdout.flush()
+    try:
+        runtime.memory.save()
+        messages = [trouble.message for trouble in runtime.memory.library.troubles()]
+    except (Failed, OSError) as error:
+        messages = [f"That is not remembered. {failure_from(error).message}"]
+    for message in messages if caller.principal == USER else ():
+        say(message)
 
 
 def _carry_out(result: Result | None, caller: Caller, flags: Flags) -> Caller:
@@ -192,9 +207,10 @@ def _run_command(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -
         )
         if protected.saved.warning:
             say(protected.saved.warning)
+    began = time.monotonic()
     done = subprocess.run([program, "-c", route.text], capture_output=flags.json, check=False)
     status = done.returncode if done.returncode >= 0 else 128 - done.returncode
-    notes = []
+    notes, seconds = [], time.monotonic() - began
     if protected:
         verdict, let_go = runtime.protector.after(protected, status)
         notes = list(filter(None, (str(verdict or ""), let_go)))
@@ -202,6 +218,8 @@ def _run_command(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -
         say(note)
     runtime.log.record(caller, "exit", status=status)
     output, errors = (os.fsdecode(data or b"") for data in (done.stdout, done.stderr))
+    printed = (output + errors)[-OUTPUT_READ:]
+    runtime.memory.keep(caller, runtime.memory.command(caller, route.text, status, seconds, printed))
     data = {"command": route.text, "status": status, "stdout": output, "stderr": errors}
     result = Text(output, data | {"protection": verdict and asdict(verdict)}, " ".join(notes))
     return Outcome("shell", result=result, failure=failure_of_status(status))

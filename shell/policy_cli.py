@@ -24,7 +24,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     add_principal(check, "for this principal", "who")
     simulate = add("simulate", "say what would come of a list of calls", "simulate")
     simulate.add_argument(
-        "calls", metavar="JSON", type=_text_or_input, help='["COMMAND", {"capability": …, "arguments": …}], or -'
+        "calls", metavar="JSON", type=text_or_input, help='["COMMAND", {"capability": …, "arguments": …}], or -'
     )
     simulate.set_defaults(principal="agent")
     add_principal(simulate, "for this principal")
@@ -82,7 +82,7 @@ def _name(text: str) -> str:
     return text
 
 
-def _text_or_input(text: str) -> str:
+def text_or_input(text: str) -> str:
     return sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if text == "-" else text
 
 
@@ -109,7 +109,7 @@ def _keys(options: argparse.Namespace) -> int:
     elif not name:
         options.parser.error(f"name the key, as in: dwim keys {options.verb} OPENAI_API_KEY")
     elif options.verb == "set":
-        value = getpass.getpass(f"{name}: ") if sys.stdin.isatty() else _text_or_input("-")
+        value = getpass.getpass(f"{name}: ") if sys.stdin.isatty() else text_or_input("-")
         result = Text(f"{name} is in {keys.set(name, value.strip(), options.file)}.")
     else:
         keys.remove(name)

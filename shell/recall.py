@@ -2,7 +2,11 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dwim.services.memory.profile import Profile
 
 
 class Recall:
@@ -10,6 +14,7 @@ class Recall:
         self._lines: dict[str, None] = {}
         self.worked: set[str] = set()
         self.last_command = ""
+        self.profile: Profile | None = None
 
     def add(self, line: str) -> None:
         if not line.startswith(" "):
@@ -25,14 +30,21 @@ class Recall:
             self.add(line)
         self.worked.update(line for line, status in fresh.items() if status == 0)
 
+    def drop(self, is_forgotten: Callable[[str], bool]) -> None:
+        self._lines = dict.fromkeys(itertools.filterfalse(is_forgotten, self._lines))
+        self.last_command = "" if is_forgotten(self.last_command) else self.last_command
+
     def starting_with(self, prefix: str) -> list[str]:
         """Newest first."""
         return [line for line in reversed(self._lines) if line.startswith(prefix)]
 
-    def suggest(self, typed: str) -> str:
-        """The rest of the latest line that starts so."""
-        found = (line for line in reversed(self._lines) if line.startswith(typed) and "\n" not in line)
-        return next(found, typed)[len(typed) :]
+    def suggest(self, typed: str, folder: str = "") -> str:
+        """The rest of a line that starts so: one that is a habit, or else the latest."""
+        habits = self.profile.habits(self.last_command, folder) if self.profile else ()
+        lines = itertools.chain((line for line in habits if line in self._lines), reversed(self._lines))
+        found = (line for line in lines if line.startswith(typed) and "\n" not in line)
+        left_out = self.profile.left_out if self.profile else ()
+        return next((line for line in found if line.partition(" ")[0].lower() not in left_out), typed)[len(typed) :]
 
     def search(self, query: str, most: int = 100) -> list[str]:
         return fuzzy(query, list(reversed(self._lines)), most)

@@ -100,4 +100,4 @@ class Requests:
         if turn.waits and then_apply:
             self.answer(1)
         else:
-            self._session.answered(turn)
+            self._session.answered(exchange, turn)

@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Protocol
 
 from dwim.intents.exchange import Exchange, Turn, answer_in
-from dwim.intents.expansion import expand_history
+from dwim.intents.expansion import expand_history, without_private
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Launch, Offer, OpenTerminal, Text, Visit, Watch
+from dwim.services.capability.results import Launch, Memories, Offer, OpenTerminal, Privacy, Resumed, Text, Visit, Watch
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.channel import ShellState
@@ -32,6 +32,7 @@ from dwim.shell.lookout import Lookout
 from dwim.shell.protecting import Protecting
 from dwim.shell.recall import Recall
 from dwim.shell.recorder import Recorder
+from dwim.shell.remembering import Remembering, blocks_of
 from dwim.shell.requests import Requests
 from dwim.shell.upkeep import Upkeep
 from dwim.shell.wiring import SESSION_VARIABLE, Runtime
@@ -39,6 +40,8 @@ from dwim.widgets.blocks import Block
 
 _LEAVING = re.compile(r"(?:^|[;&|])\s*(?:exit|logout|bye)\b[^;&|]*$")
 _REPLACING = re.compile(r"""\s*exec +"?(\$SHELL|(?:\S*/)?(?:bash|zsh|fish))"?(?: +(?:-l|-i|--login))*\s*""")
+_PRIVATE = "Private: nothing is kept until /private again."
+_NOT_KEPT = "History and the log are not being kept. "
 _SLOW_START_SECONDS = 1.5
 _DEPTH_VARIABLE, _DEEPEST = "DWIM_DEPTH", 3
 
@@ -49,6 +52,7 @@ class Viewport(Protocol):
     def session_drafted(self, text: str) -> None: ...
     def session_offered(self, command: str) -> None: ...
     def session_returned(self, keys: bytes) -> None: ...
+    def session_browsed(self) -> bool: ...
     def session_rang(self) -> None: ...
     def session_ended(self, status: int, why: str = "") -> None: ...
 
@@ -61,7 +65,9 @@ class Session:
         self.tasks, self.recall = Tasks(lambda error: self.tell(failure_from(error))), Recall()
         self.requests, self.upkeep, self.lookout = Requests(self), Upkeep(self), Lookout(self)
         self.recorder, self.protecting = Recorder(self._cannot_record), Protecting(self)
-        self.doorbell = Doorbell(self)
+        self.doorbell, self.remembering = Doorbell(self), Remembering(self)
+        self.private = False
+        """While it is, every line is taken as if it began with a space."""
         self.shell: HostedShell
         self._spool = Spool(runtime.folders.cache, runtime.settings.spool_mb << 20)
         deeper = runtime.env.get(_DEPTH_VARIABLE, "") + "+"
@@ -89,6 +95,7 @@ class Session:
 
     def close(self) -> None:
         self.stop()
+        self.remembering.close()
         self.doorbell.close()
         self.tasks.cancel()
         self.shell.close()
@@ -129,7 +136,7 @@ class Session:
 
     def submit(self, text: str) -> None:
         """A line from the prompt. It waits its turn if the shell or an earlier request is busy."""
-        self._queue.append(text)
+        self._queue.append(without_private(text))
         self.take_next()
 
     def stop(self) -> None:
@@ -137,7 +144,7 @@ class Session:
         if self.requests.working:
             self._return_queue()
         self.requests.stop()
-        self.runtime.forget(question_only=True)
+        self.runtime.end_dialogue(question_only=True)
 
     def changed(self) -> None:
         self.viewport.session_changed()
@@ -159,7 +166,7 @@ class Session:
         self._passing = afterwards
         self.add(block)
 
-    def answered(self, turn: Turn) -> None:
+    def answered(self, exchange: Exchange, turn: Turn) -> None:
         if turn.outcome.approval:
             self._return_queue()  # a "y" typed ahead must not approve a plan that was never seen
         if turn.draft and isinstance(turn.outcome.result, Offer):
@@ -177,7 +184,15 @@ class Session:
                 self.tasks.spawn(self.lookout.watch(pids))
             case OpenTerminal():
                 detours.open_terminal(self, "")
+            case Privacy(on):
+                self.private = not self.private if on is None else on
+                self._show(exchange, Text(_PRIVATE if self.private else "Remembering again."))
+            case Memories() if self.viewport.session_browsed():
+                self.blocks.remove(exchange)
+            case Resumed() as resumed:
+                self._resume(exchange, resumed)
         self.upkeep.after_request(turn)
+        self.remembering.after_request(turn, exchange.text or "")
         self.take_next()
         self.changed()
 
@@ -196,6 +211,7 @@ class Session:
                 self.blocks.remove(finished)
             passing(finished)
         self.protecting.finished(finished)
+        self.remembering.ended(finished)
         self.upkeep.after_command(finished, typed=not passing and finished.command not in (None, "/terminal"))
         self.take_next()
         if unread:
@@ -207,6 +223,7 @@ class Session:
 
     def shell_exited(self, last: CommandBlock, status: int) -> None:
         self.protecting.finished(last)
+        self.remembering.ended(last)
         if last.command is None and self.shell.state is self._first_state:
             # It never reached a prompt, and a new one would only end again.
             why = f"The shell ended while reading its rc file. {last.output.tail(300).strip()}"
@@ -240,6 +257,19 @@ class Session:
         if self.shell.phase == "starting":
             self.changed()
 
+    def _show(self, exchange: Exchange, result: Text) -> None:
+        exchange.understood, exchange.turn = "", Turn(Outcome(result=result))
+
+    def _resume(self, exchange: Exchange, resumed: Resumed) -> None:
+        if not self._passes_through:
+            place = self.blocks.index(exchange)
+            self.blocks[place:place] = blocks_of(resumed, self._spool)
+            self._show(exchange, Text(resumed.note))
+        for row in resumed.rows:
+            self.recall.add(row["text"])
+        if resumed.folder and resumed.folder != self.shell.state.cwd:
+            self._run_next(f"cd {self.shell.dialect.quote(str(resumed.folder))}")
+
     def _run_next(self, command: str) -> None:
         """It is part of the answer, so "those" still means what it did."""
         self._own_command = f" {command}"
@@ -263,21 +293,21 @@ class Session:
         self.requests.answer(number or 0)
         if number is not None:
             return
+        text = " " * (self.private and not text.startswith(" ")) + text
         route = self.runtime.kernel.route_quickly(text, self.surroundings())
         if route and route.kind == "shell":
             self._run(replace(route, text=self.expanded(route.text)))
             return
-        exchange, env = Exchange(text), self.shell.state.env
+        exchange = Exchange(text)
         self.add(exchange)
         self.recall.add(text)
-        self.recorder.later(lambda: self.runtime.history.add(text, env))
         self.requests.start(exchange, route)
 
     def _run(self, route: Route) -> None:
         caller, state = self.caller(route.text), self.shell.state
         self.recall.add(route.text)
         if route.text != self._own_command:
-            self.runtime.forget()
+            self.runtime.end_dialogue()
         self.recorder.later(lambda: self.runtime.conversation.record(route, caller))
         if replacing := _REPLACING.fullmatch(route.text):  # run as typed, the new shell would have no hooks
             with contextlib.suppress(Failed):
@@ -285,7 +315,8 @@ class Session:
                 self._replace_shell(dialect, ShellState(state.cwd, state.env))
                 self.tell(f"Now running {dialect.name}.")
                 return
-        self.add(self.protecting.submit(route.text, caller))
+        self.add(block := self.protecting.submit(route.text, caller))
+        self.remembering.began(block, caller)
 
     def _return_queue(self) -> None:
         if self._queue:
@@ -293,5 +324,5 @@ class Session:
             self._queue.clear()
 
     def _cannot_record(self, failure: Failure) -> None:
-        message = f"History and the log are not being kept. {failure.message}"
+        message = f"{_NOT_KEPT * (failure.code != 'memory_damaged')}{failure.message}"
         self.tasks.from_thread(self.tell, replace(failure, message=message))

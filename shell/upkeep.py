@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from dwim.intents.exchange import Turn
 from dwim.services.capability.context import Caller
 from dwim.services.commands.glance import expand_aliases
 from dwim.services.failure import Failed, Failure
+from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.system import git
 from dwim.services.terminal import shell_history
 from dwim.services.terminal.block import CommandBlock
@@ -22,7 +24,6 @@ if TYPE_CHECKING:
 SETTLING_SECONDS = 0.12
 """Loading the rest takes the interpreter's one lock, so the first paint and the first command go before it."""
 MODEL_IDLE_SECONDS = 60
-_LESSON_BYTES = 4000
 
 
 class Upkeep:
@@ -43,7 +44,7 @@ class Upkeep:
         runtime.on_download = lambda share: session.tasks.from_thread(self._downloading, share)
         await asyncio.sleep(SETTLING_SECONDS)
         session.recorder.open()
-        imported = await in_thread(lambda: shell_history.read_all(runtime.env))
+        imported = await in_thread(self._shell_history)
         session.recall.learn((line, None) for line in reversed(dict.fromkeys(reversed(imported))))
         self._imported = True
         await self.read_history()
@@ -52,6 +53,7 @@ class Upkeep:
         for report in await in_thread(lambda: runtime.recover(caller)):
             session.tell(report)
         session.doorbell.start()
+        await session.remembering.at_start()
         await in_thread(lambda: (runtime.protector, runtime.kernel.english, runtime.kernel.sayings.expand("")))
         self._mention_sayings()
         try:
@@ -68,7 +70,7 @@ class Upkeep:
             session.recall.last_command = command
             if status == 0:
                 session.recall.worked.add(command.strip())
-            elif status is not None and status <= 128 and block.output.count:
+            elif status is not None and (status <= 128 or status == 255):
                 self.teaching = True
                 session.tasks.spawn(self._teach(block, command, status))
             session.recorder.later(lambda: runtime.log.record(caller, "exit", status=status, seconds=block.seconds))
@@ -109,6 +111,15 @@ class Upkeep:
             if self._imported:
                 self._session.recall.learn(await in_thread(lambda: self._session.runtime.history.news()))
 
+    def _shell_history(self) -> list[str]:
+        from dwim.services.memory.erasing import buried
+
+        runtime = self._session.runtime
+        lines = shell_history.read_all(runtime.env)
+        with contextlib.suppress(Failed, OSError):
+            return [*itertools.filterfalse(buried(runtime.memory.library), lines)]
+        return lines
+
     def _mention_sayings(self) -> None:
         sayings = self._session.runtime.kernel.sayings
         if problem := sayings.problem:
@@ -121,14 +132,16 @@ class Upkeep:
 
     async def _teach(self, block: CommandBlock, command: str, status: int) -> None:
         session = self._session
-        output, around, state = block.output.tail(_LESSON_BYTES), session.surroundings(), session.shell.state
+        output, around, state = block.output.tail(OUTPUT_READ), session.surroundings(), session.shell.state
+        caller = session.caller()
 
         def teach() -> None:
             from dwim.intents.lessons import FailedCommand, lesson_for
             from dwim.services.terminal.completion import programs
 
             with contextlib.suppress(OSError, ValueError, Failed):
-                block.lesson = lesson_for(FailedCommand(command, status, output, around, lambda: programs(state)))
+                failure = FailedCommand(command, status, output, around, lambda: programs(state))
+                block.lesson = session.remembering.lesson_for(caller, command, status, output) or lesson_for(failure)
 
         try:
             await in_thread(teach)

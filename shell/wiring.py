@@ -30,8 +30,9 @@ if TYPE_CHECKING:
     from dwim.services.events.log import EventLog
     from dwim.services.events.visits import Visits
     from dwim.services.gate import Gate
+    from dwim.services.memory.keeping import Memory
+    from dwim.services.memory.profile import Profile
     from dwim.services.models.download import ModelFiles
-    from dwim.services.models.encoder import Vector
     from dwim.services.policy.source import PolicyFile
     from dwim.services.protection.protector import Protector
 
@@ -104,10 +105,24 @@ class Runtime:
     def gate(self) -> "Gate":
         from dwim.services.gate import Gate
 
-        def embed(text: str) -> "Vector":
-            return self.kernel.english.load().encoder.embed(text)
+        return Gate(self.registry, self.undo_store, self.settings, self.folders, self.policy, self.log, self.memory)
 
-        return Gate(self.registry, self.undo_store, self.settings, self.folders, self.policy, self.log, embed)
+    @cached_property
+    def memory(self) -> "Memory":
+        from dwim.services.memory.keeping import Memory
+        from dwim.services.memory.library import Library
+
+        library = Library(self.folders.memory, home_of(self.env))
+        return Memory(library, lambda: self.kernel.english.load().encoder, self.settings.memory)
+
+    @cached_property
+    def profile(self) -> "Profile":
+        """The session sets it anew as the user works."""
+        from dwim.services.memory.profile import Profile, profile_of
+
+        with contextlib.suppress(Failed, OSError):  # a line must be routed even so
+            return profile_of(self.memory.library)
+        return Profile()
 
     @cached_property
     def undo_store(self) -> "UndoStore":
@@ -143,7 +158,7 @@ class Runtime:
     def conversation(self) -> "Conversation":
         from dwim.intents.conversation import Conversation
 
-        return Conversation(self.gate, self.log, self.registry, lambda: self.kernel.english.corrections)
+        return Conversation(self.gate, self.log, self.registry, self.memory, lambda: self.kernel.english.corrections)
 
     @cached_property
     def visits(self) -> "Visits":
@@ -155,13 +170,19 @@ class Runtime:
     def dialogue(self) -> Dialogue:
         return self.conversation.dialogue if "conversation" in vars(self) else Dialogue()
 
-    def forget(self, question_only: bool = False) -> None:
+    def end_dialogue(self, question_only: bool = False) -> None:
         """After a command, "those" could as well mean what that printed."""
         if "conversation" in vars(self):
             self.conversation.dialogue = replace(self.dialogue, question=None) if question_only else Dialogue()
 
     def surroundings(self, cwd: Path) -> Surroundings:
-        return Surroundings(cwd, self.env, dialogue=self.dialogue, visited=lambda: self.visits.folders())
+        return Surroundings(
+            cwd,
+            self.env,
+            dialogue=self.dialogue,
+            visited=lambda: self.visits.folders(),
+            usual=lambda: self.profile.intents,
+        )
 
     def user(self, cwd: Path, session: str | None = None) -> Caller:
         """The person at this terminal. A `dwim` command typed inside the shell belongs to that session."""

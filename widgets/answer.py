@@ -6,8 +6,8 @@ from rich.segment import Segment
 
 from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.outcome import Outcome, Request
-from dwim.services.capability.results import Diff, Launch, Offer, Result, Text, Visit
-from dwim.services.failure import Failure
+from dwim.services.capability.results import Diff, Launch, Offer, Result, Table, Text, Visit
+from dwim.services.failure import Failure, Record
 from dwim.widgets import plan as plans
 from dwim.widgets.results import result_lines
 from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, keys_line, paragraph, printable, wrap
@@ -36,7 +36,7 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if outcome.plan and not outcome.failure:
         lines += _plan(exchange, outcome, view, most)
     if outcome.failure:
-        lines += _failure(outcome.failure, view)
+        lines += _failure(outcome.failure, view) + _record(outcome.failure.record, view)
     for number, option in enumerate(turn.options if turn else (), 1):
         lines.append([Segment(f"{number} ", ACCENT), Segment(clip(printable(option.label), view.width - 2))])
         lines += [[Segment("  " + clip(printable(option.about), view.width - 2), DIM)]] * bool(option.about)
@@ -84,7 +84,10 @@ def _folded(count: int) -> Line:
 def _result(result: Result, view: View, most: int | None) -> list[Line]:
     lines, hidden = result_lines(result, view, most)
     note = paragraph(result.note, view.width, DIM if lines else None) if result.note else []
-    return [*lines, *[_folded(hidden)] * bool(hidden), *note]
+    offer = [keys_line(("Tab", "puts the first in the prompt"))] * bool(
+        most and isinstance(result, Table) and result.offer
+    )
+    return [*lines, *[_folded(hidden)] * bool(hidden), *note, *offer]
 
 
 def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) -> list[Line]:
@@ -135,3 +138,14 @@ def _failure(failure: Failure, view: View) -> list[Line]:
         return paragraph(failure.message, view.width)
     first, *rest = paragraph(failure.message, view.width - 2)
     return [[Segment("✗ ", BAD), *first], *([Segment("  "), *line] for line in rest)]
+
+
+def _record(record: Record | None, view: View) -> list[Line]:
+    if record and record.worked:
+        return paragraph(f"After this, before, this worked: {record.worked[0]}", view.width, DIM)
+    said = (
+        record
+        and record.retries_worked
+        and f"Trying again has worked {record.retries_worked} of {record.retries} times"
+    )
+    return paragraph(said, view.width, DIM) if said else []

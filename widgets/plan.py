@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -210,9 +211,25 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             return "$", ACCENT, printable(text), ""
         case effects.ClosePane(command):
             return "×", BAD, printable(command), ""
+        case effects.Remember(_, entry):
+            return "+", GOOD, _one_line(entry["text"], view), ""
+        case effects.Retract(_, entry):
+            return "−", BAD, _one_line(entry["text"], view), ""
+        case effects.Revise(_, _, now):
+            return "~", ACCENT, _one_line(now[0], view), ""
+        case effects.Forget():
+            room = replace(view, width=view.width - 26 * bool(effect.book))
+            return "×", BAD, *((_one_line(effect.text, room), effect.about) if effect.text else (effect.about, ""))
+        case effects.Import(source, count):
+            return "+", GOOD, view.path(source), f"{count:,}"
         case effects.Signal(pid, label, _, signal):
             return "×", BAD, f"{pid} {printable(label)}", signal
     return "+", GOOD, name, detail
+
+
+def _one_line(text: str, view: View) -> str:
+    """Its start, where a path keeps its end."""
+    return clip(printable(" ".join(text[:1000].split())), view.width - 2)
 
 
 def _clip_middle(text: str, width: int) -> str:

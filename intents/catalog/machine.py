@@ -119,13 +119,13 @@ def cpu(context: Context) -> Bars:
     return Bars(_FULLNESS[:2], rows, joined(busy, f"load {loads} over 1, 5, 15 minutes"))
 
 
-@capability("how much memory is free", live=True, shell="free -h" * (sys.platform == "linux"))
-def memory(context: Context) -> Bars:
+@capability("how much memory is free", words="memory", live=True, shell="free -h" * (sys.platform == "linux"))
+def ram(context: Context) -> Bars:
     """Show how much memory is used and free."""
     import psutil
 
-    ram, swap = psutil.virtual_memory(), psutil.swap_memory()
-    rows = [_fullness("memory", ram.total, ram.total - ram.available, ram.available)]
+    main, swap = psutil.virtual_memory(), psutil.swap_memory()
+    rows = [_fullness("memory", main.total, main.total - main.available, main.available)]
     if not swap.total:
         return Bars(_FULLNESS, rows, "there is no swap")
     return Bars(_FULLNESS, [*rows, _fullness("swap", swap.total, swap.used, swap.free)])

@@ -71,7 +71,7 @@ def build_layers(registry: Registry, encoder: Encoder, phrases: Sequence[Phrase]
     tagged = [
         tagger.Tagged(capability, each.line, each.states, phrase.roles(each.line))
         for phrase, each in pairs
-        if (capability := registry.get(phrase.intent))
+        if (capability := registry.get(phrase.intent)) and "sentence" not in capability.readers
     ]
     wording = tagger.count_wording(tagged)
     return Layers(fingerprint(registry, encoder), intents, wording, tagger.train(tagged, wording))

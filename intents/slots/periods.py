@@ -23,6 +23,8 @@ class Period(NamedTuple):
 MONTHS = "january february march april may june july august september october november december".split()
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+"""The month in which each starts, north of the equator."""
 _UNIT = r"(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|wks?|fortnights?|months?|years?|yrs?|decades?)"
 _AMOUNT = rf"(?:\d{{1,6}}(?:\.\d+|\*\d+)?|half(?: an?)?|(?:a )?couple(?: of)?|(?:a )?few|an?|{'|'.join(NUMBERS)})"
 SPAN = rf"(?:{_AMOUNT} {_UNIT}|\d{{1,6}}-?(?:{_UNIT}|[hdwy]|mo))"
@@ -30,6 +32,7 @@ _YEAR, _ORDINAL = r"(?:19[7-9]\d|20\d\d)", r"\d\d?(?:st|nd|rd|th)?"
 _NAMED = (
     r"(?:today|(?:the day before )?yesterday|tonight|this (?:morning|afternoon|evening)|last night|overnight"
     rf"|(?:this|last) (?:week|month|year)|(?:last |this )?(?:{'|'.join(DAYS)})|{SPAN} (?:ago|back)"
+    r"|(?:(?:the|last|this)(?: past)? )(?:spring|summer|autumn|fall|winter)"
     r"|(?:the |last |this )weekend|midnight|noon|\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)"
 )
 DATED = (
@@ -51,7 +54,9 @@ _VERB = (
     r"|(?<=i )(?:got|took|received|grabbed|wrote))(?: last)? )"
 )
 _NOT = r"(?:not|never|(?:i |we )?(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
-_HINT = re.compile(rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend)")
+_HINT = re.compile(
+    rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend|{'|'.join(_SEASONS)})"
+)
 
 
 def find(line: Line) -> None:
@@ -203,6 +208,10 @@ def interval(when: str, now: datetime) -> tuple[datetime, datetime]:
         hour = int(clock[1] or 12 * (when == "noon"))
         moment = today.replace(hour=hour % 12 + 12 * (clock[3] == "p") if clock[3] else hour, minute=int(clock[2] or 0))
         return (moment - timedelta(days=moment > now),) * 2
+    if month := _SEASONS.get(words[-1]):
+        start = datetime(now.year - (month > now.month), month, 1)
+        start = start.replace(year=start.year - (words[0] == "last" and shifted("3 months", start, True) > now))
+        return start, shifted("3 months", start, True) + timedelta(days=21)  # to the solstice or the equinox
     if words[-1] == "weekend":
         saturday = today - timedelta(days=(now.weekday() - 5) % 7)
         return saturday, saturday + timedelta(days=2)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dwim.services.effects.store import Store
     from dwim.services.effects.undo_store import UndoStore
     from dwim.services.gate.oversight import Oversight
+    from dwim.services.memory.keeping import Memory
     from dwim.services.models.encoder import Vector
 
 USER = "user"
@@ -86,8 +87,11 @@ class Context(Caller):
     undo_store: "UndoStore"
     settings: "Settings"
     oversight: "Oversight"
-    embed: "Callable[[str], Vector]"
-    """The kernel's encoder. It raises Failed where there is no model."""
+    memory: "Memory"
+
+    def embed(self, text: str) -> "Vector":
+        """With the kernel's encoder. It raises Failed where there is no model."""
+        return self.memory.encoder().embed(text)
 
 
 def another(name: str) -> str:

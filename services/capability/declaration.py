@@ -47,6 +47,7 @@ class Capability:
     selects: bool
     personal: bool
     cost: float
+    off_record: bool
 
     @property
     def title(self) -> str:
@@ -113,6 +114,7 @@ def capability(
     selects: bool = False,
     personal: bool = False,
     cost: float = 0,
+    off_record: bool = False,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -129,6 +131,7 @@ def capability(
     One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.
     A `personal` one is for the user alone: no policy opens it to another principal.
     `cost` is what one call takes from the policy's budgets, in dollars.
+    The user's calls of an `off_record` one are not remembered, and are logged without their text.
     """
     if not 0 <= cost <= 1e6:
         raise ValueError("cost must be from 0 to a million")
@@ -152,6 +155,7 @@ def capability(
             selects,
             personal,
             cost,
+            off_record,
         )
 
     return declare

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 
 _INTERNAL = ("before", "source", "stored")
+_OPTIONAL = ("rule", "record")
 
 Answer = Literal["once", "session", "always", "no"]
 
@@ -86,6 +87,6 @@ class Outcome:
             "notes": notes,
             "effects": [{key: value for key, value in data.items() if key not in _INTERNAL} for data in effects],
             "applied": self.applied,
-            "failure": self.failure and {k: v for k, v in asdict(self.failure).items() if v or k != "rule"},
+            "failure": self.failure and {k: v for k, v in asdict(self.failure).items() if v or k not in _OPTIONAL},
             "ms": round(self.ms, 2),
         } | ({"request": asdict(self.request)} if self.request else {})

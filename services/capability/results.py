@@ -24,11 +24,33 @@ class Table:
     columns: Sequence[Column]
     rows: Sequence[Mapping[str, Any]]
     note: str = ""
+    offer: str = ""
+    """A command that Tab puts in the prompt."""
 
 
 @dataclass(frozen=True)
 class Bars(Table):
     """A table whose rows also have a `share` from 0 to 1, drawn as a bar after the first column."""
+
+
+@dataclass(frozen=True)
+class Memories(Table):
+    """A table that the full-screen shell shows in the memory pane."""
+
+
+@dataclass(frozen=True)
+class Resumed(Table):
+    """An earlier session's lines, for the shell to show as blocks again; it then goes to the folder."""
+
+    folder: Path | None = None
+
+
+@dataclass(frozen=True)
+class Privacy:
+    """Whether the session is to keep nothing from now on. With none, it is the other way from now."""
+
+    on: bool | None
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,7 +126,7 @@ class Review:
     note: str = ""
 
 
-Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch | Review
+Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch | Review | Privacy
 
 
 def result_data(result: Result | None) -> Any:

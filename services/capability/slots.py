@@ -57,6 +57,8 @@ Name = Annotated[str, Slot("name")]
 Names = Annotated[tuple[str, ...], Slot("names")]
 Words = Annotated[str, Slot("words")]
 """Free text, exactly as typed."""
+Sentence = Annotated[str, Slot("sentence")]
+"""The whole line, for a capability that reads it by itself."""
 Count = Annotated[int, Slot("count")]
 Span = Annotated[tuple[int, int], Slot("span")]
 """The first and the last of some lines, counted from 1; in a change, also back from -1."""

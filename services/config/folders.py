@@ -45,6 +45,10 @@ class Folders:
     state: Path  # one for each host: homes are shared, while locks and SQLite's WAL are not
     hub: Path  # Hugging Face's cache, which other programs use too
 
+    @property
+    def memory(self) -> Path:
+        return self.data / "memory"
+
     @classmethod
     def of(cls, env: Mapping[str, str]) -> "Folders":
         cache = xdg_folder(env, "CACHE")

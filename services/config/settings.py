@@ -35,6 +35,8 @@ class Settings:
     editing: Literal["auto", "emacs", "vi"] = "auto"
     theme: Literal["auto", "dark", "light"] = "auto"
     keys: dict[Action, str | list[str]] = field(default_factory=dict)
+    memory: bool = True
+    """Remember commands and requests. Notes are kept either way."""
     undo_mb: int = 5000
     undo_days: int = 14
     protect: bool = True

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dwim.services.capability.context import Caller
-from dwim.services.effects import git_actions, transfer, trash
+from dwim.services.effects import git_actions, memory_actions, transfer, trash
 from dwim.services.effects.effect import (
     ClosePane,
     Copy,
@@ -17,12 +17,17 @@ from dwim.services.effects.effect import (
     Effect,
     Erase,
     Execute,
+    Forget,
     Git,
     Guard,
+    Import,
     Link,
     Move,
+    Remember,
     Remove,
     Restore,
+    Retract,
+    Revise,
     Run,
     Send,
     SetMode,
@@ -58,8 +63,10 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | Trial | None:
             _set_time(path, nanoseconds)
         case SetOwner(path, owner):
             _set_owner(path, owner)
-        case Guard():
-            pass  # the executor holds its locks for the whole plan
+        case Guard() | Forget():
+            pass  # the executor does these for the whole plan at once
+        case Remember() | Retract() | Revise() | Import():
+            return memory_actions.perform(effect, caller)
         case Write(path, source=Path() as source):
             transfer.clone(source, scratch(path), source.lstat(), pulse)
             transfer.rename(scratch(path), path)
@@ -150,6 +157,8 @@ def revert(effect: Effect, crashed: bool) -> None:
             trash.reconcile(slot, path)
         case Git():
             git_actions.revert(effect, crashed)
+        case Remember() | Retract() | Revise():
+            memory_actions.revert(effect)
 
 
 def _move_back(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, asdict, dataclass, fields
+from dataclasses import KW_ONLY, asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -261,6 +261,64 @@ class Call(Effect):
 
 
 @dataclass(frozen=True)
+class _Noting(Effect):
+    book: Path
+    entry: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Remember(_Noting):
+    kind = "remember"
+
+
+@dataclass(frozen=True)
+class Retract(_Noting):
+    """Takes back one `Remember`."""
+
+    kind = "retract"
+
+
+@dataclass(frozen=True)
+class Revise(Effect):
+    """Rewords or pins a memory."""
+
+    kind = "revise"
+    book: Path
+    number: int
+    now: tuple[str, bool]
+    was: tuple[str, bool]
+
+
+@dataclass(frozen=True)
+class Forget(Effect):
+    """Erases a memory's uses within a period. With no book, it erases the lines of the logs that hold `text`."""
+
+    kind = "forget"
+    reversible = False
+    book: Path | None = None
+    number: int = 0
+    """0 for all."""
+    since: float | None = None
+    until: float | None = None
+    sort: str = ""
+    wholly: bool = True
+    """Whether no use of it will be left."""
+    text: str = ""
+    """It is never written down with the plan."""
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class Import(Effect):
+    """Takes a shell's history, or an export, into memory."""
+
+    kind = "import"
+    reversible = False
+    source: Path
+    count: int
+
+
+@dataclass(frozen=True)
 class Reverses:
     """Which entry of the journal a plan undoes or redoes."""
 
@@ -308,10 +366,10 @@ _KINDS = {
     kind.kind: kind
     for kind in (
         Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, SetTime, SetOwner, Guard, Git,
-        Signal, Run, Send, ClosePane, Execute, Call,
+        Signal, Run, Send, ClosePane, Execute, Call, Remember, Retract, Revise, Forget, Import,
     )
 }  # fmt: skip
-PATH_FIELDS = ("path", "to", "slot", "source")
+PATH_FIELDS = ("path", "to", "slot", "source", "book")
 
 
 def effect_data(effect: Effect) -> dict[str, Any]:
@@ -325,7 +383,7 @@ def effect_data(effect: Effect) -> dict[str, Any]:
 
 def dump_effects(effects: Sequence[Effect]) -> str:
     """ASCII JSON, in which a name that is not UTF-8 survives as escaped surrogates."""
-    return json.dumps([effect_data(effect) for effect in effects])
+    return json.dumps([effect_data(replace(e, text="") if isinstance(e, Forget) else e) for e in effects])
 
 
 def load_effects(text: str) -> list[Effect]:

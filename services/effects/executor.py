@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from dwim.services.capability.context import Caller
-from dwim.services.effects import actions, git_guard, transfer, trash
+from dwim.services.effects import actions, git_guard, memory_actions, transfer, trash
 from dwim.services.effects.effect import Effect, Erase, Git, Plan, Trash, Trial
 from dwim.services.effects.journal import Journal, Run
 from dwim.services.effects.reversal import invert
@@ -48,6 +48,7 @@ class Executor:
                     caller.pulse()
                     on_step(step)
                     said.append(actions.perform(effect, self._store, caller))
+                memory_actions.forget(effects, caller)
                 self._journal.reach(run, len(effects))
                 number = self._finish(run, caller.now.timestamp())
             except Exception as error:

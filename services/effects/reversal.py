@@ -14,8 +14,11 @@ from dwim.services.effects.effect import (
     Guard,
     Link,
     Move,
+    Remember,
     Remove,
     Restore,
+    Retract,
+    Revise,
     SetMode,
     SetOwner,
     SetTime,
@@ -61,6 +64,12 @@ def _opposite(effect: Effect) -> Effect | None:
             return replace(effect, found=None)
         case Git():
             return git_actions.opposite(effect)
+        case Remember(book, entry):
+            return Retract(book, entry)
+        case Retract(book, entry):
+            return Remember(book, entry)
+        case Revise(book, number, now, earlier):
+            return Revise(book, number, earlier, now)
     return None
 
 

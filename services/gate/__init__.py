@@ -30,6 +30,7 @@ from dwim.services.gate.answering import Answering
 from dwim.services.gate.applying import Applier
 from dwim.services.gate.oversight import Case, Oversight
 from dwim.services.gate.requests import request_of
+from dwim.services.memory.keeping import Memory
 from dwim.services.policy.judging import Decision, denial
 from dwim.services.policy.ledger import dollars
 from dwim.services.policy.source import PolicyFile
@@ -44,10 +45,15 @@ class Gate:
         folders: Folders,
         policy: PolicyFile,
         log: EventLog,
-        embed: Callable[[str], Any],
+        memory: Memory,
     ) -> None:
         def lend(caller: Caller, settings: Settings) -> Context:
-            lent = {"registry": registry, "journal": undo_store.journal, "store": self.oversight.store, "embed": embed}
+            lent = {
+                "registry": registry,
+                "journal": undo_store.journal,
+                "store": self.oversight.store,
+                "memory": memory,
+            }
             own = {name: value for name, value in vars(caller).items() if name in Caller.__dataclass_fields__}
             return Context(**own, **lent, undo_store=undo_store, settings=settings, oversight=self.oversight)  # type: ignore[arg-type]
 
@@ -69,17 +75,18 @@ class Gate:
                     return self._ask_leave(outcome, case, decision, dry_run)
                 case, decision = given
             text, deferred = case.command or case.arguments_text, decision.can_wait or None
+            text = "" if capability.off_record and caller.principal == USER else text
             self.oversight.note(case, "call", decision, text, not capability.changes, deferred=deferred)
             return self._make(outcome, capability, case, dry_run)
 
         capability = self._registry.get(name)
         return self._guarded(Outcome(intent=name), caller, work, bool(capability and not capability.changes))
 
-    def read_again(self, name: str, caller: Caller) -> Outcome:
+    def read_again(self, name: str, caller: Caller, **arguments: object) -> Outcome:
         """Repeats a reading call for the user's live pane. It is judged each time, but only the first is in the log."""
         try:
             capability = self._registry[name]
-            case = self.oversight.case(capability, capability.validate({}), caller)
+            case = self.oversight.case(capability, capability.validate(arguments), caller)
             if capability.changes or capability.cost or caller.principal != USER:
                 raise Failed("denied", f"{name} cannot be shown live.", "denied")
             if (decision := self.oversight.of_call(case)).verdict != "allow":

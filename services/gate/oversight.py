@@ -16,7 +16,7 @@ from dwim.services.capability.declaration import Capability
 from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
-from dwim.services.effects.effect import Execute, Plan
+from dwim.services.effects.effect import Execute, Plan, Remember, Revise
 from dwim.services.effects.store import Store
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
@@ -70,7 +70,7 @@ class Oversight:
         self.store = Store(folders.state / "content")
         self.requests = Requests(self.approvals, policy, log, self.store)
         self._settings, self._lend, self._atlas = settings, lend, Atlas(folders, settings)
-        self._script = folders.config / "policy.py"
+        self._script, self._memory = folders.config / "policy.py", folders.memory
         self._confined = lru_cache(16)(lambda env, principal: confined_environment(dict(env), principal, settings))
 
     def case(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Case:
@@ -109,6 +109,9 @@ class Oversight:
             return Decision("allow", "housekeeping")
         if principal == USER and plan.reverses and not plan.reverses.surprising:
             return Decision("allow", "own-undo")
+        is_a_note = plan.effects and all(isinstance(effect, Remember | Revise) for effect in plan.effects)
+        if principal == USER and is_a_note and not plan.reverses:  # it is just what they typed, and can be undone
+            return Decision("allow", "own-note")
         if principal == USER and (plan.reverses or not case.judge.book.rules_for(USER)):
             return Decision("ask", "changes")
         if principal != USER and _ends_own_sandboxes(case.inner, plan):
@@ -163,7 +166,7 @@ class Oversight:
             for name, value in case.inner.env.items()
             if name.lower().endswith(("p_proxy", "ps_proxy", "all_proxy")) and value and named
         )
-        workspace = (str(self.store.folder), str(Boxes(case.inner).root))
+        workspace = (str(self.store.folder), str(Boxes(case.inner).root), str(self._memory))
         with fence.around(PolicyFence(case.judge, case.name, frozenset((*named, *proxies)), workspace)):
             yield self._lend(case.inner, replace(self._settings, hidden_paths=hidden))
 

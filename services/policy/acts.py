@@ -96,6 +96,8 @@ def of_plan(plan: effects.Plan, capability: str, call: Sequence[Act]) -> Iterato
             yield from [Act("effect", capability, "run with nothing to keep it from secrets")] * (commands == [None])
         elif isinstance(effect, effects.Run | effects.Send | effects.ClosePane):
             yield Act("personal", capability, "the terminal")
+        elif isinstance(effect, effects.Remember | effects.Retract | effects.Revise):
+            yield Act("effect", capability, "change what dwim remembers")
         elif not (hasattr(effect, "path") and isinstance(effect.path, Path)):
             yield Act("effect", capability, f"{effect.kind} a process")
         elif not isinstance(effect, effects.Guard):

@@ -104,7 +104,7 @@ class Atlas:
 
     def _survey(self, env: Mapping[str, str]) -> Places:
         folders, home, config = self._folders, home_of(env), xdg_folder(env, "CONFIG")
-        own = [folders.config, *folders.config.glob("*"), folders.state.parent]
+        own = [folders.config, *folders.config.glob("*"), folders.state.parent, folders.memory]
         own += [Path(name) for name in (env.get("XDG_RUNTIME_DIR", ""), env.get("TMUX", "").split(",")[0]) if name]
         starting = [
             *(home / name for name in _STARTING_IN_HOME),
@@ -114,7 +114,7 @@ class Atlas:
             *Path(dwim.__file__).parent.iterdir(),
             *(folders.data, folders.cache, folders.hub, Path(sysconfig.get_path("purelib"))),
         ]
-        keys = set(secrets.key_paths(env, self._settings)) - {folders.state.parent, folders.config / "keys.yaml"}
+        keys = set(secrets.key_paths(env, self._settings)) - {*own, folders.config / "keys.yaml"}
         return Places(os.path.realpath(home), *map(_both_ways, (own, keys, starting)))
 
 

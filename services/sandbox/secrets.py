@@ -38,6 +38,7 @@ def key_paths(env: Mapping[str, str], settings: Settings) -> list[Path]:
         *(in_home(name, env) for name in settings.hidden_paths),
         xdg_folder(env, "DATA") / "keyrings",
         Folders.of(env).state.parent,
+        Folders.of(env).memory,
         *map(Path, ("/etc/shadow", "/etc/gshadow", "/etc/ssl/private")),
         *Path("/etc/ssh").glob("ssh_host_*_key"),
     ]

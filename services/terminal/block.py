@@ -33,5 +33,6 @@ class CommandBlock:
     clears: bool = False
     """Whether it cleared the screen, so that earlier blocks should be out of sight."""
     folded: bool = False
+    keys_sent: int = 0
     lesson: Lesson | None = None
     verdict: "Verdict | None" = None

@@ -122,6 +122,7 @@ class HostedShell:
         if keys in _SIGNAL_KEYS and self.phase in ("starting", "running"):
             self._let_go()
             self._pty.discard_unsent()  # as the terminal itself does; a long paste must not delay Ctrl+C
+        self.block.keys_sent += 0 if keys.startswith(b"\x1b") and not keys.startswith(b"\x1b[200~") else len(keys)
         if self._held is None:
             self._pty.write(keys)
         else:

@@ -1,8 +1,13 @@
-"""Finished output, on disk. The files have no names, so they are private and go when dwim does."""
+"""Finished output: the first of it in memory, and the rest on disk.
+
+The files have no names, and go when dwim does. Output holds secrets, and things that are later forgotten, so they are
+enciphered with a key that only this process has.
+"""
 
 import bisect
 import contextlib
 import io
+import os
 import re
 import tempfile
 from array import array
@@ -13,7 +18,7 @@ from typing import IO
 
 CHUNK = 1 << 16
 _SEGMENTS = 8
-_IN_MEMORY = 2 << 20
+_IN_MEMORY, _FIRST_IN_MEMORY = 2 << 20, 1 << 19
 _SGR = re.compile(rb"\x1b\[[\d;:]*m")
 
 
@@ -24,7 +29,7 @@ class Spool:
         self._folder = folder
         self._segment_size = max(CHUNK, cap // _SEGMENTS)
         self._segments: list[tuple[int, IO[bytes]]] = []
-        self._end = 0
+        self._end, self._key = 0, os.urandom(16)
         self._recent: OrderedDict[int, list[bytes]] = OrderedDict()
 
     @property
@@ -34,11 +39,11 @@ class Spool:
     def append(self, data: bytes) -> int:
         """Returns the position. On a full disk the latest few megabytes are kept in memory instead."""
         if not self._segments or self._end - self._segments[-1][0] >= self._limit():
-            self._add_segment(self._new_file())
+            self._add_segment(self._new_file() if self._segments else io.BytesIO())
         file = self._segments[-1][1]
         try:
             file.seek(self._end - self._segments[-1][0])
-            written = file.write(data)
+            written = file.write(self._ciphered(data, self._end, file))
         except OSError:
             written = 0
         if written < len(data):
@@ -49,7 +54,7 @@ class Spool:
     def read(self, position: int, size: int) -> bytes:
         base, file = next((base, file) for base, file in reversed(self._segments) if base <= position)
         file.seek(position - base)
-        return file.read(size)
+        return self._ciphered(file.read(size), position, file)
 
     def lines(self, position: int, size: int) -> list[bytes]:
         """One append's lines, each starting with whatever style the line before it left set."""
@@ -65,7 +70,16 @@ class Spool:
             file.close()
 
     def _limit(self) -> int:
-        return _IN_MEMORY if isinstance(self._segments[-1][1], io.BytesIO) else self._segment_size
+        in_memory = _IN_MEMORY if self._segments[-1][0] else min(_FIRST_IN_MEMORY, self._segment_size)
+        return in_memory if isinstance(self._segments[-1][1], io.BytesIO) else self._segment_size
+
+    def _ciphered(self, data: bytes, position: int, file: IO[bytes]) -> bytes:
+        """Either way. No two appends start at one position, so no key stream is used twice."""
+        if isinstance(file, io.BytesIO):
+            return data
+        from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+        return Cipher(algorithms.AES(self._key), modes.CTR((position << 64).to_bytes(16))).encryptor().update(data)
 
     def _new_file(self) -> IO[bytes]:
         with contextlib.suppress(OSError):

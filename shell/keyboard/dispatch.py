@@ -75,6 +75,7 @@ class Keyboard:
         session = self._session
         if press.raw in _FOCUS:
             session.lookout.focused = _FOCUS[press.raw]
+            session.remembering.focus_changed(_FOCUS[press.raw])
             if session.keys_go_to_shell and session.shell.emulator.mode(FOCUS_REPORTS):
                 session.shell.send(press.raw.encode())
 

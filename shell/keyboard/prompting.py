@@ -4,7 +4,6 @@ import re
 
 from dwim.intents.exchange import Exchange
 from dwim.intents.expansion import expand_history
-from dwim.services.capability.results import Offer
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell import detours
 from dwim.shell.background import in_thread
@@ -13,7 +12,8 @@ from dwim.shell.keyboard.completing import Completing
 from dwim.shell.keyboard.editing import EDITS
 from dwim.shell.keyboard.keymap import DEFAULTS, Keymap
 from dwim.shell.keyboard.mode import Mode, Screen
-from dwim.shell.keyboard.pickers import Picker
+from dwim.shell.keyboard.pickers import HistoryPicker, Picker
+from dwim.shell.keyboard.reminiscing import Reminiscing
 from dwim.shell.keyboard.vi import Vi
 from dwim.shell.keys import Press, split
 from dwim.shell.recall import fuzzy
@@ -43,7 +43,7 @@ class Prompting:
     def ghost(self) -> str:
         text = self.editor.text
         at_end = text and self.editor.cursor == len(text) and not (self.completing.menu or self.vi.commanding)
-        return self._session.recall.suggest(text) if at_end else ""
+        return self._session.recall.suggest(text, str(self._session.shell.state.cwd)) if at_end else ""
 
     def press(self, press: Press) -> bool:
         """True if only the prompt has changed, so that nothing else need be drawn."""
@@ -124,8 +124,8 @@ class Prompting:
             self.completing.tab()
         elif isinstance(last, CommandBlock) and last.lesson and last.lesson.fix:
             self.editor.set(last.lesson.fix)
-        elif isinstance(last, Exchange) and last.turn and isinstance(last.turn.outcome.result, Offer):
-            self.editor.set(last.turn.outcome.result.command)
+        elif isinstance(last, Exchange) and last.turn:
+            self.editor.set(last.turn.offer)
 
     def _as_command(self) -> None:
         session, text = self._session, self.editor.text
@@ -165,6 +165,12 @@ class Prompting:
 
     def _panes(self) -> None:
         self._screen.pane.show_next()
+
+    def browse_memory(self) -> None:
+        """What was typed ahead is the search."""
+        self.mode = mode = Reminiscing(self._session, self._screen.pane, self.editor.set)
+        if typed := self.editor.take():
+            mode.press(Press("paste", typed, typed))
 
     def _complete_back(self) -> None:
         self.completing.step(-1)
@@ -224,15 +230,12 @@ class Prompting:
     def _search_history(self) -> None:
         session = self._session
 
-        def lines(query: str) -> list[tuple[str, str]]:
-            return [(line, "") for line in session.recall.search(query)]
-
         async def take_in_other_copies() -> None:
             await session.upkeep.read_history()
             picker.narrow()
             session.changed()
 
-        self.mode = picker = Picker("history ❯", lines, self.editor.set, self.editor.text)
+        self.mode = picker = HistoryPicker(session, self.editor.set, self.editor.text)
         session.tasks.spawn(take_in_other_copies())
 
     def _palette(self) -> None:

@@ -101,5 +101,5 @@ def test_a_tuned_encoder_is_adopted_only_if_it_scores_better(small, kernel, monk
 def test_any_sentence_transformers_model_can_be_the_encoder(small, home):
     put(home / ".config/dwim/config.yaml", "encoder: sentence-transformers/all-MiniLM-L12-v2")
     runtime = small()
-    assert runtime.kernel.route("how much ram is left", runtime.surroundings(home)).intent == "memory"
+    assert runtime.kernel.route("how much ram is left", runtime.surroundings(home)).intent == "ram"
     assert runtime.find_model().weights.is_relative_to(runtime.folders.cache)

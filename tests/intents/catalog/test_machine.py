@@ -35,7 +35,7 @@ def test_the_machine_agrees_with_the_systems_own_programs(dwim):
     assert mounts["/"] == said("findmnt -no FSTYPE / | tail -1") and "/proc" not in mounts
 
 
-@pytest.mark.parametrize("name", ["battery", "logins", "cpu", "memory"])
+@pytest.mark.parametrize("name", ["battery", "logins", "cpu", "ram"])
 def test_an_answer_has_rows_or_says_why_not(dwim, name):
     assert dwim.result(name).rows or dwim.result(name).note
 

@@ -36,8 +36,8 @@ def test_no_i_meant_can_change_one_value(user, home):
 
 def test_a_line_can_be_corrected_to_a_whole_other_request(user):
     user.ask("what's the damage")
-    assert user.ask("no, I meant how much memory is free").outcome.intent == "memory"
-    assert user.ask("What's the damage?").outcome.intent == "memory"
+    assert user.ask("no, I meant how much memory is free").outcome.intent == "ram"
+    assert user.ask("What's the damage?").outcome.intent == "ram"
 
 
 def test_the_answer_to_a_question_is_not_asked_for_again(user):

@@ -1,0 +1,88 @@
+"""How the catalogue puts a question to memory, and lays out the answer. No capabilities here."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dwim import Column, Context, Failed, Table
+from dwim.intents.recollection import Recollection, read_recollection
+from dwim.intents.surroundings import Surroundings
+from dwim.services.memory.entry import ANYTHING, Entry
+from dwim.services.memory.library import GENERAL, project_of
+from dwim.services.memory.recall import Hit, Searcher
+
+_CATCHING_UP_SECONDS = {True: 0.3, False: 8}
+"""By whether there is a session, which goes on in the background."""
+_CLEARLY_BETTER, _WORTH_SHOWING = 0.15, 0.6
+_LONGEST_SHOWN = 400
+_MARKS = {"note": "note", "preference": "note", "correction": "note", "lesson": "fix", "request": "asked"}
+
+
+def recollection(context: Context, text: str) -> Recollection:
+    projects = {project_of(name).lower() for name in context.memory.library.names()} - {GENERAL}
+    return read_recollection(text, Surroundings(context.cwd, context.env, context.now), projects)
+
+
+def searcher(context: Context) -> tuple[Searcher, str]:
+    """With what the user should know of its limits."""
+    library = context.memory.library
+    by_words = Searcher(library, library.near(context.cwd), context.now.timestamp(), None, context.pulse)
+    try:
+        full = replace(by_words, encoder=context.memory.encoder()) if library.names() else by_words
+    except Failed:
+        return by_words, "The model is missing, so only words were matched"
+    if not (waiting := full.catch_up(_CATCHING_UP_SECONDS[context.conversing])):
+        return full, ""
+    advice = "" if context.conversing else ": `dwim memory index` finishes them"
+    return full, f"{waiting:,} can be found only by their words so far{advice}"
+
+
+def answers(context: Context, asked: Recollection, most: int) -> tuple[list[Hit], list[str]]:
+    """A filter gives way where it was plainly part of the subject, as in "the command to list failed units"."""
+    if not asked.subject:
+        latest = context.memory.library.latest(20 * most, asked.scope)
+        return [Hit(entry) for entry in distinct(latest)[:most]], []
+    finder, limits = searcher(context)
+    hits, notes = finder.search(asked.subject, asked.scope, most), [limits]
+    if asked.scope != ANYTHING:
+        floor = hits[0].score + _CLEARLY_BETTER if hits else 0
+        if others := [hit for hit in finder.search(asked.whole, ANYTHING, most) if hit.score > floor]:
+            is_outside = asked.understood and not context.memory.library.gather(
+                lambda book: book.entries([others[0].entry.number], asked.scope), [others[0].entry.book]
+            )
+            notes.append(f"The best match is outside: {asked.understood}" * bool(is_outside))
+            known = {hit.entry.id for hit in others}
+            hits = [*others, *(hit for hit in hits if hit.entry.id not in known)][:most]
+    return [hit for hit in hits if hit.score >= _WORTH_SHOWING * hits[0].score], notes
+
+
+def distinct(entries: Iterable[Entry]) -> list[Entry]:
+    firsts: dict[tuple[str, str], Entry] = {}
+    for entry in entries:
+        firsts.setdefault((entry.kind, entry.text), entry)
+    return list(firsts.values())
+
+
+def row_of(entry: Entry) -> dict[str, Any]:
+    mark = f"✗ {entry.status}" if entry.failed and entry.kind == "command" else _MARKS.get(entry.kind, "")
+    text = entry.text + f"  (for: {entry.error})" * (entry.kind == "lesson")
+    return entry.data() | {
+        "mark": f"{'★' * entry.pinned} {mark}".strip(),
+        "place": os.path.basename(entry.folder) if entry.book == GENERAL else project_of(entry.book),
+        "shown": text[:_LONGEST_SHOWN] + "…" * (len(text) > _LONGEST_SHOWN),
+    }
+
+
+def table_of(context: Context, hits: Sequence[Hit], notes: Iterable[str]) -> Table:
+    rows = [row_of(hit.entry) | {"score": round(hit.score, 3)} for hit in hits]
+    places = [Column("place", label="")] * (len({row["place"] for row in rows} | {_place(context)}) > 1)
+    columns = (Column("time", "time", ""), *places, Column("mark", "whole", ""), Column("shown", "prose", ""))
+    offer = next((hit.entry.text for hit in hits[:1] if hit.entry.kind in ("command", "lesson")), "")
+    troubles = (trouble.message for trouble in context.memory.library.troubles())
+    return Table(columns, rows, " · ".join(filter(None, (*notes, *troubles))), offer)
+
+
+def _place(context: Context) -> str:
+    name = context.memory.library.name_for(context.cwd)
+    return context.cwd.name if name == GENERAL else project_of(name)

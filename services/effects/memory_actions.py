@@ -1,0 +1,48 @@
+"""How the effects on memory are performed, and taken back."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dwim.services.capability.context import Caller
+from dwim.services.config.folders import Folders
+from dwim.services.effects.effect import Effect, Forget, Import, Remember, Retract, Revise
+from dwim.services.failure import Failed
+from dwim.services.memory.entry import Entry
+from dwim.services.memory.library import Library
+from dwim.services.system import units
+
+
+def perform(effect: Remember | Retract | Revise | Import, caller: Caller) -> str | None:
+    library = Library(Folders.of(caller.env).memory, caller.home)
+    if isinstance(effect, Import):
+        from dwim.services.memory.importing import take_in
+
+        known = effect.count - take_in(library, effect.source, caller)
+        return f"{units.counted(known, 'entry', 'entries')} of {effect.source.name} added nothing new." * bool(known)
+    if isinstance(effect, Revise):
+        if not library.use(effect.book.stem, lambda book: book.revise(effect.number, effect.was[0], *effect.now)):
+            message = "That memory has changed since, or another has this text. See /memory."
+            raise Failed("stale_plan", message, "conflict")
+    else:
+        _set(library, effect, isinstance(effect, Remember))
+    return " ".join(trouble.message for trouble in library.troubles())
+
+
+def revert(effect: Remember | Retract | Revise) -> None:
+    library = Library(effect.book.parent, Path.home())
+    if isinstance(effect, Revise):
+        library.use(effect.book.stem, lambda book: book.revise(effect.number, effect.now[0], *effect.was))
+    else:
+        _set(library, effect, isinstance(effect, Retract))
+
+
+def forget(effects: Sequence[Effect], caller: Caller) -> None:
+    if forgotten := [effect for effect in effects if isinstance(effect, Forget)]:
+        from dwim.services.memory.erasing import erase
+
+        erase(forgotten, Folders.of(caller.env), caller.home)
+
+
+def _set(library: Library, effect: Remember | Retract, is_kept: bool) -> None:
+    entry = Entry(**effect.entry)
+    library.use(effect.book.stem, lambda book: book.add([entry]) if is_kept else book.retract(entry))

@@ -1,0 +1,153 @@
+"""Forgetting: takes text out of the books, and out of every other store in which dwim may have put it."""
+
+import contextlib
+import hashlib
+import re
+import secrets
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain, groupby, pairwise
+from pathlib import Path
+
+from dwim.services.config.folders import Folders
+from dwim.services.database import Database
+from dwim.services.effects.effect import Effect, Forget
+from dwim.services.failure import Failed
+from dwim.services.memory import words
+from dwim.services.memory.book import Book
+from dwim.services.memory.entry import TYPED, Entry, Scope, storable
+from dwim.services.memory.library import GENERAL, Library
+
+HANDOFF = "handoff.md"
+FORGOTTEN = "(forgotten)"
+_DISTINCT = 12
+"""A shorter text, such as `ls`, is erased where it is a whole line, and not from every line that holds it."""
+_INSIDE_A_WORD = 6
+_CUT = 100
+"""Titles and the handoff keep only the start of a long text."""
+_NO_UNDO = "reversal = NULL, caveat = CAST('it was forgotten' AS BLOB)"
+_STORES = {
+    "payloads.db": ("payloads", "holds(text)", "DELETE FROM payloads WHERE holds(text)"),
+    "history.db": ("lines", "holds(text)", "DELETE FROM lines WHERE holds(text)"),
+    "corrections.db": ("corrections", "holds(text)", "DELETE FROM corrections WHERE holds(text) OR holds(meant)"),
+    "journal.db": (
+        "changes",
+        "holds(title)",
+        f"UPDATE changes SET title = CAST('{FORGOTTEN}' AS BLOB) WHERE holds(title);"
+        f"UPDATE changes SET {_NO_UNDO} WHERE instr(reversal, '\"book\": ') AND holds(reversal)",
+    ),
+    "approvals.db": (
+        "approvals",
+        "holds(shown)",
+        "UPDATE approvals SET state = iif(state = 'waiting', 'expired', state), matter = NULL, shown = NULL, "
+        "result = NULL, rules = NULL WHERE holds(matter) OR holds(shown) OR holds(result) OR holds(rules)",
+    ),
+}
+
+
+class Sieve:
+    """Knows a text again however it was quoted, escaped, wrapped or cut short on its way into a store."""
+
+    def __init__(self, effects: Iterable[Effect]) -> None:
+        forgotten = [effect for effect in effects if isinstance(effect, Forget) and effect.wholly]
+        self._takes_all = any(not (effect.book or effect.text) for effect in forgotten)
+        self._whole, self._by_start = set[str](), dict[tuple[str, ...], list[str]]()
+        for effect in forgotten:
+            if text := _bare(effect.text):
+                self._whole.add(text[:_CUT])
+                if len(text) >= _DISTINCT or effect.sort not in TYPED:
+                    self._by_start.setdefault(tuple(text.split()[:2]), []).append(f" {text} ")
+
+    def __call__(self, stored: object) -> bool:
+        if not stored or not isinstance(stored, str | bytes):
+            return False
+        text = _bare(stored if isinstance(stored, str) else stored.decode(errors="backslashreplace"))
+        each, padded = text.split(), f" {text} "
+        starts = self._by_start.keys() & chain(zip(each), pairwise(each))
+        is_held = any(needle in padded for start in starts for needle in self._by_start[start])
+        return self._takes_all or is_held or text[:_CUT] in self._whole
+
+
+def _bare(text: str) -> str:
+    """JSON's escapes, of any depth, are read as well."""
+    unescaped = re.sub(r"\\+u([0-9a-f]{4})|\\+[ntr]", lambda match: chr(int(match[1] or "20", 16)), text)
+    return " ".join(re.findall(r"[^\W_]+", unescaped.casefold()))
+
+
+def holding(library: Library, text: str, scope: Scope, most: int, anywhere: bool = True) -> list[Entry]:
+    """The memories whose own text has all of its words; or has it `anywhere`, even inside a word."""
+
+    def found(book: Book) -> list[Entry]:
+        numbers = words.holding_all(book, terms, scope, most, columns="text") if terms else []
+        if anywhere and len(text) >= _INSIDE_A_WORD:
+            numbers += book.numbers("instr(lower(text), lower(?)) LIMIT ?", storable(text), most)
+        return book.entries(set(numbers), scope)
+
+    terms = words.terms_of(text)
+    return sorted(library.gather(found), key=lambda entry: -entry.time)
+
+
+def traces(library: Library, state: Path, sieve: Sieve) -> int:
+    """How many lines of the log, the history and the journal hold it, and how many excerpts of output."""
+    count = len(library.gather(lambda book: book.quoting(sieve)))
+    for name, (table, holds, _) in _STORES.items():
+        if store := _opened(state / name, sieve):
+            count += store.read(f"SELECT count(*) FROM {table} WHERE {holds}")[0][0]
+    return count
+
+
+def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
+    """The books come last, so that what a crash leaves half forgotten can be found and forgotten again."""
+    library, sieve = Library(folders.memory, home), Sieve(effects)
+    for name, (_, _, statement) in _STORES.items():
+        if store := _opened(folders.state / name, sieve):
+            store.write(statement)
+            store.purge()
+    with contextlib.suppress(FileNotFoundError):
+        lines = (handoff := folders.memory / HANDOFF).read_text(errors="replace").splitlines(keepends=True)
+        handoff.write_text("".join(line for line in lines if not any(map(sieve, line.split("`")))))
+    if commands := [effect.text for effect in effects if effect.sort == "command" and effect.wholly]:
+        library.use(GENERAL, lambda book: _bury(book, commands))
+    for name in library.names():
+        own = [effect for effect in effects if effect.book and effect.book.stem == name]
+        is_passed_over = contextlib.nullcontext() if own else contextlib.suppress(Failed)
+        with is_passed_over:
+            library.use(name, lambda book: _erase_in(book, own, sieve))  # noqa: B023 - it is called at once
+
+
+def _erase_in(book: Book, effects: Sequence[Forget], sieve: Sieve) -> None:
+    """What a command printed may quote what is forgotten."""
+    for (since, until), group in groupby(effects, lambda effect: (effect.since, effect.until)):
+        numbers = [effect.number for effect in group]
+        book.remove(book.numbers("1") if 0 in numbers else numbers, Scope(since, until))
+    if quoting := book.quoting(sieve):
+        book.wipe_output(quoting)
+    if quoting or effects:
+        book.database.write("INSERT INTO words (words) VALUES ('optimize')")  # until then it keeps what was deleted
+        book.database.purge()
+
+
+def _opened(path: Path, sieve: Callable[..., bool]) -> Database | None:
+    if not path.exists():
+        return None
+    with (store := Database(path)).connected() as connection:
+        connection.create_scalar_function("holds", sieve, 1)
+    return store
+
+
+def _bury(book: Book, commands: Collection[str]) -> None:
+    """The shell's own history still has them, and they must not come back from there."""
+    with book.database.transaction(durable=True) as connection:
+        connection.execute("INSERT OR IGNORE INTO about VALUES ('salt', ?)", (secrets.token_hex(16),))
+        salt = book.fact("salt")
+        connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(_hash(salt, c),) for c in commands])
+
+
+def buried(library: Library) -> Callable[[str], bool]:
+    """Tells whether a line of a shell's history has been forgotten."""
+    hashes = set(library.gather(lambda book: (r[0] for r in book.database.read("SELECT * FROM forgotten")), [GENERAL]))
+    salt = library.use(GENERAL, lambda book: book.fact("salt")) if hashes else ""
+    return lambda line: bool(hashes) and _hash(salt, line) in hashes
+
+
+def _hash(salt: str, line: str) -> str:
+    return hashlib.sha256(f"{salt}{storable(line.strip())}".encode()).hexdigest()[:24]

@@ -1,0 +1,121 @@
+"""Finds memories by a question: words, meaning and time make one score."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from dwim.services.memory import words
+from dwim.services.memory.book import Book
+from dwim.services.memory.entry import ANYTHING, SAID, Entry, Scope
+from dwim.services.memory.library import Library
+
+if TYPE_CHECKING:
+    from dwim.services.models.encoder import Encoder, Vector
+
+_CANDIDATES = 30
+_KEPT_ON_PURPOSE = (*SAID, "lesson")
+_HALF_LIFE = 30 * 86400
+_UNRELATED = 0.2
+"""A cosine below this is chance."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Set on the validation questions."""
+
+    meaning: float = 1
+    words: float = 0.2
+    time: float = 0.03
+    pinned: float = 0.1
+    near: float = 1.25
+    """A factor, for this project's."""
+    said: float = 0.1
+    """For notes and lessons, which are few, and were kept for a reason."""
+
+
+FUSED = Weights()
+
+
+@dataclass(frozen=True)
+class Hit:
+    entry: Entry
+    score: float = 0
+    cosine: float = 0
+    coverage: float = 0
+    """The share of the question's words, by weight, that it holds."""
+
+
+@dataclass(frozen=True)
+class Searcher:
+    library: Library
+    near: Sequence[str]
+    now: float
+    encoder: "Encoder | None" = None
+    """Without one, words alone count."""
+    pulse: Callable[[], None] = lambda: None
+    weights: Weights = FUSED
+
+    def catch_up(self, seconds: float) -> int:
+        """Embeds what is new, this project's first. Returns how many still wait."""
+        if not (encoder := self.encoder):
+            return 0
+        from dwim.services.memory import meaning
+
+        until, names = time.monotonic() + seconds, sorted(self.library.names(), key=lambda name: name not in self.near)
+        return sum(self.library.gather(lambda book: [meaning.catch_up(book, encoder, until, self.pulse)], names))
+
+    def search(self, text: str, scope: Scope = ANYTHING, most: int = 10) -> list[Hit]:
+        """The best first."""
+        terms, query = words.terms_of(text), self.encoder.embed(text) if self.encoder else None
+        counts = dict(self.library.gather(lambda book: [(book.name, dict(words.frequencies(book, terms)))]))
+        rarity = words.weights(sum(map(Counter, counts.values()), Counter(dict.fromkeys(terms, 1))))
+        hits = self.library.gather(lambda book: self._in(book, query, counts[book.name], rarity, scope), counts)
+        best: dict[tuple[str, str], Hit] = {}
+        for hit in sorted(hits, key=lambda hit: (-hit.score, -hit.entry.time)):
+            best.setdefault((hit.entry.kind, hit.entry.text), hit)
+        return list(best.values())[:most]
+
+    def _in(
+        self,
+        book: Book,
+        query: "Vector | None",
+        counts: Mapping[str, float],
+        rarity: Mapping[str, float],
+        scope: Scope,
+    ) -> list[Hit]:
+        self.pulse()
+        numbers = words.candidates(book, counts, scope, _CANDIDATES) if self.weights.words else []
+        cosines: dict[int, float] = {}
+        if query is not None and self.encoder and book.fact("encoder") == self.encoder.identity:
+            from dwim.services.memory import meaning
+
+            favoured = [*numbers, *book.numbers("pinned")]
+            cosines = meaning.likeness(book, query, favoured) | meaning.nearest(book, query, scope, _CANDIDATES)
+            if not scope.kinds:  # among many commands, a note that its weight would lift is not yet among the nearest
+                cosines |= meaning.nearest(book, query, replace(scope, kinds=_KEPT_ON_PURPOSE), _CANDIDATES // 3)
+        entries = book.entries({*numbers, *cosines}, scope)
+        coverage = words.coverage(book, [entry.number for entry in entries], counts, rarity)
+        hits = (self._scored(entry, cosines.get(entry.number), coverage[entry.number]) for entry in entries)
+        return [hit for hit in hits if hit.coverage or hit.cosine > _UNRELATED]
+
+    def _scored(self, entry: Entry, cosine: float | None, coverage: float) -> Hit:
+        weights = self.weights
+        cosine = 0.5 * coverage if cosine is None else cosine  # not embedded yet
+        fresh = 0.5 ** (max(0, self.now - entry.time) / _HALF_LIFE)
+        score = weights.meaning * cosine + weights.words * coverage + weights.time * fresh
+        score += weights.pinned * entry.pinned + weights.said * (entry.kind in _KEPT_ON_PURPOSE)
+        score -= weights.said / 2 * (entry.kind == "request")  # it is in the question's own language
+        return Hit(entry, score * (weights.near if entry.book in self.near else 1), cosine, coverage)
+
+
+def begun_with(library: Library, typed: str, scope: Scope, most: int) -> list[Entry]:
+    """For a search as it is typed: the latest that hold its words, the last of which may be unfinished."""
+
+    def holding(book: Book) -> list[Entry]:
+        return book.entries(words.holding_all(book, terms, scope, most, begun=True, columns="text gloss"), scope)
+
+    terms = words.all_terms(typed)
+    found = library.gather(holding) if terms else []
+    return sorted(found, key=lambda entry: (not all(t in entry.text.lower() for t in terms), -entry.time))[:most]

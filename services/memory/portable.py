@@ -49,14 +49,14 @@ def read(path: Path) -> Iterator[Entry]:
 
 
 def _items(events: Iterator[Any], path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    depth, item, start, has_version = 0, dict[str, str](), 0, False
+    depth, item, start = 0, dict[str, str](), 0
     key: str | None = None
     for event in events:
         line = event.start_mark.line + 1
         if isinstance(event, yaml.CollectionEndEvent):
             yield from [(start, item)] * (depth == 3)
             depth, key = depth - 1, None
-        elif isinstance(event, yaml.SequenceStartEvent) and (depth, key) == (1, "memories") and has_version:
+        elif isinstance(event, yaml.SequenceStartEvent) and (depth, key) == (1, "memories"):
             depth, key = 2, None
         elif isinstance(event, yaml.MappingStartEvent) and depth in (0, 2):
             depth, item, start = depth + 1, {}, line
@@ -68,7 +68,7 @@ def _items(events: Iterator[Any], path: Path) -> Iterator[tuple[int, dict[str, s
             if event.value != str(VERSION):
                 message = f"{path} is of version {event.value[:20]}, from a newer dwim. Upgrade dwim to import it."
                 raise Failed("newer_format", message, "unavailable")
-            has_version, key = True, None
+            key = None
         elif isinstance(event, yaml.ScalarEvent) and (key, event.value) == ("memories", ""):
             key = None
         elif isinstance(event, yaml.NodeEvent):

@@ -33,7 +33,8 @@ CHANGING = {
     "extract": {"files": {"paths": ["pack.zip"]}}, "rename_all": FILES | {"how": "replace", "old": "a", "new": "z"},
     "stop_process": {}, "download": {}, "fetch_tldr": {"source": "pack.zip"}, "teach": {"phrase": "ship it", "line": "ls"},
     "add_rule": {"command": "ls"}, "forget_phrase": {"phrase": "ship it"}, "open_pane": {}, "close_pane": {}, "open_ssh": {"hosts": ["localhost"]},
-    "send_to_pane": {"command": "ls", "pane": "1"},
+    "send_to_pane": {"command": "ls", "pane": "1"}, "remember": {"note": "x"}, "forget": {"what": "x"}, "pin": {"memory": "general:1"},
+    "edit_memory": {"memory": "general:1", "note": "x"}, **alike(("import_memory", "export_memory"), {}), "correct_profile": {"subject": "x"},
 }  # fmt: skip
 EVERY = list(Registry.installed())
 

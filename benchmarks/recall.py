@@ -53,7 +53,7 @@ def measure(home: Path, data: Path, split: str) -> None:
 
     ways = {
         "recall": lambda text: [r["text"] for r in runtime.gate.call("recall", {"question": text}, user).result.rows],
-        "meaning alone": lambda text: by(replace(fused, weights=replace(FUSED, words=0)), text),
+        "meaning alone": lambda text: by(replace(fused, weights=replace(FUSED, words=0, every_word=0)), text),
         "words alone": lambda text: by(replace(fused, encoder=None), text),
     }
     for name, ask in ways.items():

@@ -11,6 +11,7 @@ from dwim.intents.surroundings import Surroundings
 from dwim.services.memory.entry import ANYTHING, Entry
 from dwim.services.memory.library import GENERAL, project_of
 from dwim.services.memory.recall import Hit, Searcher
+from dwim.services.memory.words import all_terms, terms_of
 
 _CATCHING_UP_SECONDS = {True: 0.3, False: 8}
 """By whether there is a session, which goes on in the background."""
@@ -46,15 +47,21 @@ def answers(context: Context, asked: Recollection, most: int) -> tuple[list[Hit]
     finder, limits = searcher(context)
     hits, notes = finder.search(asked.subject, asked.scope, most), [limits]
     if asked.scope != ANYTHING:
-        floor = hits[0].score + _CLEARLY_BETTER if hits else 0
-        if others := [hit for hit in finder.search(asked.whole, ANYTHING, most) if hit.score > floor]:
-            is_outside = asked.understood and not context.memory.library.gather(
-                lambda book: book.entries([others[0].entry.number], asked.scope), [others[0].entry.book]
-            )
-            notes.append(f"The best match is outside: {asked.understood}" * bool(is_outside))
-            known = {hit.entry.id for hit in others}
-            hits = [*others, *(hit for hit in hits if hit.entry.id not in known)][:most]
+        others = finder.search(asked.whole, ANYTHING, most)
+        known = {hit.entry.id for hit in hits}
+        others = [hit for hit in others if hit.entry.id not in known and (not hits or _overrules(hit, hits[0], asked))]
+        notes.append(
+            f"Nothing fits: {asked.understood}. These are the nearest" * bool(others and asked.understood and not hits)
+        )
+        hits = [*others, *hits][:most]
     return [hit for hit in hits if hit.score >= _WORTH_SHOWING * hits[0].score], notes
+
+
+def _overrules(outside: Hit, inside: Hit, asked: Recollection) -> bool:
+    if not asked.understood:  # only its kind was said
+        return outside.score > inside.score + _CLEARLY_BETTER
+    filters = {*terms_of(asked.whole)} - {*terms_of(asked.subject)}
+    return outside.score > inside.score and not filters.isdisjoint(all_terms(outside.entry.text))
 
 
 def distinct(entries: Iterable[Entry]) -> list[Entry]:

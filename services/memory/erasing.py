@@ -69,8 +69,9 @@ class Sieve:
 
 def _bare(text: str) -> str:
     """JSON's escapes, of any depth, are read as well."""
-    unescaped = re.sub(r"\\+u([0-9a-f]{4})|\\+[ntr]", lambda match: chr(int(match[1] or "20", 16)), text)
-    return " ".join(re.findall(r"[^\W_]+", unescaped.casefold()))
+    unescaped = re.sub(r"\\+u([0-9a-f]{4})|\\+[ntrbf]", lambda match: chr(int(match[1] or "20", 16)), text)
+    paired = unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return " ".join(re.findall(r"[^\W_]+|[^\0-\x7f\s]", paired.casefold()))
 
 
 def holding(library: Library, text: str, scope: Scope, most: int, anywhere: bool = True) -> list[Entry]:

@@ -18,7 +18,7 @@ _CANDIDATES = 30
 _KEPT_ON_PURPOSE = (*SAID, "lesson")
 _HALF_LIFE = 30 * 86400
 _UNRELATED = 0.2
-"""A cosine below this is chance."""
+"""A cosine below this is chance. Among the few notes, half of it is worth showing."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Weights:
 
     meaning: float = 1
     words: float = 0.2
+    every_word: float = 0.3
+    """On top of that, as the share of the words nears all of them."""
     time: float = 0.03
     pinned: float = 0.1
     near: float = 1.25
@@ -98,14 +100,18 @@ class Searcher:
         entries = book.entries({*numbers, *cosines}, scope)
         coverage = words.coverage(book, [entry.number for entry in entries], counts, rarity)
         hits = (self._scored(entry, cosines.get(entry.number), coverage[entry.number]) for entry in entries)
-        return [hit for hit in hits if hit.coverage or hit.cosine > _UNRELATED]
+        return [hit for hit in hits if hit.coverage or hit.cosine > _UNRELATED / (1 + (hit.entry.kind in SAID))]
 
     def _scored(self, entry: Entry, cosine: float | None, coverage: float) -> Hit:
         weights = self.weights
         cosine = 0.5 * coverage if cosine is None else cosine  # not embedded yet
         fresh = 0.5 ** (max(0, self.now - entry.time) / _HALF_LIFE)
         score = weights.meaning * cosine + weights.words * coverage + weights.time * fresh
-        score += weights.pinned * entry.pinned + weights.said * (entry.kind in _KEPT_ON_PURPOSE)
+        score += (
+            weights.every_word * coverage**4
+            + weights.pinned * entry.pinned
+            + weights.said * (entry.kind in _KEPT_ON_PURPOSE)
+        )
         score -= weights.said / 2 * (entry.kind == "request")  # it is in the question's own language
         return Hit(entry, score * (weights.near if entry.book in self.near else 1), cosine, coverage)
 

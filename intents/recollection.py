@@ -16,7 +16,11 @@ from dwim.services.system.checkout import checkout_of
 
 _PLACE = r"(?:folder|directory|dir|project|repo|repository)"
 _COMMAND = r"(?:commands?|cmds?|one-?liners?|incantation|invocation)"
-_HERE = re.compile(rf"\b(?:(?:in |from )?here|(?:in|from|for|on) (?:this|the current) (?P<what>{_PLACE}))\b", re.I)
+_HERE = re.compile(
+    rf"\b(?:(?:in |from )?here(?=\W*$| (?:that|which|today|yesterday|last|this)\b)"
+    rf"|(?:in|from|for|on) (?:this|the current) (?P<what>{_PLACE}))\b",
+    re.I,
+)
 _IN_A_FOLDER = re.compile(
     rf"\b(?:in|from|under|inside) (?:the |my |our )?(?P<name>[\w.~/-]*[\w/])(?P<said> {_PLACE})?\b", re.I
 )

@@ -13,8 +13,9 @@ from dwim.services.database import BUSY_SECONDS, Database
 from dwim.services.memory.entry import ANYTHING, TYPED, Entry, Scope
 from dwim.services.memory.gloss import gloss_of
 
+TOKENIZE = "tokenize = 'porter unicode61'"
 MIGRATIONS = [
-    """
+    f"""
     CREATE TABLE about (key TEXT PRIMARY KEY, value TEXT NOT NULL);
     CREATE TABLE memories (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -43,9 +44,7 @@ MIGRATIONS = [
     CREATE INDEX uses_by_time ON uses (time);
     CREATE INDEX uses_by_session ON uses (session, time);
     CREATE INDEX uses_by_error ON uses (error, time) WHERE error != '';
-    CREATE VIRTUAL TABLE words USING fts5(
-        text, gloss, output, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
-    );
+    CREATE VIRTUAL TABLE words USING fts5(text, gloss, output, content = '', contentless_delete = 1, {TOKENIZE});
     CREATE TABLE embeddings (memory INTEGER PRIMARY KEY, vector BLOB NOT NULL);
     CREATE TABLE unembedded (memory INTEGER PRIMARY KEY, urgent INTEGER NOT NULL);
     CREATE INDEX unembedded_in_turn ON unembedded (urgent, memory);
@@ -161,6 +160,10 @@ class Book:
 
     def leave(self, session: str, folder: str) -> None:
         self.database.write("REPLACE INTO sessions VALUES (?, ?)", session, folder)
+
+    def highest(self) -> int:
+        """The highest number of a memory. It is about how many there are, and costs nothing."""
+        return sum(row[0] or 0 for row in self.database.read("SELECT max(id) FROM memories"))
 
     def count(self, table: str) -> int:
         return sum(row[0] for row in self.database.read(f"SELECT count(*) FROM {table}"))

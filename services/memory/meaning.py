@@ -13,7 +13,8 @@ from dwim.services.memory.book import AMONG, JOINED, Book
 from dwim.services.memory.entry import ANYTHING, Scope
 from dwim.services.models.encoder import Encoder, Vector
 
-RESCORED = 1500
+RESCORED, _RESCORED_ONE_IN = 800, 330
+"""So many at least; of a large book, that share."""
 _SAMPLED = 61
 """One vector in so many is also in `sample`, which tells how far out the nearest reach."""
 _MOST_FROM_A_SCAN = 4096
@@ -46,9 +47,7 @@ def start_over(book: Book, identity: str, dimensions: int) -> None:
         _load(connection)
         for table in ("bits", "sample"):
             connection.execute(f"DROP TABLE IF EXISTS {table}")
-            connection.execute(
-                f"CREATE VIRTUAL TABLE {table} USING vec0(vector bit[{-(-dimensions // 8) * 8}], chunk_size=128)"
-            )
+            connection.execute(f"CREATE VIRTUAL TABLE {table} USING vec0(vector bit[{-(-dimensions // 8) * 8}])")
         connection.execute("DELETE FROM embeddings; REPLACE INTO unembedded SELECT id, kind != 'command' FROM memories")
         connection.execute("REPLACE INTO about VALUES ('encoder', ?)", (identity,))
 
@@ -77,11 +76,19 @@ def remove_bits(connection: apsw.Connection, rows: Sequence[Any]) -> None:
 
 
 def nearest(book: Book, query: Vector, scope: Scope, most: int) -> dict[int, float]:
+    return likeness(book, query, _worth_scoring(book, query, scope), most)
+
+
+def _worth_scoring(book: Book, query: Vector, scope: Scope) -> list[int]:
+    if scope == ANYTHING:
+        return _scan(book, query) if book.highest() > 2 * RESCORED else book.numbers("1")
     condition, values = scope.condition()
-    inside = f"SELECT DISTINCT memory FROM {JOINED} WHERE {condition}" if scope != ANYTHING else ""
-    few = book.database.read(f"{inside or 'SELECT id FROM memories'} LIMIT ?", *values, _MOST_FROM_A_SCAN)
-    numbers = [row[0] for row in few] if len(few) < _MOST_FROM_A_SCAN else _scan(book, query, inside, values)
-    return likeness(book, query, numbers, most)
+    inside = f"SELECT DISTINCT memory FROM {JOINED} WHERE {condition}"
+    if len(few := book.database.read(f"{inside} LIMIT ?", *values, 2 * RESCORED)) < 2 * RESCORED:
+        return [row[0] for row in few]
+    # Listing all of a wide scope costs more than a scan, and most of the nearest are in it anyway.
+    kept = book.database.read(f"{inside} AND memory {AMONG}", *values, json.dumps(_scan(book, query)))
+    return [row[0] for row in kept] if len(kept) > RESCORED / 4 else _scan(book, query, inside, values)
 
 
 def likeness(book: Book, query: Vector, numbers: Sequence[int], most: int | None = None) -> dict[int, float]:
@@ -93,16 +100,20 @@ def likeness(book: Book, query: Vector, numbers: Sequence[int], most: int | None
     return {rows[place][0]: float(cosines[place]) for place in np.argsort(-cosines)[:most]}
 
 
-def _scan(book: Book, query: Vector, inside: str, values: Sequence[object]) -> list[int]:
+def _scan(book: Book, query: Vector, inside: str = "", values: Sequence[object] = ()) -> list[int]:
     """sqlite-vec's cost grows with k, unless a limit of distance leaves it few to choose from."""
     near = "SELECT rowid, distance FROM {} WHERE vector MATCH vec_bit(?) AND k = ?"
     within = f" AND rowid IN ({inside})" * bool(inside)
     with book.database.connected() as connection:
         _load(connection)
-    sampled = book.database.read(near.format("sample") + within, _bits(query), RESCORED // _SAMPLED, *values)
-    reach = sampled[-1][1] if len(sampled) == RESCORED // _SAMPLED else query.size
+    wanted = min(max(RESCORED, book.highest() // _RESCORED_ONE_IN), _MOST_FROM_A_SCAN)
+    sampled = book.database.read(near.format("sample") + within, _bits(query), wanted // _SAMPLED, *values)
+    reach = sampled[-1][1] if len(sampled) == wanted // _SAMPLED else query.size
     scan = f"{near.format('bits')} AND distance <= ?{within}"
-    return [row[0] for row in book.database.read(scan, _bits(query), _MOST_FROM_A_SCAN, reach, *values)]
+    return [
+        row[0]
+        for row in book.database.read(scan, _bits(query), min(wanted * 5 // 4, _MOST_FROM_A_SCAN), reach, *values)
+    ]
 
 
 def _bits(vector: Vector) -> bytes:

@@ -98,7 +98,7 @@ class Searcher:
             if not scope.kinds:  # among many commands, a note that its weight would lift is not yet among the nearest
                 cosines |= meaning.nearest(book, query, replace(scope, kinds=_KEPT_ON_PURPOSE), _CANDIDATES // 3)
         entries = book.entries({*numbers, *cosines}, scope)
-        coverage = words.coverage(book, [entry.number for entry in entries], counts, rarity)
+        coverage = words.coverage(book, entries, rarity)
         hits = (self._scored(entry, cosines.get(entry.number), coverage[entry.number]) for entry in entries)
         return [hit for hit in hits if hit.coverage or hit.cosine > _UNRELATED / (1 + (hit.entry.kind in SAID))]
 

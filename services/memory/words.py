@@ -5,11 +5,13 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from dwim.services.memory.book import AMONG, JOINED, Book
-from dwim.services.memory.entry import ANYTHING, Scope
+import apsw
+
+from dwim.services.memory.book import AMONG, JOINED, TOKENIZE, Book
+from dwim.services.memory.entry import ANYTHING, Entry, Scope
 
 MOST_TERMS = 16
-_COMMON = 2000
+_COMMON = 1000
 """Ranking all that hold a word costs too much past so many, and such a word says little."""
 _SHORTEST_PREFIX = 2
 _EMPTY = frozenset(
@@ -31,7 +33,7 @@ def terms_of(text: str) -> list[str]:
 
 def frequencies(book: Book, terms: Sequence[str]) -> list[tuple[str, float]]:
     """How many memories hold each; for a common one, judged by the latest. Under "", how many there are."""
-    total = book.database.read("SELECT coalesce(max(id), 0) FROM memories")[0][0]
+    total = book.highest()
     query = "SELECT count(*), min(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?)"
     counts = [book.database.read(query, _quoted(term), _COMMON)[0] for term in terms]
     estimates = [count if count < _COMMON else count * total / (total - first + 1) for count, first in counts]
@@ -52,17 +54,17 @@ def candidates(book: Book, counts: Mapping[str, float], scope: Scope, most: int)
     return best + (holding_all(book, held, scope, most // 2) if held else [])
 
 
-def coverage(
-    book: Book, numbers: Sequence[int], counts: Mapping[str, float], rarity: Mapping[str, float]
-) -> Mapping[int, float]:
-    """For each memory, the share of the terms that it holds, by their weight."""
-    shares, total, listed = dict.fromkeys(numbers, 0.0), sum(rarity.values()), json.dumps(numbers)
-    for term in (term for term in rarity if counts[term]):
-        # With the +, it reads through the term's list; without, it looks each memory up, which is dearer for a few.
-        among = f"{'+' * (counts[term] < _COMMON)}rowid {AMONG}"
-        query = f"SELECT rowid FROM words WHERE words MATCH ? AND {among}"
-        for (number,) in book.database.read(query, _quoted(term), listed):
-            shares[number] += rarity[term] / total
+def coverage(book: Book, entries: Sequence[Entry], rarity: Mapping[str, float]) -> Mapping[int, float]:
+    """For each, the share of the terms that it holds, by their weight. An index of just these is the quickest way."""
+    shares, total = dict.fromkeys((entry.number for entry in entries), 0.0), sum(rarity.values())
+    glosses = dict(book.database.read(f"SELECT id, gloss FROM memories WHERE id {AMONG}", json.dumps([*shares])))
+    index = apsw.Connection(":memory:")
+    index.execute(f"CREATE VIRTUAL TABLE few USING fts5(text, content = '', {TOKENIZE}); BEGIN")
+    texts = [(e.number, f"{e.text} {glosses.get(e.number, '')} {e.output} {e.error}") for e in entries]
+    index.executemany("INSERT INTO few (rowid, text) VALUES (?, ?)", sorted(texts))
+    for term, weight in rarity.items():
+        for (number,) in index.execute("SELECT rowid FROM few WHERE few MATCH ?", (_quoted(term),)):
+            shares[number] += weight / total
     return shares
 
 

@@ -19,7 +19,7 @@ _HARMLESS = FILLER | {"by", "files", "file", "lines", "those", "them"}
 
 
 def read_plainly(capability: Capability, words: str, around: Surroundings) -> Reading:
-    if capability.guides or ("sentence" in capability.readers and not capability.opens):
+    if capability.guides or "sentence" in capability.readers:
         first = capability.parameters[0]
         return Reading(capability, {first.name: words}, missing=(first.name,) * (first.required and not words))
     if capability.opens:

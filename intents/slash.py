@@ -26,7 +26,14 @@ def is_slash(text: str, registry: Registry, around: Surroundings) -> bool:
 def is_verbatim(text: str, registry: Registry) -> bool:
     """Whether what follows the name is taken as typed. Then it may be long, and have several lines."""
     capability = registry.get(_name(text.split()[0][1:]))
-    is_whole = capability and {p.name for p in capability.parameters} & {"command", "calls", "rules", "sql", "note"}
+    is_whole = capability and {p.name for p in capability.parameters} & {
+        "command",
+        "calls",
+        "rules",
+        "sql",
+        "note",
+        "what",
+    }
     return bool(capability and capability.opens and is_whole)
 
 

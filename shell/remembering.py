@@ -98,7 +98,7 @@ class Remembering:
         failure = memory.command(caller, command, status, None, output)
         with contextlib.suppress(Failed, OSError):
             for past in lessons_for(memory.library, failure.error, failure.text, memory.library.near(caller.cwd))[:1]:
-                return Lesson(f"This worked {units.age(past.time, caller.now)}:", past.text)
+                return Lesson(f"Last time, {units.age(past.time, caller.now)}, this fixed it:", past.text)
         return None
 
     def close(self) -> None:

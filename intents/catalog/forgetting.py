@@ -11,7 +11,7 @@ from dwim.services.capability.results import Privacy
 from dwim.services.capability.slots import Sentence, flag
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Forget
-from dwim.services.memory.entry import ANYTHING, SAID, Entry, Scope
+from dwim.services.memory.entry import ANYTHING, SAID, Entry, Scope, storable
 from dwim.services.system import units
 
 MOST_LISTED = 20_000
@@ -20,10 +20,17 @@ _NOT_MEMORY = (
     r"(?:about )?(?:it\b|(?:that|this)[,;]|.* phrase$"
     r"|(?:the |my |that )?(?:custom |taught )?(?:phrase|correction|saying) )"
 )
-_EVERYTHING = re.compile(r"(?i)(?:absolutely )?(?:everything|all)(?: you know| you remember| of it)?(?: about me)?\W*")
-_THE_LATEST = re.compile(
-    r"(?i)(?:that|this|what i just \w+|(?:the|my|that) (?:last|previous|latest) (?:one|thing|\w+)|that \w+)\W*"
+_FRAME = re.compile(
+    rf"(?i)\b(?:{_ERASE}|forget|unremember|scratch|take|out of|pretend|never|please|pls|oops|can you|could you|i want"
+    r"|(?:(?:from|in) )?(?:your|ur|my|the|dwim's) (?:whole |entire )?(?:memory|memories|history|records?)"
+    r"|(?:any |all |every )?(?:record|trace|mention)s? of|you (?:recorded|saved|kept|stored|have|know|remember)"
+    r"|remembered|history)\b"
 )
+_EVERYTHING = re.compile(
+    r"(?i)(?:\W*(?:absolutely )?(?:everything|all)(?: of it)?(?: +about me)?\W*)"
+    r"|.*(?:your|ur|dwim's) (?:\w+ )?memor\w+\W*"
+)
+_THE_LATEST = re.compile(r"(?i)\b(?:that|this|just|last|previous|latest)\b")
 
 
 @capability(
@@ -61,39 +68,32 @@ def _chosen(context: Context, what: str) -> tuple[list[Entry] | None, Scope, str
     from dwim.intents.catalog import consulting
     from dwim.services.memory.erasing import holding
 
-    library = context.memory.library
+    library, bare = context.memory.library, " ".join(_FRAME.sub(" ", what).split())
     if re.fullmatch(ID, what) and what.rpartition(":")[0] in library.names():
         return _with_copies(context, [library.entry(what)]), ANYTHING, ""
-    if exact := library.gather(lambda book: book.entries(book.numbers("text = ?", what))):
+    if exact := library.gather(lambda book: book.entries(book.numbers("text = ?", storable(what)))):
         return _with_copies(context, exact), ANYTHING, ""
-    asked, quoted = consulting.recollection(context, what), re.fullmatch(r"""(["'`])(.+)\1""", what)
-    is_bounded = replace(asked.scope, kinds=()) != ANYTHING
-    if _EVERYTHING.fullmatch(what) or re.fullmatch(r"(?i)(?:all )?(?:your|dwim's) (?:\w+ )?memor\w+", what):
+    if _EVERYTHING.fullmatch(bare or what):
         return None, ANYTHING, ""
-    if not (asked.subject or is_bounded) and (asked.count or _THE_LATEST.fullmatch(what)):
-        own = replace(asked.scope, session=context.session if context.conversing else "")
-        latest = library.latest(asked.count or 1, own)
-        scope = Scope(after=min((entry.time for entry in latest), default=None))
-        return consulting.distinct(latest), scope, ""
-    subject = (
-        quoted[2] if quoted else re.sub(r"(?i)^(?:that|everything|anything|all)(?: you know)?(?: about)? ", "", what)
-    )
-    # The words of a note come first: "the demo is on Friday" names no period.
-    if found := holding(library, subject, ANYTHING, MOST_LISTED):
-        return _with_copies(context, _within_limit(found)), ANYTHING, subject
-    if asked.subject:
-        scope = asked.scope if is_bounded else Scope(kinds=SAID if asked.scope.kinds == SAID else ())
-        found = _within_limit(holding(library, asked.subject, scope, MOST_LISTED))
-        is_narrow = is_bounded or asked.scope.kinds
-        return (
-            (found, scope, "")
-            if is_bounded
-            else (_with_copies(context, found), ANYTHING, "" if is_narrow and found else asked.subject)
-        )
-    if asked.scope == ANYTHING:
+    asked = consulting.recollection(context, bare)
+    is_bounded = replace(asked.scope, kinds=()) != ANYTHING
+    if not (asked.subject or is_bounded) and _THE_LATEST.search(bare):
+        session = context.session if context.conversing and asked.scope.kinds != SAID else ""
+        latest = library.latest(asked.count or 1, replace(asked.scope, session=session))
+        return consulting.distinct(latest), Scope(after=min((entry.time for entry in latest), default=None)), ""
+    if not asked.subject and asked.scope == ANYTHING:
         raise Failed("bad_argument", 'Say what to forget, as in "forget the note about staging" or "forget today".')
-    uses = _within_limit(library.latest(MOST_LISTED, asked.scope))
-    return list({entry.id: entry for entry in reversed(uses)}.values())[::-1], asked.scope, ""
+    if not asked.subject:
+        uses = _within_limit(library.latest(MOST_LISTED, asked.scope))
+        return list({entry.id: entry for entry in uses}.values()), asked.scope, ""
+    # As they were typed first: "the demo is on Friday" names no period.
+    typed = re.sub(r"(?i)^(?:that|everything|anything|all)(?: you know)?(?: about)? ", "", what).strip("\"'`")
+    if found := holding(library, typed, ANYTHING, MOST_LISTED):
+        return _with_copies(context, _within_limit(found)), ANYTHING, typed
+    found = _within_limit(holding(library, asked.subject, asked.scope, MOST_LISTED))
+    if is_bounded:
+        return found, asked.scope, ""
+    return _with_copies(context, found), ANYTHING, "" if found and asked.scope.kinds else asked.subject
 
 
 def _within_limit(entries: list[Entry]) -> list[Entry]:

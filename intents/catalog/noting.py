@@ -13,29 +13,31 @@ from dwim.services.effects.forecast import Forecast
 from dwim.services.memory.entry import LONGEST_TEXT, Entry, Kind
 from dwim.services.system import units
 
-_PREFERS = r"i(?:'d| would)? (?:really |usually |generally )?(?:prefer|always (?:use|want)|never (?:use|want))"
 _KEEP = (
-    r"(?:remember|remeber|rember|memori[sz]e|(?:keep|bear) in mind|(?:make|take|save|add|keep|store) (?:a |this )?note"
-    r"(?: of(?: this)?| saying| for (?:me|later))?|note(?: to self| down| for later)?(?= that|:|,| -)"
-    r"|note down|jot(?: this| that)? down"
-    r"|for (?:the record|future reference)|(?:save|store|keep) (?:this|that)(?: in (?:mind|memory)| for later)?(?=:)"
-    r"|(?:do not|don'?t) forget(?= that|:)|fyi)(?: (?:this|that|it)(?: for (?:me|later))?(?=[:,]| -))?"
+    r"(?:(?:ok|so|hey|also|and|please|pls|just|(?:can|could|will) you|i (?:want|need) you to),? )*"
+    r"(?:remember|memori[sz]e|(?:keep|bear) in mind|(?:make|take|save|add|keep|store) (?:a |this )?note(?= that|[:,])"
+    r"|note to self|note down|(?:note|memo|(?:do not|don'?t) forget)(?= that|[:,]| -)"
+    r"|(?:jot|write)(?: this| that)? down(?= that|[:,]| -)"
+    r"|for (?:the record|future reference)|(?:save|store|keep) (?:this|that) for later(?=:))"
+    r"(?: (?:this|that|it)(?: for (?:me|later))?(?=[:,]| -))?(?:[:,]| -)?"
 )
-_ASKS = r"(?:when|what|how|where|which|who|why|if|whether)\b(?![^,?]*,)|(?:that|this|it)\W*$"
+_ASKS = (
+    r"(?:when|what|how|where|which|who|why|if|whether)\b(?![^,?]*,)|(?:that|this|it)\W*$"
+    r"|(?:that|the) .* i (?:ran|used)\b.*\?$"
+)
+_PREFERS = re.compile(r"(?i)\b(?:i(?:'d| would)? (?:\w+ly )?(?:prefer|rather|always|never|like|hate)|from now on)\b")
 ID = r"[\w.-]+:\d+"
 
 
 @capability(
     "remember that staging is on port 2222",
     changes=True,
-    opens=rf"(?:(?:please |pls |(?:can|could|will) you (?:please )?|i (?:want|need) you to )?"
-    rf"{_KEEP}(?:[:,]| -)? (?!{_ASKS})(?:that )?"
-    rf"|(?={_PREFERS} ))(?P<note>.+)",
+    opens=rf"(?:{_KEEP} (?!{_ASKS})(?:that )?|(?=i prefer [^,]+ (?:over|to) [^,]+$))(?P<note>.+)",
     off_record=True,
 )
 def remember(context: Context, note: Sentence) -> Plan:
     """Keep a note."""
-    return noting(context, "preference" if re.match(rf"(?i){_PREFERS}|i (?:like|hate)", note) else "note", note)
+    return noting(context, "preference" if _PREFERS.search(note[:40]) else "note", note)
 
 
 def noting(context: Context, kind: Kind, text: str) -> Plan:

@@ -1,6 +1,7 @@
 """Picking work up again: what was done in a period, how things were left, and what has happened since."""
 
 import os
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
@@ -40,7 +41,8 @@ class Stint:
 
 
 def is_telling(entry: Entry) -> bool:
-    return entry.kind != "command" or (program_of(entry.text) not in TRIVIAL and entry.status != 127)
+    is_trivial = program_of(entry.text) in TRIVIAL and not re.search(r"[>|&;]", entry.text)
+    return entry.kind != "command" or not (is_trivial or entry.status == 127)
 
 
 def stints(library: Library, caller: Caller, after: float | None, before: float | None) -> list[Stint]:

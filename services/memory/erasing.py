@@ -70,7 +70,7 @@ class Sieve:
 def _bare(text: str) -> str:
     """JSON's escapes, of any depth, are read as well."""
     unescaped = re.sub(r"\\+u([0-9a-f]{4})|\\+[ntrbf]", lambda match: chr(int(match[1] or "20", 16)), text)
-    paired = unescaped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    paired = unescaped.replace("\\", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return " ".join(re.findall(r"[^\W_]+|[^\0-\x7f\s]", paired.casefold()))
 
 

@@ -29,7 +29,7 @@ _PRINTS_SECRETS = re.compile(
     r"|secret|token|passw|credential|_key\b|[ ./-]keys?\b|\.pem\b|\bid_|\.netrc|\.pgpass"
 )
 _LIKE_A_KEY = re.compile(r"(?<![\w+=-])(?=[\w+=-]*[a-z])(?=[\w+=-]*[A-Z])(?=[\w+=-]*\d)[\w+=-]{24,}")
-_ABOUT_MEMORY = re.compile(r"\bdwim (?:memory|do\b.*\b(?:remember|forget|recall|note))\b")
+_NOT_KEPT = re.compile(r"^(?:exit|logout|clear)$|\bdwim (?:memory|do\b.*\b(?:remember|forget|recall|note))\b")
 
 
 class Memory:
@@ -78,7 +78,7 @@ class Memory:
 
     def keep(self, caller: Caller, entry: Entry) -> None:
         """It is written by the next `save`."""
-        if self._is_on and entry.text and not (caller.private or _ABOUT_MEMORY.search(entry.text)):
+        if self._is_on and entry.text and not (caller.private or _NOT_KEPT.search(entry.text)):
             self.hot.append(entry)
             self._unsaved.append(entry)
 

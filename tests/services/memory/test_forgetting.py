@@ -31,6 +31,7 @@ def full(mind):
         "that Zoë's safe opens on Friday",
         "general:61",
         "kkazebra",
+        "please scrub any mention of quokkazebra from your memory",
     ],
 )
 def test_a_forgotten_note_is_in_no_file_and_the_log_is_still_whole(full, what):
@@ -70,7 +71,10 @@ def test_a_period_takes_only_the_uses_inside_it(mind):
     assert [(e.text, datetime.fromtimestamp(e.time).day) for e in mind.library.latest(9)] == [("make", 10)]
 
 
-@pytest.mark.parametrize("what", ["that", "the last command", "what i just typed"])
+@pytest.mark.parametrize(
+    "what",
+    ["that", "the last command", "what i just typed", "pretend i never ran that", "oops, take that out of my history"],
+)
 def test_that_is_the_latest(mind, what):
     mind.ran("make"), mind.ran("echo oops")
     mind.result("forget", what=what)

@@ -14,7 +14,7 @@ _SET_OFF_BY_A_COMMA = (
     r"(?:very |that's |all |looks |that looks |sounds )?(?:handy|useful|better|great|nice|cool|sweet|perfect"
     r"|awesome|lovely|brilliant|excellent|good|fine|neat|right)"
     r"|sorry|thanks|thank you|cheers|well|wait|hang on|no+|nope|nah|yes|sure|damn|crap|shoot|dear|god|man|dude|mate"
-    r"|dwim|excuse me|pardon me|never ?mind|my bad|on second thoughts?|by the way|one more thing|last thing|next"
+    r"|help|dwim|excuse me|pardon me|never ?mind|my bad|on second thoughts?|by the way|one more thing|last thing|next"
     r"|(?:quick|silly|dumb|one) (?:one|question|thing|favou?r)|(?:just )?(?:out of curiosity|curious|wondering)"
     r"|good (?:morning|afternoon|evening)|fingers crossed|finally|now|so|also"
     r"|if (?:you (?:can|could|would|please|don't mind)|possible)|when you (?:get|have) a (?:chance|moment|sec|minute)"
@@ -23,13 +23,15 @@ _SET_OFF_BY_A_COMMA = (
 INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"
 _ALWAYS = re.compile(
     rf"(?:o+h+|a+h+|wait|hm+|ugh)(?: wait)? no+[,.!]* (?!need|more|one)|no+,? wait[,.!]+ |{INTERJECTION}"
-    rf"|(?:please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
+    rf"|(?:(?:pretty )?please(?: to)?|pls|plz|kindly|so|go ahead and|might as well),? "
     r"|(?:may|might|can|could) i (?:kindly |please )?(?:ask|trouble|get) you to "
-    r"|(?:do (?:me|us) a (?:favou?r|solid)|be an? (?:dear|pal|sport|angel|hero)|be so kind) and "
-    r"|any chance (?:you|u) (?:could|can) |feel free to |it would be (?:\w+ ){1,2}if you (?:could|would) "
+    r"|(?:(?:can|could|would|will) you )?(?:do (?:me|us) a (?:favou?r|solid)|be an? \w+|be so kind) and "
+    r"|(?:(?:is there )?any (?:chance|way)|do you (?:think|reckon|suppose)|i don't suppose) (?:you|u) (?:could|can) "
+    r"|feel free to |it(?: would|'d) be (?:\w+ ){1,2}if you(?: could| would|'d) "
+    r"|would it be (?:possible|too much (?:trouble|to ask))(?: for you)? to "
     r"|(?:(?:would|could) you )?be (?:good|kind) enough to |be so good as to "
     r"|i (?:kindly|hereby) (?:ask|request) you to "
-    r"|(?:i'm |i am |i was )(?:hoping|wondering if) you (?:could|would|can) |help me out and "
+    r"|(?:i'm |i am |i was )(?:hoping|wondering (?:if|whether)) you (?:could|would|can) |help me out and "
     r"|(?:i )?(?:no (?:clue|idea)|can't (?:remember|recall)|dunno) (?=wh(?:at|ich|ere)\b[^,]*$)"
     r"|(?:i'd|i would|i should) be (?:most )?(?:grateful|obliged|glad) if you (?:could|would) "
     r"|(?:i'd|i would) (?:love|appreciate) it if you (?:could|would) |is (?:it )?possible for you to "
@@ -45,7 +47,11 @@ _BEFORE_A_VERB = re.compile(
     r"|you (?:can|may)|i wanna|(?:i )?gotta) (?=(?:just )?(?P<verb>[a-z]+) )",
     re.IGNORECASE,
 )
-_TO_BE_SHOWN = re.compile(r"(?:(?:may|might) i (?:please )?(?:see|view)|say (?:to )?me)(?= )", re.IGNORECASE)
+_TO_BE_SHOWN = re.compile(
+    r"(?:(?:may|might) i (?:please )?(?:see|view)|say (?:to )?me|i (?:want|need|would like) see"
+    r"|i(?:'d| would) love to see|enumerate(?= (?:all|the|every)\b))(?= )",
+    re.IGNORECASE,
+)
 _MINDING = re.compile(r"(?:(?:(?:would|do) you )?mind|how about) (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
 _IF_YOU_DID = re.compile(
     r"(?:i'd|i would) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it) if you (?P<root>[a-z]{2,})ed\b",

@@ -18,6 +18,8 @@ _IDLE = (
     r"|(?<=the )very|(?<=a )(?:proper|nice|neat|quick|little|brief|handy)(?= \w)|the (?:heck|hell)|damn|bloody|freaking"
     r"|(?:that )?(?:happens?|happened) to be|in question|one after (?:another|the other)|no matter what$"
     r"|(?<=the )specified(?= \w+ [~./])|in (?:its|their) entirety|again(?=\?$)|looking like"
+    r"|(?:[:;]-?[()DP]|\^\^|<3)$"
+    r"|(?:like|roughly|about|around|approximately)(?= (?:\d|a (?:week|month|year)|(?:two|three|six) ))"
 )
 _LYING = (
     r"(?:tucked|stashed|squirrel+ed|hidden|filed) away|(?:lying|laying|sitting|floating|hanging|kicking|knocking)"
@@ -52,6 +54,8 @@ _SAME = {
     r"^s/([\w-]+)/([\w-]+)/g?(?= in )": r"replace \1 with \2",
     r"(?:like |about )?(?:\d|two|three|four|five|several|many) times(?: over)?(?= in |,|$)": "twice",
     r"preceding|foregoing": "previous",
+    r"([a-z]{2,})\+([a-z]\w+)": r"\1 and \2",
+    r"(?<=, )(\S+(?: \S+){0,2}) (?:excepted|excluded|aside|(?:can |should |must )?stays?)$": r"except \1",
     r"([\w.]+)->([\w.]+)": r"\1 to \2",
     r"the latter(?= \w)": "the last",
     r"the last couple": "the last two",
@@ -84,11 +88,12 @@ _WISHED = (
     r"(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish|require|ask"
     r"|request)(?: to have| for| that)?"
     r"|(?:may|can|could|might) (?:i|we) (?:have|get)|have|get|let|see (?:to it )?that|(?:make sure|ensure)(?: that)?"
+    r"|it(?: would|'d) be (?:great|nice|good|helpful|lovely) if"
     r"|(?:i'd|i would|i should) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it|like it) if"
 )
 _TO_BE = (
     r"(?:shall|should|must|ought to|(?:is|are|has|have|needs?) to) (?:all |now "
-    r"|also )?(?:be|get)|needs?|can (?:all )?be"
+    r"|also )?(?:be|get)|needs?|(?:can|may) (?:all |now )?be"
 )
 _DONE = r"(?P<verb>\w+ed|made|put|set|run|shown|sent|thrown|taken|written|undone|split|shut|built|given)\b(?P<rest>.*)"
 _PASSIVES = (

@@ -52,6 +52,8 @@ class Claims:
         """That the free text starts and ends where it was taken to."""
         self.is_choosing = False
         """Whether its files are picked by what they are like, and not named one by one."""
+        self.names_its_files = False
+        """Whether it names its files or folders, and says nothing else of them."""
         self.picked_line: int | None = None
         """The line of the search result that is referred to."""
 

@@ -23,9 +23,13 @@ ALREADY_SHOWN = (
 )
 """What a list of files has anyway."""
 _SUBFOLDERS = r"(?:(?:all|any|the|its|their|of|it's) )*sub-? ?(?:folders?|director(?:y|ies)|dirs?)"
+_HOLDING_NOTHING = (
+    r"(?:(?:with|ha(?:ve|s|ving)|contain(?:s|ing)?|hold(?:s|ing)?) (?:nothing|no (?:files|contents?))"
+    r"|without (?:nothing|anything|(?:any )?(?:files|contents?)))(?! (?:but|named|called|of|that)\b)"
+)
 _ORDERS = {
     "largest": "biggest|largest|(?:most|(?<=the )more) (?:big|large|heavy|voluminous|sizeable)|"
-    "heaviest|fattest|bulkiest|hugest|chunkiest|big"
+    "(?:of )?(?:the )?greatest size|heaviest|fattest|bulkiest|hugest|chunkiest|big"
     "|large|huge|heavy|giant|massive"
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
     "smallest": "smallest|(?:most|(?<=the )more) small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
@@ -36,7 +40,7 @@ _ORDERS = {
     r"|freshest|lately|new(?:er)?(?= ones)",
     "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest"
     r"|old(?:er)?(?= ones)|least recently "
-    r"(?:modified|changed)",
+    r"(?:modified|changed)|(?:modified|changed) least recently",
 }
 _NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into")
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
@@ -110,6 +114,12 @@ def _state(line: Line) -> None:
             found.claim("unclear" if line.word(found.span()[1]).startswith(("line", "row")) else "size", (1, None))
         elif found.span()[0] > 0 or line.word(1) not in ("the", "out", "my"):  # "empty the trash" is a verb
             found.claim("empty", True, found.match[0].partition(" ")[0].replace("of", "empty"), soft=True)
+    for found in line.scan(
+        r"(?:(?<=files )|(?<=folders )|(?<=directories )|(?<=dirs ))(?:that are )?void"
+        rf"|{_HOLDING_NOTHING}(?: (?:in (?:it|them)|inside(?: (?:it|them))?))?"
+    ):
+        if {"files", "folders", "directories", "dirs"} & {*line.free[: found.span()[0]]}:
+            found.claim("empty", True, "empty", soft=True)
     for found in line.scan(r"non-?hidden|visible"):
         found.claim("hidden", "skip", soft=True)
     for found in line.scan(

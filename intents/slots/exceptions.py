@@ -8,10 +8,10 @@ from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 
 _EXCEPT = (
-    r"(?:but |and )?(?:except(?:ing| for)?|with the exception(?: of)?|exclud(?:ing|e)|other than|apart from|aside from"
-    r"|besides|(?<=\x00 )bar(?= \x00)|barring|save for|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav"
-    r"(?:e|ing)(?: out| aside)?|spar(?:e"
-    r"|ing)|keep(?:ing)?"
+    r"(?:but |and )?(?:except(?:ing| for| of)?|with the exception(?: of)?|exclud(?:ing|e)|other than|apart from"
+    r"|aside from|besides|(?:(?<=\x00 )|(?<=\x00 , ))(?:bar|less)(?= (?:the )?\x00)|sans|barring|save for"
+    r"|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav(?:e|ing)(?: out| aside)?|spar(?:e|ing)"
+    r"|keep(?:ing)?"
     r"|filter(?:ing)? out|without|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
     r"|do(?:es)?(?:n'?t| not)(?: (?:search|look|descend|go))?|non|never|neither)|but|hide"
 )

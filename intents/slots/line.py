@@ -1,5 +1,6 @@
 """A line as tokens, and the mentions that parsers have claimed in it."""
 
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any
 
 from dwim.intents.shorthand import SHORT_FORMS
 from dwim.intents.surroundings import Surroundings
+from dwim.services.files.kinds import KINDS
 
 QUOTED, CLAIMED = "\x01", "\x00"
 ANY = r"[^\s\x00,]+"
@@ -23,6 +25,7 @@ _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
 _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
+_KINDS = frozenset(extension for extensions in KINDS.values() for extension in extensions)
 _LONGEST_NAME = 8
 _SIGNS = {"->": "to", "=>": "to", "→": "to", "+": "and", "@": "at"}
 
@@ -149,7 +152,9 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
             continue
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
-        if word:
+        if several := _several_words(word, match.start(), names):
+            tokens += several
+        elif word:
             plain = word.lower().replace("’", "'")
             if plain not in names and not word.isupper():
                 plain = _written_out(plain, tokens[-1].word if tokens else "", text[match.end() :].lstrip())
@@ -172,6 +177,21 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
     return _join_names(tokens, around, names)
 
 
+def _several_words(word: str, start: int, names: Collection[str]) -> list[Token]:
+    """Unless there is such a folder, "png/jpg" is two kinds, and "mode/owner" two words if it starts the line."""
+    parts = re.split(r"([/+,])", word.lower())
+    if len(parts) < 3 or parts[0] in names:
+        return []
+    are_kinds = all(part in _KINDS or part.removesuffix("s") in _KINDS for part in parts[::2])
+    if not (are_kinds or (not start and all(len(part) > 1 and part.isalpha() for part in parts[::2]))):
+        return []
+    edges = itertools.pairwise(itertools.accumulate(map(len, parts), initial=0))
+    return [
+        Token(word[first:last], part if part.isalnum() else "or" if are_kinds else "and", start + first, start + last)
+        for part, (first, last) in zip(parts, edges, strict=True)
+    ]
+
+
 def _written_out(word: str, before: str, rest: str) -> str:
     if word in ("u", "ya", "ye") and (before in ("can", "could", "would", "will", "do") or rest.startswith("made")):
         return "you"
@@ -183,6 +203,8 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return "download"
     if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):
         return "first"
+    if word.endswith("'s") and word[:-2] in SHORT_FORMS:
+        return f"{SHORT_FORMS[word[:-2]]}'s"
     return SHORT_FORMS.get(word, word)
 
 

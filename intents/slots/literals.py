@@ -32,7 +32,7 @@ def find(line: Line) -> None:
 def _bare_spans(line: Line) -> None:
     """With no word for lines, beside a file: "L33 of a.js", "200 through 230 in a.log", "blame a.py 30-60"."""
     span = r"l?(?P<a>\d{1,7})(?:-|\.\.| through )l?(?P<b>\d{1,7})|l(?P<n>\d{1,7})"
-    for found in line.scan(rf"(?:{span})(?= (?:of|in|from) \S+\.[a-z]+$|$)"):
+    for found in line.scan(rf"(?:{span})(?= (?:(?:of|in|from) )?\S+\.[a-z]+$|$)"):
         first, last = int(found["a"] or found["n"]), int(found["b"] or found["n"])
         is_beside_a_file = found.span()[1] < len(line.tokens) or re.search(
             r"\w\.[a-z]+$", line.word(found.span()[0] - 1)

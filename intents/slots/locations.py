@@ -55,10 +55,19 @@ def _is_not_in(claims: Claims, folder: Mention) -> bool:
     return claims.around.exists(file.path) and not claims.around.entry(folder.value.path, file.text)
 
 
+def _is_no_destination(claims: Claims, index: int) -> bool:
+    """Whatever the tagger says, nothing goes to where it comes from, or to a bare extension."""
+    mention = claims.line.mention_at(index)
+    if mention is None or "files" not in claims.readers:
+        return False
+    first = claims.words(mention)[0]
+    return first in ("from", "out", "off") or (mention.kind == "kind" and first.startswith("."))
+
+
 def read_destination(claims: Claims) -> Path | None:
     if "file" not in claims.readers and (that := _that_one(claims)) is not None:
         return next(iter(that), None)
-    spans = claims.spans(Role.TARGET)
+    spans = [span for span in claims.spans(Role.TARGET) if not _is_no_destination(claims, span[0])]
     if (
         "file" in claims.readers
         and (called := claims.of("named"))
@@ -78,7 +87,9 @@ def read_destination(claims: Claims) -> Path | None:
         spans = [(said_to[0].end - 1, said_to[0].end)]
     paths = claims.of("path")
     if not spans and claims.required and paths[1:] and paths[-1].marker == "in" and _is_not_in(claims, paths[-1]):
-        spans = [(paths[-1].end - 1, paths[-1].end)]
+        spans = [(paths[-1].end - 1, paths[-1].end)] * (not _is_no_destination(claims, paths[-1].start))
+    if not spans and claims.required and paths[1:]:
+        spans = [(m.start, m.end) for m in paths if claims.words(m)[-1] == "here"]
     if not spans or (
         "files" in claims.readers and len(claims.line.tokens) == 3 and claims.line.word(1) in ("the", "my")
     ):

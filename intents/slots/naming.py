@@ -42,12 +42,13 @@ _LIST = (
     rf"|prefix|suffix|extensions?|substring) )?(?P<x>{ANY}(?: (?:, )?(?:or|,) (?:(?:with"
     rf"|in) )?{_ITEM})*)(?: (?:characters?|extensions?|suffix|prefix))?"
 )
-_THEIR_NAME = r"(?:the |their |its )?(?:file ?|base ?)?(?:names?|titles?)"
+_THEIR_NAME = r"(?:the |their |its |his |her )?(?:file ?|base ?)?(?:names?|titles?)"
 _WHOSE_NAME = (
     rf"(?:(?:(?:whose|with|having|where|have|has) (?:an? )?{_THEIR_NAME}|file ?names?|names) (?:that |which )?)"
 )
 _IN_THEIR_NAME = rf"(?:(?:any|some)where )?(?:\(?case[- ]insensitive\)? )?in {_THEIR_NAME}"
 _THE_TEXT = r"(?:(?:the|a) )?(?:word|text|string|phrase|term|keyword) "
+_SAYER = re.compile(r"that|which|just|only|simply|what\w*|where\w*|it|file|one|line|.*\..*")
 _NEVER_NAMED = ("the", "this", "these", "those", "my", "all", "on")
 _CLASSES = {"digit": "[0-9]", "number": "[0-9]"}
 _UNCLEAR = {
@@ -92,7 +93,8 @@ def _literal(token: Token) -> str:
 
 def _names(line: Line) -> None:
     holding = r"(?:with|having|have|has|containing|contains?|includ(?:es?|ing))"
-    start, end = r"(?:start|begin)(?:s|n?ing)? (?:with|by)", r"end(?:s|ing)? (?:with|in|on)"
+    start = r"(?:start|begin|commence?)(?:s|n?ing)? (?:with|by)"
+    end = r"(?:end|finish|terminate?)(?:e?s|ing)? (?:with|in|on|by)"
     for found in line.scan(rf"{_WHOSE_NAME}?{start} (?P<a>{ANY})(?: ,)? and {end} (?P<b>{ANY})"):
         found.claim("names", ("*".join(_literal(found.typed(group)[0]) for group in "ab"),))
     shapes = (
@@ -116,6 +118,8 @@ def _names(line: Line) -> None:
                 for token in values
             )
             found.claim("unclear" if unclear else "names", (*names, *stems), "matching name")
+    for found in line.scan(rf"(?<=without )(?P<x>{ANY}) {_IN_THEIR_NAME}"):
+        found.claim("names", (f"*{_literal(found.typed('x')[0])}*",), "matching name")
     for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur|\x00)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
@@ -155,6 +159,8 @@ def _content(line: Line) -> None:
         rf"(?: (?:it|them))?$)",
     ):  # fmt: skip
         for found in line.scan(pattern):
+            if found.match[0].startswith("says ") and not _SAYER.fullmatch(line.word(found.span()[0] - 1)):
+                continue  # "everyone says vlc is good"
             if line.word(found.span()[0] - 1) not in ("my", "a") or found.match[0].startswith(("contain", "mention")):
                 end = found.span()[1]
                 another = line.word(end) in ("and", "or") and line.free[end + 1 : end + 2] not in ([], [CLAIMED])

@@ -56,8 +56,15 @@ _EXTENSIONS = "|".join(
 _NOT_EXTENSIONS = "old|out|part|key|pages|numbers|raw|bin|backup|zip|tar|go|map|so|less|ear|ex|dump|gem"
 """English words and verbs, which are extensions only after a dot or an article."""
 
+_OTHER_NOUNS = (
+    "class|lock|env|db|doc|config|conf|cfg|download|temp|hex|cmd|bat|snap|pkg|bash|zsh|fish|java|swift|partial"
+)
+"""After an article, these are more often something other than a kind of file."""
+
 
 EXTENSIONS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
+ONLY_EXTENSIONS = EXTENSIONS.difference(f"{_NOT_EXTENSIONS}|{_OTHER_NOUNS}".split("|"))
+"""Those that are no other word."""
 WORDS = EXTENSIONS.union(re.findall(r"[a-z]{4,}", " ".join(_KIND_NOUNS.values())))
 """No typos, though they are in no dictionary."""
 
@@ -77,6 +84,7 @@ def find(line: Line) -> None:
         found.claim("kind", "javascript", "files", soft=True)
     for found in line.scan(r"(?:unfinished|incomplete|partial|interrupted|half-finished) downloads?"):
         found.claim("kind", "unfinished", "files")
+    _after_the_noun(line)
     _extensions(line)
     for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
         for found in line.scan(pattern):
@@ -97,6 +105,29 @@ def find(line: Line) -> None:
     for found in line.scan(r"(?<=\x00 )download"):  # "the latest download"
         found.claim("type", "file", "file", soft=True)
     _types(line)
+
+
+def find_bare(line: Line) -> None:
+    """An extension as a noun, once it is known to be no file's name: "the css in assets", "all bak"."""
+    for found in line.scan(
+        rf"(?!(?:{_NOT_EXTENSIONS}|{_OTHER_NOUNS})(?!\S))(?P<x>{_EXTENSIONS})(?=(?: (?:and|or)(?: the)?)? \x00| changes| ,|$)"
+    ):
+        start, end = found.span()
+        place = line.mention_at(end)
+        is_placed = start < 2 and place is not None and (place.marker == "in" or place.kind in ("period", "size"))
+        if len(found["x"]) > 1 and (line.word(start - 1) in ("the", "all") or is_placed):
+            found.claim("kind", found["x"], "files", soft=True)
+
+
+def _after_the_noun(line: Line) -> None:
+    """The order of many other languages: "the files tmp", "the files of Excel"."""
+    for found in line.scan(
+        rf"(?:files|documents|archives) (?:of |(?:of|with|in) (?:the )?format )?(?:{_alternatives(_KIND_ADJECTIVES)}"
+        rf"|(?!(?:{_NOT_EXTENSIONS})(?!\S))(?P<x>{_EXTENSIONS}))(?: format)?(?= \x00| (?:,|of|that|which)(?!\S)|$)"
+    ):
+        kind = next((kind for index, kind in enumerate(_KIND_ADJECTIVES) if found[f"k{index}"]), found["x"])
+        if kind not in ("go", "archive", "backup", "code", "config"):
+            found.claim("kind", {"jpg": "jpeg", "yml": "yaml"}.get(kind, kind), "files", soft=True)
 
 
 def _mask(kind: str, said: str) -> str:

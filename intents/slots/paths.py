@@ -161,7 +161,7 @@ def settle_paths(claims: Claims, selector: Selector, excepted: bool) -> Selector
         paths = tuple(Path(os.path.normpath(inside(claims, place, name))) for place, name in pairs) if bare else paths
     if (
         selector.type == "folder"
-        and not claims.changes
+        and (not claims.changes or any(m.kind == "path" and m.marker == "of" for m in line.mentions))
         and all(map(around.is_folder, paths))
         and any(claims.line.word(m.end - 1).endswith("s") for m in claims.line.mentions if m.kind == "type")
     ):

@@ -24,6 +24,7 @@ MONTHS = "january february march april may june july august september october no
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _UNIT = r"(?:sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?|wks?|fortnights?|months?|years?|yrs?|decades?)"
+_LONG_UNIT = r"(?:days?|weeks?|months?|years?)"
 _AMOUNT = rf"(?:\d{{1,6}}(?:\.\d+|\*\d+)?|half(?: an?)?|(?:a )?couple(?: of)?|(?:a )?few|an?|{'|'.join(NUMBERS)})"
 SPAN = rf"(?:{_AMOUNT} {_UNIT}|\d{{1,6}}-?(?:{_UNIT}|[hdwy]|mo))"
 _YEAR, _ORDINAL = r"(?:19[7-9]\d|20\d\d)", r"\d\d?(?:st|nd|rd|th)?"
@@ -48,9 +49,12 @@ _VERB = (
     r"|modified|changed|edited|updated|touched|created|made"
     r"|(?<=not )(?:open|use|touch|modify|change|edit)|(?<=n't )(?:open|use|touch|modify|change|edit)"
     r"|added|saved|written(?: to)?|downloaded|dated|taken|altered|worked on"
-    r"|(?<=i )(?:got|took|received|grabbed|wrote))(?: last)? )"
+    r"|(?<=i )(?:got|took|received|grabbed|wrote))(?: last)? "
+    r"|(?:whose|with an?) (?:last )?(?:modification|creation|access) (?:date|time) (?:is |lies |falls )?)"
 )
 _NOT = r"(?:not|never|(?:i |we )?(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
+_BEFORE = r"(?:before |older th[ae]n |(?:prior|previous|anterior) to |earlier than |pre(?:dat|ced)(?:ing|es?) |pre-)"
+_AFTER = r"(?:(?:after|newer th[ae]n|(?:later|more recent) than|(?:subsequent|posterior) to) |post-)"
 _HINT = re.compile(rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend)")
 
 
@@ -60,6 +64,18 @@ def find(line: Line) -> None:
         _periods(line)
     if re.search("than|after|before|since|predat", text):
         _beside_a_file(line)
+
+
+def find_beside_nouns(line: Line) -> None:
+    """A year or a month with no preposition of time: "the 2024 photos", "the photos of March"."""
+    if not any(mention.kind in ("kind", "type") for mention in line.mentions):
+        return
+    for found in line.scan(rf"(?P<of>of )?(?P<when>{MONTH}(?: {_YEAR})?|20[0-3]\d)"):
+        start, end = found.span()
+        noun = line.mention_at(start - 1 if found["of"] else end)
+        is_plural = noun and noun.kind in ("kind", "type") and line.word(noun.end - 1).endswith("s")
+        if is_plural and found.match[0] != "may" and not line.around.entry(line.around.cwd, found["when"]):
+            _claim(found, "during", line.around.now)
 
 
 def _periods(line: Line) -> None:
@@ -78,13 +94,18 @@ def _periods(line: Line) -> None:
                    rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
         ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),
+        ("before", rf"{_VERB}?(?P<over>> ?)?(?P<span>\d+(?:[dwy]|mo| ?{_LONG_UNIT}))(?(over)|\+)(?: old| ago)?"),
+        ("after", rf"{_VERB}?< ?(?P<span>\d+(?:[dwy]|mo| ?{_LONG_UNIT}))(?: old| ago)?"),
+        ("until", rf"{_VERB}?(?:no later than|on or before|up to and including) (?P<when>{_WHEN})"),
+        ("after", rf"{_VERB}?(?:from|in|on) (?P<when>{_WHEN}) (?:onwards?|or later|(?:up )?(?:to|until) now)"),
         ("after", rf"{_VERB}?(?:in )?(?:(?:newer|younger|less|fewer) th[ae]n|under|at most|within"
                   rf"|up to) (?P<span>{SPAN}){old}"),
         ("after", rf"{_VERB}in (?P<span>{SPAN})"),
-        ("before", rf"{_VERB}?(?:from )?(?:before|older th[ae]n|prior to|earlier than|predating) (?P<when>{_WHEN})"),
-        ("after", rf"{_VERB}?(?:since|on or after) (?:the (?:start|beginning) of )?(?P<when>{_WHEN}|the "
-                  rf"(?:week|month|year))"),
-        ("later", rf"{_VERB}?(?:from )?(?:after|newer th[ae]n|later than) (?P<when>{_WHEN})"),
+        ("before", rf"{_VERB}?(?:from )?{_BEFORE}(?P<when>{_WHEN})"),
+        ("after", rf"{_VERB}?(?:since|on or after|no earlier than) (?:the (?:start|beginning) of )?"
+                  rf"(?P<when>{_WHEN}|the (?:week|month|year))"),
+        ("later", rf"{_VERB}?(?:from )?{_AFTER}(?P<when>{_WHEN})"),
+        ("after", rf"{_VERB}?since (?P<span>{SPAN})"),
         ("after", rf"{_VERB}?(?:(?:in|within|during|over|from|for|of|since|with in) )?(?!last (?:week|month"
                   rf"|year)(?:\b|s (?!$)))"
                   rf"(?:this )?{recent}(?:'s| ago)?"),
@@ -148,8 +169,8 @@ def _claim(found: Found, relation: str, now: datetime) -> None:
             start, end = (shifted(f"{span} {unit}".strip(), now),) * 2 if span else interval(groups["when"], now)
         if relation == "between":
             end = interval(groups["until"], now)[1]
-        edges = {"before": (None, start), "after": (start, None), "later": (end, None)}.get(relation, (start, end))
-        after, before = (edge.timestamp() if edge else None for edge in edges)
+        edges = {"before": (None, start), "until": (None, end), "after": (start, None), "later": (end, None)}
+        after, before = (edge.timestamp() if edge else None for edge in edges.get(relation, (start, end)))
     except (ValueError, OverflowError):  # 31 February, or 01/02/2024, which is two different days
         found.claim("unclear", None)
         return

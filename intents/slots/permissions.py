@@ -2,15 +2,18 @@
 
 import re
 
-from dwim.intents.lexicon import FUNCTION_WORDS
+from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS
 from dwim.intents.slots.line import ANY, Found, Line
 
-_HINT = re.compile(r"'s|own|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can ")
+_HINT = re.compile(
+    r"'s|own|propriet|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can "
+)
 _OWNED = r"(?:owned by|belong(?:s|ing)? to)"
 _WHO = (
     rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS - {'me'}))}|group|user|users|groups|name|id|owner|specific"
     rf"|particular|given|ownership|permissions?|read|write|execute|writable|readable|bit)(?!\S))(?P<who>{ANY})"
 )
+_NO_USERS = "|".join(sorted(FUNCTION_WORDS | COMMON_WORDS | {"let", "someone", "everyone", "nobody"}))
 _CALLED = r"(?:(?:named|called|name|(?:with )?(?:the )?[ug]?id|is|of) )?"
 _CLASSES = {
     "o": "world|others?|other users",
@@ -44,6 +47,7 @@ def _bits(line: Line) -> None:
     for pattern in (
         rf"{noun} (?:(?:of|is|are|set to|exactly|equal to) )*{bits}",
         rf"{bits} {noun}",
+        r"(?:that'?s|(?:that|which) (?:is|are)|currently)(?: (?:at|set to))? (?P<mode>0?[4-7][04-7][04-7])(?! [kmgb])",
         r"(?:(?<=all )|(?<=find )|(?<=are )|(?<=the )|(?<=any ))(?P<mode>0?[4-7][04-7][04-7])(?= (?:files"
         r"|folders|dir\w+)|$)",
     ):
@@ -111,8 +115,12 @@ def _owners(line: Line) -> None:
         rf"(?:owner|user) ){_CALLED}{_WHO}(?: user)?",
         rf"(?:(?:with|has|have) )?(?:uid|user id) (?=\d){_WHO}",
         r"(?P<who>[a-z_][\w.]*(?:-data)?)-owned",
-        r"(?P<who>root|www-data)'s(?=(?: \w+)? (?:files|folders|directories))",
+        rf"(?<!the )(?<!this )(?<!my )(?<!last )(?!(?:{_NO_USERS})')(?P<who>[a-z][\w-]*)'s"
+        r"(?=(?: \w+)? (?:files|folders|directories))",
+        r"(?:that )?the (?!(?:current|same|other) )(?P<who>[a-z][\w-]*) user (?:owns|has|made|created|wrote)",
         rf"(?:that|which|does|do) {_WHO} owns?",
+        rf"(?:whose|(?:of|for) which|where)(?: the)? (?:owner|proprietor) is (?:the )?(?:user )?{_WHO}",
+        rf"(?:of|for) which (?:the )?(?:user )?{_WHO} is the (?:owner|proprietor)",
     ):
         for found in line.scan(pattern):
             _claim_owner(line, found)
@@ -123,5 +131,6 @@ def _owners(line: Line) -> None:
 def _claim_owner(line: Line, found: Found) -> None:
     # "It belongs to Documents" is about a place.
     name = found.typed("who")[0].text.removesuffix("-owned").removesuffix("'s")
-    if not ("belong" in found.match[0] and name.lower() != "root" and line.around.place(name)):
+    may_be_a_place = "belong" in found.match[0] or found.match[0].endswith("'s")
+    if not (may_be_a_place and name.lower() != "root" and line.around.place(name)):
         found.claim("owner", None if found["who"] in ("me", "myself") else name, "owned by user")

@@ -59,12 +59,11 @@ def find_marked(line: Line) -> None:
     around = line.around
     named = (
         (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working|actual) )+{FOLDER}{_TREE}"
-         rf"|this {FOLDER}{_TREE}|cwd",
+         rf"|this {FOLDER}{_TREE}|cwd|(?<=in )the {FOLDER} tree(?=$| ,)",
          around.cwd),
         (rf"(?:(?:my|the|your) )?(?:user'?s )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
-        (rf"(?:the )?parent(?: {FOLDER})?|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)|up (?:one"
-         rf"|a(?= \w+$| level)) "
-         rf"(?:level|{FOLDER})",
+        (rf"(?:the )?parent(?: {FOLDER})?(?! (?:{FOLDER} )?of)|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)"
+         rf"|up (?:one|a(?= \w+$| level)) (?:level|{FOLDER})",
          around.cwd.parent),
         (rf"(?:the )?root (?:{FOLDER}|file ?system){_TREE}|(?:the |my )?(?:whole|entire) (?:"
          rf"(?:file ?)?system|file hierarchy|machine|computer)", Path("/")),
@@ -110,7 +109,7 @@ def find_marked(line: Line) -> None:
         token = found.typed("x")[0]
         if re.fullmatch(r"\*?\.\w+", token.word) and line.word(found.span()[1]) == "files":
             continue  # "in the .log files"
-        called = found["called"] and found["in"] and token.word not in _ORDINARY
+        called = found["called"] and token.word not in _ORDINARY
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
         elif found["in"] and token.word not in _ORDINARY and around.folders_called(token.text):

@@ -18,9 +18,17 @@ ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
 _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
 _OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
 _ENDS = (
-    r"(?=$| (?:,|to|into|onto|in|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
-    r"|executable|from|as|match|differ|under|the|an?|\w+able)(?!\S))"
+    r"(?=$| (?:,|to|into|onto|in|on|inside|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
+    r"|from|match|differ|under|the|an?|\w+able)(?!\S))"
 )
+_THE_LIST = (
+    r"(?:this|that) files|the (?:whole )?lot(?: of (?:them|those))?"
+    r"|the (?:above|listed|found|shown|displayed|aforementioned)(?: (?:files|ones|items)|(?= (?:to|into|in)(?!\S)|$))"
+    r"|the (?:files|ones|items) (?:(?:that )?you(?:'ve| have)? )?(?:just )?(?:listed|shown|showed(?: me)?|displayed"
+    r"|(?<=you )found|(?<=just )found|above(?= (?:to|into|in)(?!\S)|$)|(?:from|in|on) (?:the|that|this) list)"
+    r"(?: above)?"
+)
+"""Other words for "those"."""
 _ABOUT_A_FILE = frozenset("size info details permissions perms owner checksum hash contents head tail".split())
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
@@ -67,6 +75,10 @@ def find(line: Line) -> None:
         numbers = re.findall(NUMBER, found["n"])
         if line.around.focus.rows:
             found.claim("position", tuple(map(number_of, numbers)), "the second one", soft=True)
+    for found in line.scan(r"the (?P<side>final|ultimate|topmost|bottommost) (?:one|result|item)"):
+        found.claim("position", (1 if found["side"] == "topmost" else -1,), "the second one", soft=True)
+    for found in line.scan(_THE_LIST):
+        found.claim("position", tuple(range(1, len(line.around.focus.rows) + 1)), "those", soft=True)
     if line.around.focus.rows:
         _bare_positions(line)
 
@@ -137,6 +149,8 @@ def refers(claims: Claims, stated: Selector) -> bool:
         if (claims.says(*_PLURAL) and {*_PLURAL} & {*words.split()}) or (singular and claims.says(*_SINGULAR)):
             return True
     among = re.search(r"\b(?:of|among|from|in) (?:those|these|them|the (?:results|list)|that list)\b|\bones\b", words)
+    if stated.kinds and not among:
+        among = re.search(r"\b(?:the \S+ one|same list|(?:from|of) that$)\b", words)
     return has_files and bool(
         among
         or claims.says("those", "these")
@@ -156,7 +170,7 @@ def referred(claims: Claims) -> Selector | None:
             return _listed([row["path"] for row in focus.rows if "path" in row and row not in rows])
         claims.picked_line = rows[0].get("line") if rows else None
         return _listed([row["path"] for row in rows])
-    plural = claims.says(*_PLURAL, "list", "narrow", "filter") or not claims.says(*_SINGULAR)
+    plural = claims.says(*_PLURAL, "list", "narrow", "filter", "only") or not claims.says(*_SINGULAR)
     if focus.selector and (plural or not focus.it):
         return focus.selector
     rows = [row for row in focus.rows if "path" in row and not row.get("original")]

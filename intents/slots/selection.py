@@ -21,6 +21,7 @@ from dwim.services.files.selector import Selector
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
 _ALL_THE_WAY_DOWN = {"tree", "hierarchy", "under", "below", "beneath", "underneath"}
 _SUPERLATIVE = ("est", "most", "last", "least")
+_AT_ODDS = 0.5
 _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_size": "min_size"}
 
 
@@ -46,7 +47,8 @@ def read_selector(claims: Claims) -> Selector | None:
     )
     if "words" in claims.readers and has_folders and not claims.changes:  # a folder holds no text
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
-    if selector.type == "folder" and selector.kinds and all(kind.startswith(".") for kind in selector.kinds):
+    are_files = any(m.kind == "kind" and claims.words(m)[-1] == "files" for m in mentions)
+    if selector.type == "folder" and selector.kinds and not are_files and all(k[0] == "." for k in selector.kinds):
         selector = replace(selector, kinds=(), names=selector.names + tuple(f"*{kind}" for kind in selector.kinds))
     if _contradicts_itself(selector):
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind in ("except", "content", "kind")]
@@ -59,6 +61,8 @@ def read_selector(claims: Claims) -> Selector | None:
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path" and m.value.path in odd]
     if selector.paths and not selector.type and any(m.kind == "type" and m.value == "link" for m in mentions):
         claims.mentions += [replace(m, soft=False) for m in mentions if claims.line.word(m.end) == "to"]  # "links to x"
+    if claims.changes and _is_at_odds(claims, selector, mentions):
+        claims.sureness *= _AT_ODDS
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
@@ -72,6 +76,15 @@ def read_selector(claims: Claims) -> Selector | None:
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _is_at_odds(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
+    """A file that is named outright has no conditions, and is not "the files": one of the two was misread."""
+    if len(selector.paths) != 1 or selector.where or claims.around.is_folder(selector.paths[0]):
+        return False
+    is_plural = any(m.kind == "type" and claims.words(m)[-1].endswith("s") for m in mentions)
+    is_beside = any(m.kind == "path" and not m.marker for m in mentions)  # and not "the files in a.zip"
+    return selector.narrows or (is_plural and is_beside and claims.around.exists(selector.paths[0]))
 
 
 def _is_its_object(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
@@ -205,6 +218,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             return False  # "containing x … in their names"
         case "content" if claims.words(mention)[0] == "says" and claims.around.entry(claims.around.cwd, value):
             return False  # "bob says notes.txt can go"
+        case "empty" if claims.changes and not mention.start and not any(m.kind in ("kind", "type") for m in among):
+            return False  # in "empty Downloads" it is the verb
         case "names":
             fields["names"] += value
         case "named":

@@ -7,16 +7,20 @@ from dwim.intents.lexicon import NUMBERS
 from dwim.intents.slots.line import Line
 
 _AMOUNT = rf"(?:\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|\.\d+|half an?|an?|{'|'.join(NUMBERS)})"
-_UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera|[kmg])? ?bytes?|b|megs?|gigs?)"
-_LEAD = r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is |lies |falls )?)?"
+_UNIT = r"(?:[kmgt](?:i?bs?)?|(?:kilo|mega|giga|tera|[kmg])? ?bytes?|b|mega?s?|giga?s?)"
+_LEAD = (
+    r"(?:(?:with |of |having |whose )?(?:an? )?(?:file )?sizes? (?:of |is |lies |falls )?"
+    r"|(?:that |which )?weigh(?:s|t|ing)? )?"
+)
 _TAIL = r"(?: in size| big| large)?"
+_THAN = r"(?:th[ae]n|that|of)"
 _MORE = (
     r"(?:big+er|larger|greater|more(?: big| large| heavy)?|(?:heav|chunk|beef|bulk|heft|weight)ier|fatter"
-    r"|huger) th[ae]n|over|past|above|beyond|north of"
+    rf"|huger) {_THAN}|over|past|above|beyond|north of"
     r"|upwards of|in excess of|superior to|(?:bigger|larger)(?= \d)|exceeding|exceeds?|>"
 )
 _LESS = (
-    r"(?:smaller|less|lighter|lesser|tinier|slimmer|more (?:small|little|light)) th[ae]n"
+    rf"(?:smaller|less|lighter|lesser|tinier|slimmer|more (?:small|little|light)) {_THAN}"
     r"|under|below|south of|inferior to|<"
 )
 _AT_LEAST = r"at ?least|min|minimum|no (?:smaller|less) than|>="

@@ -108,7 +108,7 @@ def read_words(claims: Claims) -> str | None:
             claims.line.text,
         ):
             return None
-        text = re.sub(r"^([A-Z]{3,})s$", r"\1", text)  # TODOs
+        text = re.sub(r"^([A-Z]{3,}|\d{3})s$", r"\1", text)  # TODOs, 404s
         caseless = [claims.take(mention) for mention in claims.of("caseless")]
         return text.lower() if caseless else text  # lower case matches any case
     return text

@@ -27,7 +27,7 @@ _PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff t
 """Their bare arguments are files, so a word that is no file is a sign of English."""
 _NO_ARGUMENTS = word_set(
     "free top who uptime pwd clear history w users reset sync true false times wait kill zip date local "
-    "login sleep info"
+    "login sleep info htop pstree uname whoami"
 )
 _NAME_TAKERS = word_set("mkdir touch grep rg ag man type alias whatis whereis tldr")
 _GIT_COMMANDS = word_set(
@@ -44,27 +44,35 @@ _WELL_KNOWN = word_set("""
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(
-    "time test read set hash host watch type source split join sort head tail cut paste diff convert mount"
+    "time test read set hash host watch type source split join sort head tail cut paste diff convert mount patch"
 )
 _SUM = re.compile(r"(?=.*\d.*[-+*/^%×÷x].*\d)[-+*/^%×÷x().,\d\s]+[=?]*|\(?(?:sqrt|sin|cos|log)\([-+*/^().\d\s]+")
 _ABOUT_A_COMMAND = re.compile(
-    r"(?:try|preview|dry[- ]run|simulate|explain|in sandbox) .+|(?:run|execute) .* sandbox(?: \S+)?", re.I
+    r"(?:try|preview|dry[- ]?run|simulate|explain|in sandbox) .+|(?:run|execute) .* sandbox(?: \S+)?", re.I
 )
 _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w+-(?:protect|compress|escape)|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty-?\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|unteach|untrack|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty-?\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _NO_SUCH_USE = re.compile(
-    r"(?:nginx|redis|postgres|mysql|ssh) (?:logs|errors|processes)"
+    r"(?:mysql|ssh) (?:logs|errors|processes)"
     r"|set (?:owner|group|mode|permissions|perms) \S+ (?:on|for|of) \S+"
     r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
     r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list"
 )
 """A program's name, and then what that program never takes."""
-_WHAT_A_NAME_NAMES = word_set("service container process daemon package branch")
-_SUBCOMMANDS = REQUEST_VERBS | word_set("install login logout init new dev test help info config version")
+_WHAT_A_NAME_HAS = word_set(
+    "service svc container ctr process processes daemon package branch errors logs journal value definition"
+)
+_DAEMONS = word_set("nginx redis postgres sshd apache2 haproxy mysqld")
+"""They take flags, and no subcommand."""
+_SUBCOMMANDS = REQUEST_VERBS | word_set(
+    "install login logout init new dev test help info config version status deploy serve"
+)
+_PREFIXES = word_set("pre post non per un re")
+_ADVERB = re.compile(r"[a-z]{3,}(?:[^p]ly)|today|yesterday")
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
@@ -83,14 +91,14 @@ def reads_as_a_command(text: str, around: Surroundings, speller: "Callable[[], S
         return _function_words(words[3:]) < 2
     if re.fullmatch(
         r"# ?of [^#]+ in \S+|(?:size|sizes) (?:per|by) \w+|[ugoa]*[-+][rwx]+ (?:on|for|to) .+"
-        r"|[\w.+-]+ (?:ver|verison|versoin)|s/[^/]+/[^/]*/g? in \S+",
+        r"|[\w-]+\.(?:sh|py) [ugoa]*\+x|[\w.+-]+ (?:ver|verison|versoin)|s/[^/]+/[^/]*/g? in \S+",
         text[:_LOOKED_AT],
     ):
         return False
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
     line = _Line(words, around, speller)
-    return not line.is_prose_after_no_program() and line.is_command()
+    return not (line.starts_with_a_value() or line.is_prose_after_no_program()) and line.is_command()
 
 
 def is_a_program(word: str, around: Surroundings) -> bool:
@@ -99,8 +107,8 @@ def is_a_program(word: str, around: Surroundings) -> bool:
 
 
 def _plain(words: list[str]) -> list[str]:
-    plain = (word.lower().replace("’", "'").rstrip(",.?!:") for word in words if _PLAIN.fullmatch(word))
-    return [{"em": "them", "n": "and"}.get(word, word) for word in plain]
+    plain = (w.lower().replace("’", "'").rstrip(",.?!:") for w in words if _PLAIN.fullmatch(w) or w in ("w/", "w/o"))
+    return [{"em": "them", "n": "and", "w/": "with", "w/o": "without"}.get(word, word) for word in plain]
 
 
 def _function_words(words: list[str]) -> int:
@@ -119,9 +127,23 @@ class _Line:
     def english(self) -> "Speller":
         return self.speller()
 
+    def starts_with_a_value(self) -> bool:
+        """A folder, a document, a number, a mode or a port is no program, so the words after it are no arguments."""
+        head, around = self.head.rstrip(",:"), self.around
+        if self.has_syntax or re.search(r"[$`=(]", head) or not (self.arguments or self.head.endswith("?")):
+            return False
+        is_a_value = (
+            re.fullmatch(r"[:l]?\d[-\d./:]*|[ugoa]*[-+][rwx]+|[a-z]{2,}(?:[/+][a-z]{2,})+\?", head, re.IGNORECASE)
+            or (_DOCUMENT.fullmatch(head) and around.entry(around.cwd, head))
+            or ("/" in head and around.is_folder(around.path(head)))
+        )
+        return bool(is_a_value) and not around.can_run(head)
+
     def is_prose_after_no_program(self) -> bool:
         """As a command it could only fail, so one good sign of English is enough."""
         head, first = self.head, "".join(self.arguments[:1])
+        if head in _DAEMONS and self.nouns and not (self.has_syntax or head in self.around.commands):
+            return True
         if head in _WELL_KNOWN | _KEYWORDS or not re.match(r"[A-Za-z][\w/+'’-]*$", head) or len(self.words) < 2:
             return False
         is_prose: object
@@ -129,6 +151,9 @@ class _Line:
             operators = {word for word in self.words if _FLAG_OR_OPERATOR.match(word)}
             is_prose = (operators == {";"} and _function_words(self.arguments) and _function_words(self.words) > 2) or (
                 self._is_english(head.lower()) and not self._has_flags_or_pipes
+            )
+            is_prose = is_prose or (
+                first in FUNCTION_WORDS - _SUBCOMMAND_WORDS and self.around.can_run(self.arguments[-1])
             )
         elif "/" in head:  # "min/max of column 4"
             is_prose = _function_words(self.arguments) + len(self.nouns) and not self.around.entry(
@@ -139,13 +164,33 @@ class _Line:
                 head.lower() in SHORT_FORMS
                 or _COINED.fullmatch(head.lower())
                 or self.words[-1].endswith("?")
-                or (first in _WHAT_A_NAME_NAMES and len(self.nouns) == len(self.arguments))
+                or (first in _WHAT_A_NAME_HAS and len(self.nouns) == len(self.arguments) and not self._is_a_slip)
+                or (self._is_a_compound(head.lower()) and first not in _SUBCOMMANDS and head not in PROSE_TAKERS)
                 or (len(self.nouns) == len(self.arguments) > 1 and _SUBCOMMANDS.isdisjoint(self.nouns))
                 or (first in REQUEST_VERBS and self.words[-1] in ("it", "that", "them", "those"))
                 or (head == "say" and first in FUNCTION_WORDS)
                 or self._is_a_noun_phrase()
+                or self._is_abbreviated()
             )
         return bool(is_prose) and not self.around.can_run(head)
+
+    @property
+    def _is_a_slip(self) -> bool:
+        return any(is_a_program(word, self.around) for word in unswapped(self.head))
+
+    def _is_abbreviated(self) -> bool:
+        """As "brkn links" is: each word is one of dwim's or short for one, or else a file."""
+        head, written_out = self.head, self.english.written_out
+        if written_out(head) == head or is_a_program(written_out(head), self.around):
+            return False
+        others = (word for word in self.arguments if word not in self.files and not re.match("https?://", word))
+        return all(self._is_english(written_out(word)) and word not in _SUBCOMMANDS for word in others)
+
+    def _is_a_compound(self, word: str) -> bool:
+        """As "per-core" and "force-kill" are, and "ssh-add" is not."""
+        parts = word.split("-")
+        are_english = (part in _PREFIXES or part.isdigit() or self._is_english(part) for part in parts)
+        return len(parts) > 1 and all(are_english) and not is_a_program(parts[0], self.around)
 
     def _is_a_noun_phrase(self) -> bool:
         """As in "redis container logs" and "timeout in app.log": dwim's words, with no subcommand among them."""
@@ -156,16 +201,14 @@ class _Line:
             or not _SUBCOMMANDS.isdisjoint(plain[:2])
         ):
             return False
-        if any(is_a_program(word, around) for word in unswapped(self.head)):
+        if self._is_a_slip:
             return False
         things = self.files or [word for word in self.arguments if re.match(r"https?://|~/|.*\.[a-z]{2,4}$", word)]
         joints = sum(word in ("in", "of", "on", "for", "to", "from", "and", "or") for word in plain)
         has_commas = any(word.endswith(",") for word in self.arguments[:-1])
-        if any(word in SHORT_FORMS and len(word) > 3 for word in plain) or plain in (
-            ["processes"],
-            ["errors"],
-            ["logs"],
-        ):
+        if any(word in SHORT_FORMS and len(word) > 3 for word in plain):
+            return True
+        if self.head.isupper() and self.nouns:
             return True
         return len(self.arguments) > 1 and len(self.nouns) + bool(things) + joints + has_commas > 1
 
@@ -184,7 +227,7 @@ class _Line:
         head, arguments = self.head, self.arguments
         second = "".join(self.words[1:2])
         if head not in PROSE_TAKERS and not head.startswith("#"):
-            if self.words[len(arguments) : len(arguments) + 2] == ["-", ">"]:
+            if "→" in arguments or self.words[len(arguments) : len(arguments) + 2] == ["-", ">"]:
                 return False  # the shell would read "a -> b" as "empty the file b"
             is_an_arrow = self.words[len(arguments)].endswith("-") and self.words[len(arguments) + 1 :][:1] == [">"]
             if is_an_arrow and not self.around.can_run(head):
@@ -286,7 +329,8 @@ class _Line:
 
     @cached_property
     def strong(self) -> int:
-        return sum(word in FUNCTION_WORDS and word not in _SUBCOMMAND_WORDS for word in self.unexplained)
+        joints = sum(word in FUNCTION_WORDS and word not in _SUBCOMMAND_WORDS for word in self.unexplained)
+        return joints + any(_ADVERB.fullmatch(word) and word in self.english.words for word in self.unexplained[1:])
 
     @cached_property
     def weak(self) -> int:
@@ -383,6 +427,8 @@ class _Line:
                 and "=" not in first
                 and any(w.endswith("able") or w in ("say", "use", "exec", "empty") for w in self.nouns)
             )
+            if _DOCUMENT.fullmatch(first) and self.files and self.nouns and _SUBCOMMANDS.isdisjoint(self.nouns):
+                return True
             if any(word.endswith(("writable", "writeable", "readable")) for word in self.unexplained):
                 return True
             if qualities & {*self.unexplained} or is_about_a_file:
@@ -396,6 +442,8 @@ class _Line:
         ):
             return True
         if first in FUNCTION_WORDS - _SUBCOMMAND_WORDS and len(arguments) > 1 and not self.has_syntax:
+            return True
+        if head == "time" and not self.has_syntax and _plain([first]) and not is_a_program(first, self.around):
             return True
         if len(self.unexplained) < 3 and not (self.strong or self.weak):
             return False

@@ -1,11 +1,12 @@
 """Routes a line by its request alone, where what is said around the request cannot bear on it; else as a whole."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from dwim.intents import questions, slots
 from dwim.intents.clauses import Framed, frame, loosely_framed
+from dwim.intents.courtesy import without_courtesy
 from dwim.intents.route import Option, Route
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.surroundings import Surroundings
@@ -14,8 +15,9 @@ from dwim.services.capability.registry import Registry
 from dwim.services.files.selector import Selector
 
 _ANAPHOR = re.compile(
-    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them)|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$"
-    r"|ones?|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
+    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|the (?:\w+ )?thing$)"
+    r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|ones?"
+    r"|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
     re.IGNORECASE,
 )
 _WARNING = re.compile(
@@ -28,6 +30,11 @@ _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
 _A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.IGNORECASE)
 _CALLED = re.compile(r"\b(?:the|my|that) \S+ (?:branch|sandbox|container|service|package)\b", re.IGNORECASE)
+_PRONOUN = re.compile(r"\b(?:it(?!'s| is\b)|them|those|'?em)\b(?! [a-z]+s\b)", re.IGNORECASE)
+_FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littered with) (?P<things>.+)", re.IGNORECASE)
+_DISLIKED = re.compile(
+    r"\b(?:stand|without|want|need|use|like|hate|love|of|with) (?P<thing>[\w+-]+)(?: any ?more)?$", re.IGNORECASE
+)
 _IN_IT = re.compile(r"\b(?:in|on|from|inside) it\b", re.IGNORECASE)
 _HAVING = re.compile(
     r"(?:\bthere(?:'s| is| are| was)|\bi(?:'ve| have)? (?:(?:cannot|can't|cant|can not) (?:find|locate)|lost|misplaced"
@@ -46,7 +53,9 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
     if (other := _about_the_aside(framed, alone, registry, route)) is not None:
         return replace(other, text=text)
     if alone.kind != "intent":
-        return min(replace(route(text), text=text), alone, key=questions.distance)
+        best = min(replace(route(text), text=text), alone, key=questions.distance)
+        is_open = best.kind != "intent" and framed.before and not request
+        return (_with_its_topic(best, framed, around, route) if is_open else None) or best
     capability = registry[alone.intent or ""]
     runs_on = _may_run_on(framed, capability, alone)
     bearing = runs_on or _bearing(framed, capability, alone, bool(request), around)
@@ -73,16 +82,49 @@ def _without_the_rest(
 ) -> Route | None:
     """A change that was refused for a few words beside it is offered without them, if they hold no values."""
     is_refused = whole.kind == "agent" and whole.problem and (whole.options or whole.problem.code == "not_an_order")
-    framed = loosely_framed(whole.text) if is_refused and not questions.runnable(whole)[:1] else None
-    rest = framed.before or framed.after if framed else ""
-    if not framed or (alone := route(framed.request)).kind != "intent":
+    framed = loosely_framed(whole.text) if is_refused or whole.kind == "clarify" else None
+    if framed and framed.before and _PRONOUN.search(framed.request):
+        return _with_its_topic(whole, framed, around, route)
+    if not (framed and is_refused) or questions.runnable(whole) or (alone := route(framed.request)).kind != "intent":
         return None
-    chooses_files = "files" in registry[alone.intent or ""].readers
-    if chooses_files and (
-        framed.after or slots.parse(f"and {rest}", around).mentions or _ANAPHOR.search(framed.request)
+    rest, files = framed.before or framed.after, alone.arguments.get("files")
+    is_named = isinstance(files, Selector) and files.paths and not _WARNING.search(rest)
+    if "files" in registry[alone.intent or ""].readers and (
+        (framed.after and not is_named) or slots.parse(f"and {rest}", around).mentions
     ):
         return None
     return questions.between(whole.text, [_ignoring(alone, rest)], alone, rest)
+
+
+def _with_its_topic(whole: Route, framed: Framed, around: Surroundings, route: Callable[[str], Route]) -> Route | None:
+    """Adds an option for "the PDFs in docs, zip them": the request, with what was said before it for its pronoun."""
+    pronoun = _PRONOUN.search(framed.request)
+    if not pronoun:
+        return None
+    for thing in _topics(framed.before, around):
+        alone = route(framed.request[: pronoun.start()] + thing + framed.request[pronoun.end() :])
+        if alone.kind == "intent" and alone.arguments:
+            ranked = (whole, alone) if whole.kind == "clarify" else (replace(alone, text=whole.text), whole)
+            asked = questions.or_else(*ranked)
+            return asked if len(asked.options) > len(questions.runnable(whole)) else None
+    return None
+
+
+def _topics(remark: str, around: Surroundings) -> Iterator[str]:
+    """What a remark is about. Files are taken with every word that could narrow them, or not at all."""
+    remark = without_courtesy(remark)
+    line = slots.parse(f"and {remark}", around)
+    if full := _FULL_OF.fullmatch(remark):
+        yield f"the {full['things']} in {full['place']}"
+    elif having := _HAVING.search(remark):
+        yield having["thing"]
+    elif re.match(r"(?:all )?(?:the|those|these|that|this|my) ", remark, re.IGNORECASE):
+        yield re.sub(r"(?i)^(all )?th(?:ose|ese|at|is) ", r"\1the ", remark)
+    files = [m for m in line.mentions if m.kind in CONDITION_KINDS]
+    if len(files) == 1 and files[0].kind == "path" and files[0].value.path.suffix:
+        yield files[0].value.text
+    elif not files and (unwanted := _DISLIKED.search(remark)):
+        yield unwanted["thing"]
 
 
 def _agree(whole: Route, capability: Capability, registry: Registry) -> bool:
@@ -112,14 +154,14 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
     line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full )", " is ", framed.before), around)
     named = [m for m in line.mentions if m.kind in ("path", "kind", "names", "position", "address")]
     if called := _CALLED.search(framed.before):  # "the fix/typo branch", and not just fix/typo
-        antecedent = called[0] * (pronoun[0].lower() == "it" and len(named) < 2)
+        antecedent = called[0] * (pronoun[0].lower() != "them" and len(named) < 2)
     elif len(named) == 1 and named[0].kind == "path" and _IN_IT.search(framed.request) and named[0].value.folder:
         antecedent = named[0].value.text
     elif (
         len(named) == 1 and named[0].kind == "path" and not named[0].soft and named[0].value.text not in framed.subject
     ):
         antecedent = line.text[line.tokens[named[0].end - 1].start :].split()[0].rstrip(",") * (
-            named[0].value.text.count(" ") == 0 and pronoun[0].lower() == "it"
+            named[0].value.text.count(" ") == 0 and pronoun[0].lower() != "them"
         )
     else:
         is_named = any(line.typed(m.start, m.end) in framed.subject for m in named)

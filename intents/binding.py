@@ -91,6 +91,7 @@ def bind(
         certainty *= 0.5 if line.word(1) in CHANGING_VERBS else _WITH_A_NEW_VERB
     claims.is_choosing = any(_is_a_choice(value) for value in arguments.values()) or "files" in missing
     claims.is_choosing |= capability.changes and "folder" in capability.readers and "names" not in capability.readers
+    claims.names_its_files = any(isinstance(v, Selector) and v.paths and not v.narrows for v in arguments.values())
     left = account_for(claims, usual)
     missing = [parameter.name for parameter in capability.parameters if parameter.name in missing]
     objection, qualms = restraint.judge(claims) if capability.careful else (None, ())

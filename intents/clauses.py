@@ -13,7 +13,7 @@ _DETERMINER = r"(?:my|our|the|an?|this|that|these|those|his|her|their|all)"
 _FINITE = (
     r"(?:is|are|was|were|has|have|had|got|gets|keeps?|seems?|looks?|feels?|wants|says|said|froze|broke|went|sent|takes"
     r"|died|hung|crashed|failed|stopped|takes up|(?:is|are|was|were|does|do|did|has|have|ca|wo)n'?t|cannot"
-    r"|needs?(?! to| \w+ing))"
+    r"|needs?(?! to| \w+ing)|shouldn'?t|lives|came|belongs)"
 )
 _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
@@ -44,6 +44,7 @@ _CONDITIONAL = re.compile(
     r"\b(?:but|except|unless|if|once|until|after|then|when(?:ever)?|while|as soon|only|provided|tomorrow|tonight|later"
     r"|every|don'?t|do not|never|and)\b"
 )
+_UNWANTED = re.compile(r"\b(?:don'?t|do not|never) (?:want|need|like|use)\b(?! (?:to|you)\b)")
 _NO_SUBJECT = (REQUEST_VERBS | ASKING | {"make", "if", "when", "once", "unless", "until", "don't", "dont", "do"}) - {
     "everything", "something", "stuff", "things",
 }  # fmt: skip
@@ -108,13 +109,18 @@ def frame(text: str) -> Framed:
 def loosely_framed(text: str) -> Framed | None:
     """For a line that makes no sense whole: an order, and on one side of a comma whatever else."""
     first, comma, second = without_courtesy(text).partition(", ")
-    if not comma or QUOTES.search(text) or _CONDITIONAL.search(text.lower()):
+    if not comma or QUOTES.search(text) or _CONDITIONAL.search(_UNWANTED.sub("", text.lower())):
         return None
-    leads, follows = (
-        without_courtesy(part).lower().partition(" ")[0] in REQUEST_VERBS | {"make", "install"}
-        for part in (first, second)
+    if _is_an_order(first) != _is_an_order(second):
+        return Framed(first, after=second) if _is_an_order(first) else Framed(second, before=first)
+    return None
+
+
+def _is_an_order(clause: str) -> bool:
+    first, second, *_ = [*without_courtesy(clause).lower().split(), "", ""]
+    return first in REQUEST_VERBS | {"make", "install"} or (
+        first not in FUNCTION_WORDS and second in ("it", "them", "those")
     )
-    return None if leads == follows else Framed(first, after=second) if leads else Framed(second, before=first)
 
 
 def _states(clause: str) -> bool:

@@ -6,7 +6,7 @@ import gc
 import itertools
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ from dwim.intents.detect import is_surely_command
 from dwim.intents.learning.corrections import Corrections
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
 from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.mentioning import as_an_opening
 from dwim.intents.openings import opening_forms
 from dwim.intents.plain import opened, read_answer
 from dwim.intents.plainer import keeps_its_values, plainer
@@ -26,7 +27,14 @@ from dwim.intents.slots.claims import Tags
 from dwim.intents.slots.line import Line
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
-from dwim.intents.understanding import Candidate, decide, names_a_file, with_long_shots
+from dwim.intents.understanding import (
+    Candidate,
+    decide,
+    is_about_files,
+    only_names_files,
+    with_long_shots,
+    without_changes,
+)
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry, is_built_in
 from dwim.services.config.folders import Folders
@@ -77,13 +85,14 @@ class English:
             ctypes.CDLL(None).malloc_trim(0)
 
     def route(self, text: str, around: Surroundings, kernel: "Kernel") -> Route:
-        forms = opening_forms(text)
-        for capability in self._opening:
-            for form in forms:
-                if (reading := opened(capability, form)) and (
-                    route := sentences.with_opening(form, reading, around, kernel)
-                ):
-                    return replace(route, text=text)
+        tries = [*itertools.product(self._opening, opening_forms(text))]
+        if reworded := as_an_opening(without_courtesy(text), around):
+            tries += itertools.product(self._opening, [reworded])
+        for capability, form in tries:
+            if (reading := opened(capability, form)) and (
+                route := sentences.with_opening(form, reading, around, kernel)
+            ):
+                return replace(route, text=text)
         return sentences.route_sentence(text, around, kernel)
 
     def answer(self, text: str, around: Surroundings) -> Route | None:
@@ -108,10 +117,17 @@ class English:
     def understand(self, text: str, around: Surroundings) -> Route:
         """One request: as it stands, or else in plainer words."""
         first, request = self._understand(text, around), without_courtesy(text)
-        is_settled = first.kind == "intent" or (first.kind == "agent" and not first.options)
-        if is_settled or (plain := plainer(request)).rstrip(".?!") in ("", request.rstrip(".?!")):
+        if first.kind == "intent":
             return first
-        second = replace(self._understand(plain, around), text=text)
+        knows = self.load().encoder.knows
+        long_forms = self.speller.long_forms(request, lambda w: knows(w) or around.can_run(w))
+        if (first.kind == "agent" and not (first.options or long_forms)) or not (plain := plainer(request)).rstrip(
+            ".?!"
+        ):
+            return first
+        if plain.rstrip(".?!") == request.rstrip(".?!") and not long_forms:
+            return first
+        second = replace(self._understand(plain, around, long_forms), text=text)
         if second.kind != "intent":
             return min(first, second, key=questions.distance)
         capability = self.registry[second.intent or ""]
@@ -120,9 +136,9 @@ class English:
             return second
         return questions.or_else(second, first)
 
-    def _understand(self, text: str, around: Surroundings) -> Route:
-        model, encoded = self.load(), self._encode(text, around)
-        guesses, taught = model.guess(encoded), self.corrections.nearest(encoded, model.encoder)
+    def _understand(self, text: str, around: Surroundings, long_forms: Mapping[str, str] = {}) -> Route:
+        model, encoded = self.load(), self._encode(text, around, long_forms)
+        guesses, taught = self._guess(encoded), self.corrections.nearest(encoded, model.encoder)
         if taught and (capability := self.registry.get(taught.intent)):
             reading = self._read(capability, encoded, guesses, taught.wording)
             if not (reading.conditions or reading.missing or reading.objection):
@@ -140,7 +156,7 @@ class English:
         ]
         out_of_scope = sum(guess.share for guess in guesses if guess.intent == OUT_OF_SCOPE)
         route = decide(text, candidates, out_of_scope, around, lambda first: self._reread(first, encoded, guesses))
-        if route.kind != "intent" and names_a_file(encoded.line):
+        if route.kind != "intent" and is_about_files(encoded.line):
             unlikely = (self._read(c, encoded, guesses) for _, c in known[len(candidates) : _CONSIDERED_AT_MOST])
             readings = itertools.chain((c.reading for c in candidates), unlikely)
             route = with_long_shots(route, filter(self._is_in_its_words, readings), around)
@@ -177,13 +193,17 @@ class English:
             text, encoded.line.masked(), capability.name, reading.wording
         )
 
-    def _encode(self, text: str, around: Surroundings) -> "Encoded":
+    def _guess(self, encoded: "Encoded") -> "list[Guess]":
+        guesses = self.load().guess(encoded)
+        return without_changes(guesses, self.registry) if only_names_files(encoded.line) else guesses
+
+    def _encode(self, text: str, around: Surroundings, long_forms: Mapping[str, str] = {}) -> "Encoded":
         from dwim.intents.learning.model import encode
 
         encoder = self.load().encoder
 
         def correct(word: str) -> str:
-            return (
+            return long_forms.get(word) or (
                 word
                 if word in self.speller.words
                 else self.speller.correct(

@@ -16,10 +16,12 @@ from dwim.intents.lexicon import (
     REQUEST_VERBS,
     SELECTING,
     SOME,
+    is_a_changing_verb,
     stem,
 )
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
+from dwim.intents.slots.nouns import ONLY_EXTENSIONS
 from dwim.intents.waivers import can_be_passed, goes_without_saying, may_be_waived
 
 # Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
@@ -72,6 +74,8 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         for index in doubted
         if index not in odd and (tags[index][Role.WORDING] < needed or not line.word(index).isascii())
     ]
+    if capability.changes:
+        strange = sorted({*strange, *(i for i in doubted if i not in odd and _is_a_new_noun(claims, i, usual))})
     if capability.changes and "files" in capability.readers:  # "the unwanted downloads" are not all of them
         odd |= {
             i
@@ -109,9 +113,20 @@ def _are_idle(claims: Claims, indices: set[int]) -> bool:
     return len(line.tokens) <= _MIDDLING and all(
         claims.tags[index][Role.WORDING] > _SURELY_WORDING
         and not (index == 0 and line.word(0) != "make")
-        and (line.word(index).removesuffix("s") not in CHANGING_VERBS or line.word(index + 1) in ("a", "me", "sure"))
+        and (not is_a_changing_verb(line.word(index)) or line.word(index + 1) in ("a", "me", "sure"))
         for index in indices
     )
+
+
+def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
+    """However sure the tagger is, a seldom word that trails a choice of files, or that is a change's only object."""
+    line, word = claims.line, claims.line.word(index)
+    if word in FUNCTION_WORDS | _PARTICLES | REQUEST_VERBS or usual.get(stem(word), 0) >= 2 * _USUAL:
+        return False
+    if not claims.capability.parameters:
+        return line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1
+    before = line.mention_at(index - 1)
+    return claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
 
 
 def _is_beyond_doubt(line: Line, mention: Mention) -> bool:
@@ -123,6 +138,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     word = claims.line.word(index)
     if word in NEGATIONS and claims.capability.careful:  # restraint judges those
         return False
+    if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
+        return True
     if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):
         return not re.search(r"(?:can'?t|cannot|don'?t) (?:find|remember|know|see)", claims.line.text.lower())
     if word in NEGATIONS | HYPOTHETICAL and not (claims.capability.careful or claims.capability.parameters):
@@ -231,7 +248,7 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     seen, is_brief = usual.get(stem(word), 0), len(line.tokens) <= _BRIEF
     if (
         not index
-        and word.removesuffix("s") in CHANGING_VERBS
+        and is_a_changing_verb(word)
         and not claims.capability.careful
         and "files" in claims.readers
         and (seen < 4 * _USUAL or claims.capability.selects)
@@ -239,12 +256,7 @@ def _may_narrow(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
         return True
     if seen >= _USUAL + (not is_brief) * 2 or claims.tags[index][Role.WORDING] == 1:
         return False
-    if (
-        index < 2
-        and word.removesuffix("s") in CHANGING_VERBS
-        and not claims.capability.careful
-        and claims.readers & {"files", "file"}
-    ):
+    if index < 2 and is_a_changing_verb(word) and not claims.capability.careful and claims.readers & {"files", "file"}:
         return True
     values = sorted({*claims.spoken, *(m.start for m in line.mentions)})
     breaks = [i for i, token in enumerate(line.tokens) if token.word in (",", "so", "because", "-", "—")]

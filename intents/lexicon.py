@@ -154,6 +154,10 @@ def stem(word: str) -> str:
     return word
 
 
+def is_a_changing_verb(word: str) -> bool:
+    return word in CHANGING_VERBS or word.removesuffix("s") in CHANGING_VERBS
+
+
 def verbs_with(root: str) -> tuple[str, ...]:
     """What a verb may have been before its ending: list, move, zip and copy, from list, mov, zipp and copi."""
     return root, f"{root}e", root[:-1], f"{root[:-1]}y"

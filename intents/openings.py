@@ -21,7 +21,10 @@ _ORDERS = (
         r"|of) (?:running )?(.+?)(?: would have)?(?: (?:up)?on my files)?$",
         r"preview \1",
     ),
-    (r"^(?:run|try|execute) (.+ (?:and|vs) .+) in (?:separate|two|different|their own) \w+$", r"try \1"),
+    (
+        r"^(?:run|try|execute|compare) (.+ (?:and|vs) .+) in (?:(?:separate|two|different|their own) \w+|sandboxes)$",
+        r"try \1",
+    ),
     (r"\bwithin (?=(?:the |my )?\S+ \S+$)", "in "),
     (r"\bthe (\w+) (?:named|called) (?=\S+(?:,| run |$))", r"\1 "),
     (r"^(in(?:side)? .{1,40}?),? (?:please )?(?:run|execute) (.+)", r"run \2 \1"),

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from dwim.intents.binding import Reading
-from dwim.intents.slots.claims import Role, Tags
+from dwim.intents.slots.claims import Role, Tags, roles_taken
 
 _THRESHOLDS = (0.5, 0.1, 0.9, 0.02)
-_MOST_TRIED, _MOST_KEPT = 5, 2
+_MOST_TRIED, _MOST_KEPT = 6, 3
 
 
 def other_readings(first: Reading, read: Callable[[Tags], Reading]) -> list[Reading]:
@@ -18,7 +18,7 @@ def other_readings(first: Reading, read: Callable[[Tags], Reading]) -> list[Read
     likeliest = _roles(tags, 0.5)
     untargeted = tuple(Role.WORDING if role is Role.TARGET else role for role in likeliest)  # "a copy of those in docs"
     may_go_without = any(p.slot.reader == "destination" and not p.required for p in first.capability.parameters)
-    divisions = [*[untargeted] * may_go_without, *_divisions(tags)]
+    divisions = [*[untargeted] * may_go_without, *_divisions(tags, len(roles_taken(first.capability)) > 1)]
     others = [roles for roles in dict.fromkeys(divisions) if roles != likeliest]
     for roles in others[:_MOST_TRIED]:
         reading = read([_settled(each, role) for each, role in zip(tags, roles, strict=True)])
@@ -28,15 +28,20 @@ def other_readings(first: Reading, read: Callable[[Tags], Reading]) -> list[Read
     return sorted(found, key=lambda reading: len(reading.strange))[:_MOST_KEPT]
 
 
-def _divisions(tags: Tags) -> Iterator[tuple[Role, ...]]:
+def _divisions(tags: Tags, takes_both: bool) -> Iterator[tuple[Role, ...]]:
     for threshold in _THRESHOLDS:
         roles = _roles(tags, threshold)
         yield roles
         runs = [(role, len(list(run))) for role, run in itertools.groupby(roles)]
         for role, other in itertools.permutations((Role.VALUE, Role.TARGET)):
             twins = [place for place, (each, _) in enumerate(runs) if each is role]
-            for twin in twins if len(twins) == 2 and other not in roles else ():  # one of them is the other slot's
-                yield tuple(other if place == twin else each for place, (each, n) in enumerate(runs) for _ in range(n))
+            if len(twins) != 2:
+                continue
+            instead = (
+                Role.WORDING if other in roles or not takes_both else other
+            )  # one is the other slot's, or nobody's
+            for twin in reversed(twins) if instead is Role.WORDING else twins:
+                yield tuple(instead if at == twin else each for at, (each, n) in enumerate(runs) for _ in range(n))
 
 
 def _roles(tags: Tags, threshold: float) -> tuple[Role, ...]:

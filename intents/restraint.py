@@ -123,7 +123,10 @@ def _is_a_remark(words: list[str], claims: Claims) -> bool:
 def _no_order(claims: Claims) -> str | None:
     line = claims.line
     words = ["\0" if index in claims.spoken else token.word for index, token in enumerate(line.tokens)]
-    clauses = [clause.strip() for clause in re.split(r" (?:,|-|—|so(?! i| that| it)) ", " ".join(words))]
+    clauses = [
+        clause.strip()
+        for clause in re.split(r" (?:,|-|—|so(?! i| that| it)|and(?= i (?:need|want) )) ", " ".join(words))
+    ]
     if (dated := _WHEN.match(" ".join(words))) and (report := _PAST.match(" ".join(words), dated.end())):
         return report[0].strip()
     if line.word(0) in ("safe", "ok", "okay", "fine", "alright") and line.word(1) == "to":

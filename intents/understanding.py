@@ -2,19 +2,29 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from dwim.intents import questions
 from dwim.intents.binding import Reading
+from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.route import Route
-from dwim.intents.slots.line import Line
+from dwim.intents.slots.conditions import CONDITION_KINDS
+from dwim.intents.slots.line import CLAIMED, Line
 from dwim.intents.surroundings import Surroundings
+from dwim.services.capability.registry import Registry
+
+if TYPE_CHECKING:
+    from dwim.intents.learning.classifier import Guess
 
 # Set on the validation phrases.
 ACT, ACT_ON_CHANGE = 0.6, 0.9
 LIKELY_BY_ITSELF = 0.25
 WORTH_ASKING = 0.08
-_RECOGNISED, _MOST_OFFERED = 0.5, 3
+_RECOGNISED = 0.5
 _SURE_ENOUGH_TO_PASS, _UNRIVALLED = 0.9, 0.98
+_A_RIVAL, _BEYOND_A_RIVAL = 0.2, 0.7
+"""To list files is no answer to a line that may well ask for a change to them."""
+_JOINTS = frozenset("the my all any and or ,".split())
 _DOUBT = 0.35
 """How much a guess still counts against the others once the line's words have ruled it out."""
 
@@ -47,6 +57,8 @@ def decide(
         if text.lower().strip(" .!") == (reading.capability.name if careful else reading.capability.title):
             confidence = 1
         sure = confidence >= (ACT_ON_CHANGE if careful else ACT) and best.share >= LIKELY_BY_ITSELF * (1 + careful)
+        if not careful and any(map(_is_a_rival, whole + unfinished)):
+            sure = sure and best.share >= _BEYOND_A_RIVAL
         if reading.idle:
             sure = sure and best.share >= _SURE_ENOUGH_TO_PASS
         if sure and len(reading.strange) <= (0 if careful else 1):
@@ -72,16 +84,50 @@ def decide(
         if recognised and recognised.conditions and not (recognised.capability.careful or recognised.missing):
             rest.insert(0, recognised)
         confidence = plausible[0].share / total if readings else _RECOGNISED
-        return questions.did_you_mean(text, [*own, *others, *rest][:_MOST_OFFERED], around, confidence)
+        return questions.did_you_mean(text, _in_turn([*own, *others], rest), around, confidence)
 
     nearest = [c.reading for c in _one_per_family(candidates) if c.share > out_of_scope / 10][:3]
     return questions.for_the_agent(text, recognised, nearest, around, max(0, 1 - standing))
 
 
-def names_a_file(line: Line) -> bool:
+def _is_a_rival(candidate: Candidate) -> bool:
+    return candidate.reading.capability.careful and candidate.share * candidate.reading.certainty >= _A_RIVAL
+
+
+def _in_turn(own: list[Reading], rest: list[Reading]) -> list[Reading]:
+    """The ways to read it as the likeliest intent leave room for the next likeliest."""
+    return [*own[: questions.MOST_OFFERED - min(2, len(rest))], *rest][: questions.MOST_OFFERED]
+
+
+def is_about_files(line: Line) -> bool:
     """Then it is hardly off the topic, whatever else it says."""
     paths = (m.value for m in line.mentions if m.kind == "path" and not m.soft)
-    return any(place.path.suffix or line.around.exists(place.path) for place in paths)
+    kinds = {m.kind for m in line.mentions}
+    is_a_selection = bool(kinds & {"kind", "type"} and kinds & {"size", "period", "names", "owner", "mode", "path"})
+    return is_a_selection or any(place.path.suffix or line.around.exists(place.path) for place in paths)
+
+
+def only_names_files(line: Line) -> bool:
+    """With no verb and nowhere to go, as in "png or jpg in assets", a line asks for no change."""
+    words = {word for word in line.free if word != CLAIMED}
+    are_conditions = all(m.kind in CONDITION_KINDS | {"except"} and m.marker != "to" for m in line.mentions)
+    starts_with_a_verb = line.word(0) in REQUEST_VERBS | {"tarball", "symlink", "blank"} or line.word(1) in (
+        "the",
+        "my",
+        "all",
+    )
+    has_a_noun = any(m.kind in ("kind", "type") for m in line.mentions)
+    return words <= _JOINTS and are_conditions and has_a_noun and not starts_with_a_verb
+
+
+def without_changes(guesses: "list[Guess]", registry: Registry) -> "list[Guess]":
+    """Their share goes to the capability that only lists files."""
+    lister = next((capability.name for capability in registry if capability.selects), "")
+    given = [g for g in guesses if g.intent == lister or ((known := registry.get(g.intent)) and known.careful)]
+    if not (lister and given):
+        return guesses
+    listing = replace(given[0], intent=lister, share=sum(guess.share for guess in given), choices={})
+    return sorted([listing, *(guess for guess in guesses if guess not in given)], key=lambda guess: -guess.share)
 
 
 def with_long_shots(route: Route, readings: Iterable[Reading], around: Surroundings) -> Route:

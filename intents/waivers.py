@@ -3,6 +3,7 @@
 Either way the words are named.
 """
 
+import itertools
 from collections.abc import Collection
 
 from dwim.intents.lexicon import (
@@ -15,6 +16,7 @@ from dwim.intents.lexicon import (
     REQUEST_VERBS,
     SELECTING,
     SOME,
+    is_a_changing_verb,
     stem,
     word_set,
 )
@@ -44,8 +46,10 @@ def may_be_waived(claims: Claims, index: int) -> bool:
         )
     if not word.replace("'", "").isalpha() or word in _POSTPONING:
         return False
-    if word == "or" and not claims.is_choosing:
-        return True  # between files that are named
+    if word in ("or", "before") and not claims.is_choosing:
+        return True  # between files that are named; and to do it now is to do it before
+    if claims.names_its_files and word not in _NARROWING - {"before"} and _is_in_a_purpose(claims, index):
+        return True
     if word in _NARROWING:
         return is_wording and (_is_usual(claims, index) or word in NEGATIONS) and not claims.is_choosing
     if not claims.is_choosing:
@@ -90,7 +94,7 @@ def _is_idle(claims: Claims, index: int) -> bool:
         return False
     if _is_in_a_remark(claims, index) and sureness > 0.5 and (index in claims.loose or not claims.is_choosing):
         return True
-    if word.removesuffix("s") in CHANGING_VERBS and not (_is_usual(claims, index) and word in ("make", "run")):
+    if is_a_changing_verb(word) and not (_is_usual(claims, index) and word in ("make", "run")):
         return False
     if not claims.capability.parameters:  # the answer is the same whatever they mean
         is_a_value = index not in claims.loose or not word.isalpha()
@@ -114,6 +118,12 @@ def _may_describe(claims: Claims, index: int) -> bool:
         following and not following.marker and line.word(index - 1) != "a" and word not in FUNCTION_WORDS and index > 0
     )
     return bool(is_an_adjective or word in QUALITIES or _BEFORE_A_PLACE & {line.word(index - 1), line.word(index - 2)})
+
+
+def _is_in_a_purpose(claims: Claims, index: int) -> bool:
+    """As in "for the client" and "before the upgrade"."""
+    run = itertools.takewhile(claims.loose.__contains__, range(index, 0, -1))
+    return any(claims.line.word(place) in ("for", "before") for place in run)
 
 
 def _is_in_a_remark(claims: Claims, index: int) -> bool:

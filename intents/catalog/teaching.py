@@ -35,7 +35,8 @@ def teach(context: Context, phrase: str, line: str) -> Plan:
     "forget the phrase ship it",
     changes=True,
     opens=rf"(?:forget_phrase|(?:forget|unlearn|delete|remove|drop)(?: about)?(?: the| my| that)?(?: custom| taught)?"
-    rf"(?: (?:phrase|correction|saying)|(?P<last>)(?= [\"'].+ phrase$))) {_SAID}(?(last) phrase)",
+    rf"(?: (?:phrase|correction|saying)(?: called| named)?|(?P<last>)(?= [\"'].+ phrase$))) {_SAID}(?(last) phrase)"
+    r"(?: from (?:my|the|your) \w+)?",
     personal=True,
 )
 def forget_phrase(context: Context, phrase: str) -> Plan | Text:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from dwim.services.failure import Failure, failure_from
 
@@ -28,11 +29,11 @@ class Recorder:
 
         self._thread.submit(guarded)
 
-    def report(self, failure: Failure) -> None:
+    def report(self, failure: Failure, cost: str = "History and the log are not being kept.") -> None:
         """Each kind of trouble is said once."""
         if failure.code not in self._reported:
             self._reported.add(failure.code)
-            self._on_trouble(failure)
+            self._on_trouble(replace(failure, message=f"{cost} {failure.message}".lstrip()))
 
     def close(self) -> None:
         self.open()

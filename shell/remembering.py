@@ -14,7 +14,7 @@ from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Resumed, Text
-from dwim.services.failure import Failed
+from dwim.services.failure import Failed, failure_from
 from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.system import units
 from dwim.services.terminal.block import CommandBlock, Lesson
@@ -113,7 +113,7 @@ class Remembering:
 
             if "memory" in vars(session.runtime) and (memory := session.runtime.memory).hot:
                 self._save()
-                write_handoff(memory.library, caller, list(reversed(memory.hot)), waiting)
+                write_handoff(memory.library, caller, memory.hot[::-1], waiting)
 
         session.recorder.later(leave)
         if self._soon:
@@ -124,9 +124,13 @@ class Remembering:
 
     def _save(self) -> None:
         memory = self._session.runtime.memory
-        memory.save()
+        try:
+            memory.save()
+        except (Failed, OSError) as error:
+            self._session.recorder.report(failure_from(error), "What you do is not being remembered for now.")
         for trouble in memory.library.troubles():
-            self._session.recorder.report(trouble)
+            if trouble.code == "memory_damaged":
+                self._session.recorder.report(trouble, "")
 
     def _when_idle(self) -> None:
         if self._soon:

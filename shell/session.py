@@ -41,7 +41,6 @@ from dwim.widgets.blocks import Block
 _LEAVING = re.compile(r"(?:^|[;&|])\s*(?:exit|logout|bye)\b[^;&|]*$")
 _REPLACING = re.compile(r"""\s*exec +"?(\$SHELL|(?:\S*/)?(?:bash|zsh|fish))"?(?: +(?:-l|-i|--login))*\s*""")
 _PRIVATE = "Private: nothing is kept until /private again."
-_NOT_KEPT = "History and the log are not being kept. "
 _SLOW_START_SECONDS = 1.5
 _DEPTH_VARIABLE, _DEEPEST = "DWIM_DEPTH", 3
 
@@ -64,7 +63,8 @@ class Session:
         self.blocks: list[Block] = []
         self.tasks, self.recall = Tasks(lambda error: self.tell(failure_from(error))), Recall()
         self.requests, self.upkeep, self.lookout = Requests(self), Upkeep(self), Lookout(self)
-        self.recorder, self.protecting = Recorder(self._cannot_record), Protecting(self)
+        self.recorder = Recorder(lambda trouble: self.tasks.from_thread(self.tell, trouble))
+        self.protecting = Protecting(self)
         self.doorbell, self.remembering = Doorbell(self), Remembering(self)
         self.private = False
         """While it is, every line is taken as if it began with a space."""
@@ -322,7 +322,3 @@ class Session:
         if self._queue:
             self.viewport.session_drafted("\n".join(self._queue))
             self._queue.clear()
-
-    def _cannot_record(self, failure: Failure) -> None:
-        message = f"{_NOT_KEPT * (failure.code != 'memory_damaged')}{failure.message}"
-        self.tasks.from_thread(self.tell, replace(failure, message=message))

@@ -159,7 +159,7 @@ _RECORDING = r"(?:recording|remembering)(?: (?:my |what i |any)?\w+)?(?: for (?:
     r"|(?:go )?off the record|(?:don'?t|do not) (?:record|remember) (?:anything|what i do)(?: \w+){0,3})",
 )
 def private(
-    context: Context, on: Annotated[bool, flag("on")] = False, off: Annotated[bool, flag("off")] = False
+    context: Context, on: Annotated[bool, flag("incognito")] = False, off: Annotated[bool, flag("private off")] = False
 ) -> Privacy:
     """Keep nothing of this session from now on; or start keeping again."""
     if not context.conversing:

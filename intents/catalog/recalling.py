@@ -1,5 +1,6 @@
 """Memory: what you ran, asked and noted, and what fixed an error."""
 
+import contextlib
 import re
 from dataclasses import replace
 
@@ -20,7 +21,8 @@ def recall(context: Context, question: Sentence = "", count: int | None = None) 
     from dwim.services.memory.importing import take_in_once
 
     if context.principal == USER and not context.conversing and context.settings.memory:
-        take_in_once(context.memory.library, context)  # a session does it in the background
+        with contextlib.suppress(Failed):  # the search will say what is wrong
+            take_in_once(context.memory.library, context)  # a session does it in the background
     asked = consulting.recollection(context, question[:2000])
     most = max(1, min(1000, count or asked.count or (_FOUND if asked.subject else _LISTED)))
     hits, notes = consulting.answers(context, asked, most)
@@ -118,7 +120,7 @@ def memory_context(context: Context, task: str) -> Text:
     if not task.strip():
         raise Failed("bad_argument", "Say what the task is.")
     library = context.memory.library
-    last = list(context.memory.hot)[-_LAST_FOR_AN_AGENT:]
+    last = context.memory.hot[-_LAST_FOR_AN_AGENT:]
     if len(last) < _LAST_FOR_AN_AGENT:
         last = library.latest(_LAST_FOR_AN_AGENT, Scope(after=1, kinds=TYPED), library.near(context.cwd))[::-1] or last
     hits = consulting.searcher(context)[0].search(task, most=_RELEVANT_FOR_AN_AGENT + len(last))

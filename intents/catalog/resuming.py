@@ -1,6 +1,7 @@
 """Picking work up again: where you were, what you did, and an earlier session's blocks."""
 
 import contextlib
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
@@ -27,7 +28,7 @@ def where_was_i(context: Context) -> Table | Text:
         return Text("I remember no work yet. Commands are kept as you run them.", [])
     last, changed = work[0], 0
     with contextlib.suppress(Failed, OSError):
-        status = git.read(context, "-C", last.folder, "status", "--porcelain", check=False) if here else ""
+        status = git.read(replace(context, cwd=Path(last.folder)), "status", "--porcelain", check=False) if here else ""
         changed = len(status.splitlines())
     place = continuity.from_home(last.folder, context) + f" on {last.branch}" * bool(last.branch)
     failing = continuity.still_failing(work)[:2]

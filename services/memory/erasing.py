@@ -2,22 +2,28 @@
 
 import contextlib
 import hashlib
+import json
+import math
 import re
 import secrets
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from dwim.services.config.folders import Folders
 from dwim.services.database import Database
 from dwim.services.effects.effect import Effect, Forget
+from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.memory import words
-from dwim.services.memory.book import Book
+from dwim.services.memory.book import AMONG, Book
 from dwim.services.memory.entry import TYPED, Entry, Scope, storable
 from dwim.services.memory.library import GENERAL, Library
 
 HANDOFF = "handoff.md"
+BELL = "forgotten.bell"
+"""Touched at each forgetting, for the other shells' hot tiers."""
 FORGOTTEN = "(forgotten)"
 _DISTINCT = 12
 """A shorter text, such as `ls`, is erased where it is a whole line, and not from every line that holds it."""
@@ -99,6 +105,7 @@ def traces(library: Library, state: Path, sieve: Sieve) -> int:
 def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
     """The books come last, so that what a crash leaves half forgotten can be found and forgotten again."""
     library, sieve = Library(folders.memory, home), Sieve(effects)
+    _erase_from_the_log([effect for effect in effects if not effect.wholly], folders.state)
     for name, (_, _, statement) in _STORES.items():
         if store := _opened(folders.state / name, sieve):
             store.write(statement)
@@ -113,6 +120,16 @@ def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
         is_passed_over = contextlib.nullcontext() if own else contextlib.suppress(Failed)
         with is_passed_over:
             library.use(name, lambda book: _erase_in(book, own, sieve))  # noqa: B023 - it is called at once
+    with contextlib.suppress(FileNotFoundError):
+        (folders.memory / BELL).touch()
+
+
+def _erase_from_the_log(effects: Sequence[Forget], state: Path) -> None:
+    """Of texts that are still remembered from other times, the lines within the period."""
+    if effects and (store := _opened(state / "payloads.db", Sieve(replace(each, wholly=True) for each in effects))):
+        since, until = effects[0].since or 0, effects[0].until or math.inf
+        events = [event.id for event in EventLog(state).latest_first(lambda: None, since=since) if event.time < until]
+        store.write(f"DELETE FROM payloads WHERE event {AMONG} AND holds(text)", json.dumps(events))
 
 
 def _erase_in(book: Book, effects: Sequence[Forget], sieve: Sieve) -> None:

@@ -81,6 +81,8 @@ def take_in_once(library: Library, caller: Caller) -> None:
         except Failed as error:
             if error.failure.category != "input":
                 raise
+        except PermissionError:
+            pass
         library.use(GENERAL, lambda book: book.set_fact(_mark(source), "yes"))  # noqa: B023
 
 

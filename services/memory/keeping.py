@@ -15,7 +15,8 @@ from dwim.services.events.redact import MASK, redact
 from dwim.services.failure import Failed
 from dwim.services.memory import fixes
 from dwim.services.memory.book import Book
-from dwim.services.memory.entry import LONGEST_TEXT, OUTPUT_READ, Entry, Kind, storable
+from dwim.services.memory.entry import LONGEST_TEXT, OUTPUT_READ, TYPED, Entry, Kind, Scope, storable
+from dwim.services.memory.erasing import BELL
 from dwim.services.memory.library import Library
 from dwim.services.system.checkout import checkout_of
 
@@ -35,9 +36,21 @@ _NOT_KEPT = re.compile(r"^(?:exit|logout|clear)$|\bdwim (?:memory|do\b.*\b(?:rem
 class Memory:
     def __init__(self, library: Library, encoder: "Callable[[], Encoder]", is_on: bool = True) -> None:
         self.library, self.encoder, self._is_on = library, encoder, is_on
-        self.hot: deque[Entry] = deque(maxlen=HOT)
+        self._rung = 0
+        self._hot: deque[Entry] = deque(maxlen=HOT)
         self._unsaved: deque[Entry] = deque(maxlen=_MOST_UNSAVED)
         self._saving = threading.Lock()
+
+    @property
+    def hot(self) -> list[Entry]:
+        """This session's latest, the earliest first. They are read anew once any dwim has forgotten something."""
+        with contextlib.suppress(FileNotFoundError):
+            rung = (self.library.folder / BELL).stat().st_mtime_ns
+            if rung != self._rung and self._hot:
+                kept = self.library.latest(HOT, Scope(self._hot[0].time, kinds=TYPED, session=self._hot[0].session))
+                self._hot = deque([*reversed(kept), *self._unsaved], HOT)
+            self._rung = rung
+        return list(self._hot)
 
     def command(self, caller: Caller, line: str, status: int | None, seconds: float | None, output: str) -> Entry:
         """As it would be kept. `output` is its end."""
@@ -79,7 +92,7 @@ class Memory:
     def keep(self, caller: Caller, entry: Entry) -> None:
         """It is written by the next `save`."""
         if self._is_on and entry.text and not (caller.private or _NOT_KEPT.search(entry.text)):
-            self.hot.append(entry)
+            self._hot.append(entry)
             self._unsaved.append(entry)
 
     def save(self) -> None:
@@ -98,10 +111,10 @@ class Memory:
                 raise trouble
 
     def drop(self, is_forgotten: Callable[[str], bool]) -> None:
+        """Of what is not yet written."""
         with self._saving:
-            for held in (self.hot, self._unsaved):
-                for entry in [entry for entry in held if is_forgotten(entry.text) or is_forgotten(entry.output)]:
-                    held.remove(entry)
+            for entry in [entry for entry in self._unsaved if is_forgotten(entry.text) or is_forgotten(entry.output)]:
+                self._unsaved.remove(entry)
 
 
 def _write(book: Book, entry: Entry) -> None:

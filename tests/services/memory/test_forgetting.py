@@ -116,3 +116,16 @@ def test_a_note_is_known_again_inside_any_plan_that_was_written_down(tmp_path_fa
     )
     assert sieve(dump_effects([stored])) and sieve(f"remember that {note}".encode(errors="surrogatepass"))
     assert dump_effects([forget]) == dump_effects([replace(forget, text="")])
+
+
+def test_what_one_shell_forgets_leaves_anothers_hot_tier(mind):
+    mind.ran("make"), mind.ran("ssh embarrassing")
+    assert run_dwim(mind.home, "memory", "forget", "--yes", "embarrassing").returncode == 0
+    assert [entry.text for entry in mind.memory.hot] == ["make"]
+
+
+def test_a_period_goes_from_the_log_even_where_its_text_is_remembered_from_before(mind):
+    mind.ran("echo again", when=datetime(2020, 1, 1))
+    run_dwim(mind.home, "do", "echo again")
+    assert run_dwim(mind.home, "memory", "forget", "--yes", "the last hour").returncode == 0
+    assert mind.files_with("echo again") == ["general.db"] and len(mind.library.latest(9)) == 1

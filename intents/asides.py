@@ -16,7 +16,7 @@ from dwim.services.files.selector import Selector
 
 _ANAPHOR = re.compile(
     r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|the (?:\w+ )?thing$)"
-    r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|ones?"
+    r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|(?:her|him)\??$|ones?"
     r"|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
     re.IGNORECASE,
 )
@@ -101,7 +101,7 @@ def _with_its_topic(whole: Route, framed: Framed, around: Surroundings, route: C
     pronoun = _PRONOUN.search(framed.request)
     if not pronoun:
         return None
-    for thing in _topics(framed.before, around):
+    for thing in _topics(framed.before, pronoun[0].lower() == "it", around):
         alone = route(framed.request[: pronoun.start()] + thing + framed.request[pronoun.end() :])
         if alone.kind == "intent" and alone.arguments:
             ranked = (whole, alone) if whole.kind == "clarify" else (replace(alone, text=whole.text), whole)
@@ -110,7 +110,7 @@ def _with_its_topic(whole: Route, framed: Framed, around: Surroundings, route: C
     return None
 
 
-def _topics(remark: str, around: Surroundings) -> Iterator[str]:
+def _topics(remark: str, is_one: bool, around: Surroundings) -> Iterator[str]:
     """What a remark is about. Files are taken with every word that could narrow them, or not at all."""
     remark = without_courtesy(remark)
     line = slots.parse(f"and {remark}", around)
@@ -121,7 +121,7 @@ def _topics(remark: str, around: Surroundings) -> Iterator[str]:
     elif re.match(r"(?:all )?(?:the|those|these|that|this|my) ", remark, re.IGNORECASE):
         yield re.sub(r"(?i)^(all )?th(?:ose|ese|at|is) ", r"\1the ", remark)
     files = [m for m in line.mentions if m.kind in CONDITION_KINDS]
-    if len(files) == 1 and files[0].kind == "path" and files[0].value.path.suffix:
+    if is_one and len(files) == 1 and files[0].kind == "path" and files[0].value.path.suffix:
         yield files[0].value.text
     elif not files and (unwanted := _DISLIKED.search(remark)):
         yield unwanted["thing"]

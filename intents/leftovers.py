@@ -121,12 +121,13 @@ def _are_idle(claims: Claims, indices: set[int]) -> bool:
 def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     """However sure the tagger is, a seldom word that trails a choice of files, or that is a change's only object."""
     line, word = claims.line, claims.line.word(index)
-    if word in FUNCTION_WORDS | _PARTICLES | REQUEST_VERBS or usual.get(stem(word), 0) >= 2 * _USUAL:
+    if word in FUNCTION_WORDS | _PARTICLES | REQUEST_VERBS:
         return False
-    if not claims.capability.parameters:
-        return line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1
+    is_seldom = usual.get(stem(word), 0) < 2 * _USUAL
+    if line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1 and not (line.mentions or claims.spoken):
+        return word in QUALITIES or (is_seldom and not claims.capability.parameters)
     before = line.mention_at(index - 1)
-    return claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
+    return is_seldom and claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
 
 
 def _is_beyond_doubt(line: Line, mention: Mention) -> bool:

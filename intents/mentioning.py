@@ -16,7 +16,8 @@ _WANTS = {
         r"|what (?:would |will )?happens?|what .*\bwould\b)"
     ),
     "explain": re.compile(
-        r"\b(?:explain|describe|break down|mean(?:s|ing)?|purpose|understand|(?:what|wtf)\b.*\b(?:does|do|doing))\b"
+        r"\b(?:explain|describe|break down|me through|mean(?:s|ing)?|purpose|understand"
+        r"|(?:what|wtf)\b.*\b(?:does|do|doing))\b"
     ),
 }
 _ANOTHER_WISH = re.compile(

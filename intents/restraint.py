@@ -125,7 +125,9 @@ def _no_order(claims: Claims) -> str | None:
     words = ["\0" if index in claims.spoken else token.word for index, token in enumerate(line.tokens)]
     clauses = [
         clause.strip()
-        for clause in re.split(r" (?:,|-|—|so(?! i| that| it)|and(?= i (?:need|want) )) ", " ".join(words))
+        for clause in re.split(
+            r" (?:,|-|—|(?<!be )(?<!is )(?<!was )so(?! i| that| it)|and(?= i (?:need|want) )) ", " ".join(words)
+        )
     ]
     if (dated := _WHEN.match(" ".join(words))) and (report := _PAST.match(" ".join(words), dated.end())):
         return report[0].strip()

@@ -50,7 +50,9 @@ _MEANT = re.compile(
     re.IGNORECASE,
 )
 _JOINT = re.compile(
-    r"(?P<then>[,;.]? (?:and )?(?:then|after that,?|afterwards,?) )|(?<!go ahead),? and (?:also )?|, ", re.IGNORECASE
+    r"(?P<then>[,;.]? (?:and )?(?:(?<!more )(?<!less )(?<!older )then|after that,?|afterwards,?) )"
+    r"|(?<!go ahead),? and (?:also )?|, ",
+    re.IGNORECASE,
 )
 _NEEDLESS = re.compile(
     r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "

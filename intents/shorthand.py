@@ -15,8 +15,9 @@ _FORMS = """
     procs=processes proj=project pw=password recurs=recursively recv=receive ren=rename repl=replace resp=response
     rmv=remove rnm=rename rstrt=restart rt=right sbox=sandbox sbx=sandbox sbxs=sandboxes scrnshots=screenshots
     shd=should shld=should shw=show smth=something srch=search stg=stage sth=something svc=service svcs=services
-    sw=switch symlnk=symlink sys=system sz=size tdy=today teh=the thru=through tmrw=tomorrow trunc=truncate
-    tz=timezone uninst=uninstall unstg=unstage ur=your util=usage ver=version w=with w/=with w/in=within w/o=without
-    wht=what wk=week wks=weeks wld=would wut=what xtract=extract yday=yesterday yest=yesterday
+    sw=switch symlnk=symlink sys=system sz=size tdy=today teh=the thats=that's thru=through tmrw=tomorrow
+    trunc=truncate tz=timezone uninst=uninstall unstg=unstage ur=your util=usage ver=version w=with w/=with
+    w/in=within w/o=without wht=what wk=week wks=weeks wld=would wut=what xtract=extract yday=yesterday
+    yest=yesterday
 """
 SHORT_FORMS = {short: long for short, _, long in (form.partition("=") for form in _FORMS.split())}

@@ -52,6 +52,8 @@ def may_be_waived(claims: Claims, index: int) -> bool:
         return True
     if word in _NARROWING:
         return is_wording and (_is_usual(claims, index) or word in NEGATIONS) and not claims.is_choosing
+    if _only_repeats_the_request(claims, index):
+        return True
     if not claims.is_choosing:
         return tags[Role.CONDITION] < 0.9
     is_its_own = is_wording and _is_usual(claims, index) and word in FUNCTION_WORDS
@@ -118,6 +120,14 @@ def _may_describe(claims: Claims, index: int) -> bool:
         following and not following.marker and line.word(index - 1) != "a" and word not in FUNCTION_WORDS and index > 0
     )
     return bool(is_an_adjective or word in QUALITIES or _BEFORE_A_PLACE & {line.word(index - 1), line.word(index - 2)})
+
+
+def _only_repeats_the_request(claims: Claims, index: int) -> bool:
+    """Whatever the tagger says, words that end the line by naming the request again: "… and into the trash"."""
+    line, name = claims.line, {*map(stem, claims.capability.title.split())}
+    run = list(itertools.takewhile(claims.loose.__contains__, range(len(line.tokens) - 1, 0, -1)))
+    are_its_own = all(line.word(at) in FUNCTION_WORDS - _NARROWING or _is_usual(claims, at) for at in run)
+    return index in run and are_its_own and stem(line.word(run[0])) in name
 
 
 def _is_in_a_purpose(claims: Claims, index: int) -> bool:

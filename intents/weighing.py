@@ -144,7 +144,11 @@ class _Line:
         head, first = self.head, "".join(self.arguments[:1])
         if head in _DAEMONS and self.nouns and not (self.has_syntax or head in self.around.commands):
             return True
-        if head in _WELL_KNOWN | _KEYWORDS or not re.match(r"[A-Za-z][\w/+'’-]*$", head) or len(self.words) < 2:
+        if (
+            head in _WELL_KNOWN | _KEYWORDS | (PROSE_TAKERS - {"say"})
+            or not re.match(r"[A-Za-z][\w/+'’-]*$", head)
+            or len(self.words) < 2
+        ):
             return False
         is_prose: object
         if self.has_syntax:  # "Zoom has frozen; could you end it"
@@ -165,7 +169,7 @@ class _Line:
                 or _COINED.fullmatch(head.lower())
                 or self.words[-1].endswith("?")
                 or (first in _WHAT_A_NAME_HAS and len(self.nouns) == len(self.arguments) and not self._is_a_slip)
-                or (self._is_a_compound(head.lower()) and first not in _SUBCOMMANDS and head not in PROSE_TAKERS)
+                or (self._is_a_compound(head.lower()) and first not in _SUBCOMMANDS)
                 or (len(self.nouns) == len(self.arguments) > 1 and _SUBCOMMANDS.isdisjoint(self.nouns))
                 or (first in REQUEST_VERBS and self.words[-1] in ("it", "that", "them", "those"))
                 or (head == "say" and first in FUNCTION_WORDS)
@@ -232,7 +236,7 @@ class _Line:
             is_an_arrow = self.words[len(arguments)].endswith("-") and self.words[len(arguments) + 1 :][:1] == [">"]
             if is_an_arrow and not self.around.can_run(head):
                 return False
-            if head == "kill" and re.fullmatch(r":\d+", second):
+            if head in REQUEST_VERBS and re.fullmatch(r":\d+" if head == "kill" else r"#\d+", second):
                 return False
             if arguments and not self.has_syntax and re.fullmatch(r"[a-z]{3,}\?|please|pls", arguments[-1]):
                 return head in _NAME_TAKERS | EVERYDAY and len(arguments) == 1

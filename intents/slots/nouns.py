@@ -2,6 +2,7 @@
 
 import re
 
+from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.slots.line import ANY, Line
 from dwim.services.files.kinds import KINDS
 
@@ -110,12 +111,15 @@ def find(line: Line) -> None:
 def find_bare(line: Line) -> None:
     """An extension as a noun, once it is known to be no file's name: "the css in assets", "all bak"."""
     for found in line.scan(
-        rf"(?!(?:{_NOT_EXTENSIONS}|{_OTHER_NOUNS})(?!\S))(?P<x>{_EXTENSIONS})(?=(?: (?:and|or)(?: the)?)? \x00| changes| ,|$)"
+        rf"(?!(?:{_NOT_EXTENSIONS}|{_OTHER_NOUNS})(?!\S))(?P<x>{_EXTENSIONS})"
+        r"(?=(?: (?:and|or)(?: the)?)? \x00| (?:changes|dumps|exports)(?!\S)| ,|$| (?:but|except)(?!\S))"
     ):
         start, end = found.span()
         place = line.mention_at(end)
-        is_placed = start < 2 and place is not None and (place.marker == "in" or place.kind in ("period", "size"))
-        if len(found["x"]) > 1 and (line.word(start - 1) in ("the", "all") or is_placed):
+        is_placed = place is not None and (place.marker == "in" or place.kind in ("period", "size"))
+        is_the_object = not start or (start == 1 and line.word(0) in REQUEST_VERBS)
+        is_a_noun = is_the_object and (is_placed or line.word(end) in ("dumps", "exports"))
+        if len(found["x"]) > 1 and (line.word(start - 1) in ("the", "all", "every", "each") or is_a_noun):
             found.claim("kind", found["x"], "files", soft=True)
 
 

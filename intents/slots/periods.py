@@ -95,6 +95,7 @@ def _periods(line: Line) -> None:
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
         ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),
         ("before", rf"{_VERB}?(?P<over>> ?)?(?P<span>\d+(?:[dwy]|mo| ?{_LONG_UNIT}))(?(over)|\+)(?: old| ago)?"),
+        ("before", rf"{_VERB}?(?:past|beyond|above) (?P<span>{SPAN}) old"),
         ("after", rf"{_VERB}?< ?(?P<span>\d+(?:[dwy]|mo| ?{_LONG_UNIT}))(?: old| ago)?"),
         ("until", rf"{_VERB}?(?:no later than|on or before|up to and including) (?P<when>{_WHEN})"),
         ("after", rf"{_VERB}?(?:from|in|on) (?P<when>{_WHEN}) (?:onwards?|or later|(?:up )?(?:to|until) now)"),

@@ -119,6 +119,7 @@ def _owners(line: Line) -> None:
         r"(?=(?: \w+)? (?:files|folders|directories))",
         r"(?:that )?the (?!(?:current|same|other) )(?P<who>[a-z][\w-]*) user (?:owns|has|made|created|wrote)",
         rf"(?:that|which|does|do) {_WHO} owns?",
+        rf"(?:(?<=thing )|(?<=files )|(?<=folders )){_WHO} owns",
         rf"(?:whose|(?:of|for) which|where)(?: the)? (?:owner|proprietor) is (?:the )?(?:user )?{_WHO}",
         rf"(?:of|for) which (?:the )?(?:user )?{_WHO} is the (?:owner|proprietor)",
     ):

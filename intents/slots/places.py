@@ -47,7 +47,8 @@ _ROLES = frozenset({"user", "owner", "group"})
 """They come before a name, as in "to the user olga"."""
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
 _PATH_LIKE = re.compile(
-    r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|node_modules$|sshd?_config$|authorized_keys$|known_hosts$|id_(?:rsa|ed25519)$"
+    r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|(?:docker|jenkins|vagrant|gem|proc|pip)file$"
+    r"|node_modules$|sshd?_config$|authorized_keys$|known_hosts$|id_(?:rsa|ed25519)$"
 )
 _NOT_PATHS = re.compile(
     r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i|y|min|rx|ahead|fetch|pid)/\w+|e\.g|i\.e|tar\.\w+"

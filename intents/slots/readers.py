@@ -78,7 +78,7 @@ def _count(claims: Claims) -> int | None:
     count: int | None = _first("count", "number")(claims)
     words = " ".join(token.word for token in claims.line.tokens)
     if count is None and re.search(
-        r"\b(?:first|last|final|latest|top|opening|bottom) (?:line|row|commit)\b(?! of code)", words
+        r"\b(?:first|last|final|latest|top|opening|bottom|header) (?:line|row|commit)\b(?! of code)", words
     ):
         return 1
     return count

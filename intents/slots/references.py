@@ -92,6 +92,9 @@ def _bare_positions(line: Line) -> None:
         and line.free[1] in ("first", "last")
     ):
         line.claim(Mention("position", (1 if line.word(1) == "first" else -1,), 1, 2, "the second one", soft=True))
+    for found in line.scan(rf"the (?P<x>{ORDINAL})(?= \x00)"):  # "make the 2nd executable"
+        if (following := line.mention_at(found.span()[1])) and following.kind in ("executable", "permits"):
+            found.claim("position", (ordinal_of(found["x"]),), "the second one", soft=True)
     for found in line.scan(rf"(?<!the )(?P<x>{ORDINAL}(?: (?:,|and) {ORDINAL})*)(?=$| (?:to|into|as)(?!\S))"):
         if found.span()[0] in (1, 2) and found["x"][0].isdigit():
             found.claim(

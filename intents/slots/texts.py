@@ -198,8 +198,8 @@ def read_person(claims: Claims) -> str | None:
         return "" if text.lower() in _ME else text
     named = (
         r"\b(?:(?:(?:as |by |under )?user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
-        r"|(?!is )(?<!my )(?<!the )(?P<b>[a-z][\w-]*)(?:'s| (?:user|account)\b)|(?:what|what's|whats) (?:is "
-        r"|does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
+        r"|(?!is )(?<!my )(?P<b>(?<!the )[a-z][\w-]*(?='s(?! \w+ing))|[a-z][\w-]*(?= (?:user|account)\b))"
+        r"|(?:what|what's|whats) (?:is |does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
     )
     for match in re.finditer(named, words) if "word" in claims.readers else ():
         index = words.count(" ", 0, match.start(match.lastgroup or 0))

@@ -179,6 +179,10 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
         and line.word(index + 1) in ("folder", "directory", "dir")
     ):
         return "names" not in claims.readers  # it names one that was not found
+    if claims.changes and "folder" in claims.readers and "names" not in claims.readers and seen < _USUAL:
+        is_its_noun = stem(line.word(index + 1)) in map(stem, claims.capability.title.split()[1:])
+        if is_its_noun and line.word(index - 1) in ("the", "my") and word not in EXPLETIVES:
+            return True  # "the yarn cache"
     if not claims.readers & {"files", "file"}:
         return claims.changes and word in ("every", "each") and seen < 2 * _USUAL
     if not claims.capability.careful and _asks_for_more(claims, index, seen):

@@ -145,6 +145,8 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     words = [token.word for token in claims.line.tokens]
     if not (selector.where or selector.paths) and {"download", "downloaded"} & {*words[1:]}:
         selector = replace(selector, where=tuple(filter(None, [claims.around.place("downloads", mine=True)])))
+        if selector.where and "downloaded" in words:
+            claims.loose = [index for index in claims.loose if words[index] != "downloaded"]
     if selector.depth is None and selector.where and _ALL_THE_WAY_DOWN & {*words}:
         selector = replace(selector, depth=0 if claims.changes or not selector.narrows else None)
     places = selector.where or (claims.around.cwd,)

@@ -121,12 +121,13 @@ def _are_idle(claims: Claims, indices: set[int]) -> bool:
 def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
     """However sure the tagger is, a seldom word that trails a choice of files, or that is a change's only object."""
     line, word = claims.line, claims.line.word(index)
-    if word in FUNCTION_WORDS | _PARTICLES | REQUEST_VERBS or usual.get(stem(word), 0) >= 2 * _USUAL:
+    if word in FUNCTION_WORDS | _PARTICLES | REQUEST_VERBS:
         return False
-    if not claims.capability.parameters:
-        return line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1
+    is_seldom = usual.get(stem(word), 0) < 2 * _USUAL
+    if line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1 and not (line.mentions or claims.spoken):
+        return word in QUALITIES or (is_seldom and not claims.capability.parameters)
     before = line.mention_at(index - 1)
-    return claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
+    return is_seldom and claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
 
 
 def _is_beyond_doubt(line: Line, mention: Mention) -> bool:
@@ -178,6 +179,10 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
         and line.word(index + 1) in ("folder", "directory", "dir")
     ):
         return "names" not in claims.readers  # it names one that was not found
+    if claims.changes and "folder" in claims.readers and "names" not in claims.readers and seen < _USUAL:
+        is_its_noun = stem(line.word(index + 1)) in map(stem, claims.capability.title.split()[1:])
+        if is_its_noun and line.word(index - 1) in ("the", "my") and word not in EXPLETIVES:
+            return True  # "the yarn cache"
     if not claims.readers & {"files", "file"}:
         return claims.changes and word in ("every", "each") and seen < 2 * _USUAL
     if not claims.capability.careful and _asks_for_more(claims, index, seen):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -18,11 +19,13 @@ from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import USER, Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.capability.results import Offer
+from dwim.services.capability.results import Offer, Table
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate import Gate
 from dwim.services.memory.keeping import Memory
+
+_A_QUESTION = re.compile(r"(?i)(?:wh\w+|how|is|are|does|do|did)\b|.*\?$")
 
 
 class Conversation:
@@ -50,7 +53,7 @@ class Conversation:
             if not route.problem or route.problem.code != "needs_answer":
                 self.dialogue = replace(self.dialogue, focus=self.dialogue.focus if route.options else Focus())
             return (
-                self._look_up(turn, route, caller)
+                self._from_notes(route, caller) or self._look_up(turn, route, caller)
                 if route.problem and route.problem.code == "no_language_model"
                 else turn
             )
@@ -116,6 +119,13 @@ class Conversation:
                 return replace(turn, options=_offered(offer, capability.name))
             return replace(turn, equivalent=offer.command, draft="" if capability.guides else offer.command)
         return turn
+
+    def _from_notes(self, route: Route, caller: Caller) -> Turn | None:
+        recall = next((capability for capability in self._registry if capability.recalls), None)
+        if not (recall and _A_QUESTION.match(route.text)):
+            return None
+        outcome = self._gate.call(recall.name, {"question": route.text, "unasked": True}, caller)
+        return Turn(outcome, route=route) if isinstance(outcome.result, Table) and outcome.result.rows else None
 
     def _look_up(self, turn: Turn, route: Route, caller: Caller) -> Turn:
         """What no intent covers, the manuals may."""

@@ -15,8 +15,10 @@ from dwim.shell.policy_cli import AddCommand, add_principal, text_or_input
 class _Joined(argparse.Action):
     """Words, or - for standard input."""
 
-    def __call__(self, _parser: argparse.ArgumentParser, options: Any, values: Any, _option: Any = None) -> None:
-        setattr(options, self.dest, text_or_input(" ".join(values)))
+    def __call__(self, parser: argparse.ArgumentParser, options: Any, values: Any, _option: Any = None) -> None:
+        if not (text := text_or_input(" ".join(values))):
+            parser.error(f"{self.metavar} is empty")
+        setattr(options, self.dest, text)
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import subprocess
 import sys
 import time
@@ -97,8 +98,9 @@ class Remembering:
         memory = self._session.runtime.memory
         failure = memory.command(caller, command, status, None, output)
         with contextlib.suppress(Failed, OSError):
-            for past in lessons_for(memory.library, failure.error, failure.text, memory.library.near(caller.cwd))[:1]:
-                return Lesson(f"Last time, {units.age(past.time, caller.now)}, this fixed it:", past.text)
+            for past in lessons_for(memory.library, failure)[:1]:
+                place = f" in {os.path.basename(past.folder)}" * (past.folder not in ("", failure.folder))
+                return Lesson(f"Last time, {units.age(past.time, caller.now)}{place}, this fixed it:", past.text)
         return None
 
     def close(self) -> None:
@@ -113,7 +115,7 @@ class Remembering:
 
             if "memory" in vars(session.runtime) and (memory := session.runtime.memory).hot:
                 self._save()
-                write_handoff(memory.library, caller, memory.hot[::-1], waiting)
+                write_handoff(memory.library, caller, waiting)
 
         session.recorder.later(leave)
         if self._soon:
@@ -127,7 +129,7 @@ class Remembering:
         try:
             memory.save()
         except (Failed, OSError) as error:
-            self._session.recorder.report(failure_from(error), "What you do is not being remembered for now.")
+            self._session.recorder.report(failure_from(error), "Memory cannot be written, and will be tried again.")
         for trouble in memory.library.troubles():
             if trouble.code == "memory_damaged":
                 self._session.recorder.report(trouble, "")
@@ -181,9 +183,7 @@ class Remembering:
         session.recorder.later(lambda: session.runtime.memory.drop(sieve))
         for place, block in enumerate(session.blocks):
             if isinstance(block, Exchange) and block.turn is turn:
-                said = Text(
-                    turn.outcome.plan.title.replace("Forget", "✓ Forgot"), note=" ".join(turn.outcome.plan.notes)
-                )
+                said = Text("✓ Forgotten", note=" ".join(turn.outcome.plan.notes))
                 block.text, block.understood, block.turn = "forget …", "", Turn(Outcome(result=said))
             elif any(map(sieve, _texts_of(block))):
                 session.blocks[place] = Exchange(None, Turn(Outcome(result=Text("(forgotten)"))))

@@ -128,6 +128,10 @@ class Session:
         user = replace(self.runtime.user(state.cwd, self.id), last_typed=self.protecting.last_typed)
         return replace(user, env=state.env, habits=state.habits, now=now, private=text.startswith(" "))
 
+    def is_private(self, command: str) -> bool:
+        """dwim's own `cd` has a leading space only to stay out of the histories."""
+        return self.private or (self.requests.private if command == self._own_command else command.startswith(" "))
+
     def expanded(self, command: str) -> str:
         """With `!!` and its kin, and a fish abbreviation in first place, spelt out."""
         abbreviations = self.shell.state.abbreviations

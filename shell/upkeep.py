@@ -80,7 +80,8 @@ class Upkeep:
                 session.tasks.spawn(self._sweep_sandboxes())
         if (folder := session.shell.state.cwd) != self._folder and block.command:
             self._folder = folder
-            session.recorder.later(lambda: session.runtime.visits.add(folder))
+            if not session.is_private(block.command):
+                session.recorder.later(lambda: session.runtime.visits.add(folder))
         session.tasks.spawn(self._read_branch())
         session.doorbell.look_now()
 

@@ -36,7 +36,9 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if outcome.plan and not outcome.failure:
         lines += _plan(exchange, outcome, view, most)
     if outcome.failure:
-        lines += _failure(outcome.failure, view) + _record(outcome.failure.record, view)
+        lines += _failure(outcome.failure, view) + _record(
+            outcome.failure.record if outcome.failure.retryable else None, view
+        )
     for number, option in enumerate(turn.options if turn else (), 1):
         lines.append([Segment(f"{number} ", ACCENT), Segment(clip(printable(option.label), view.width - 2))])
         lines += [[Segment("  " + clip(printable(option.about), view.width - 2), DIM)]] * bool(option.about)

@@ -78,8 +78,7 @@ def _table(table: Table, rows: Sequence[Mapping[str, Any]], view: View) -> list[
     cells = [headings] * any(headings) + [[_cell(column, row, view) for column in columns] for row in rows]
     widths = [max(cell_len(row[index]) for row in cells) for index in range(len(columns))]
     widths = [
-        min(width, view.width * 2 // 3) if c.format == "prose" else width
-        for c, width in zip(columns, widths, strict=True)
+        min(width, view.width // 2) if c.format == "prose" else width for c, width in zip(columns, widths, strict=True)
     ]
     bar = max(4, min(_BAR, view.width // 4)) if isinstance(table, Bars) else 0
     _squeeze(widths, columns, view.width - GAP * (len(columns) - 1) - (bar and bar + GAP))

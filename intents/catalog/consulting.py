@@ -8,14 +8,14 @@ from typing import Any
 from dwim import Column, Context, Failed, Table
 from dwim.intents.recollection import Recollection, read_recollection
 from dwim.intents.surroundings import Surroundings
-from dwim.services.memory.entry import ANYTHING, Entry
+from dwim.services.memory.entry import ANYTHING, SAID, Entry, Scope
 from dwim.services.memory.library import GENERAL, project_of
 from dwim.services.memory.recall import Hit, Searcher
 from dwim.services.memory.words import all_terms, terms_of
 
 _CATCHING_UP_SECONDS = {True: 0.3, False: 8}
 """By whether there is a session, which goes on in the background."""
-_CLEARLY_BETTER, _WORTH_SHOWING = 0.15, 0.6
+_CLEARLY_BETTER, _WORTH_SHOWING, _AN_ANSWER = 0.15, 0.6, 0.45
 _LONGEST_SHOWN = 400
 _MARKS = {"note": "note", "preference": "note", "correction": "note", "lesson": "fix", "request": "asked"}
 
@@ -54,7 +54,16 @@ def answers(context: Context, asked: Recollection, most: int) -> tuple[list[Hit]
             f"Nothing fits: {asked.understood}. These are the nearest" * bool(others and asked.understood and not hits)
         )
         hits = [*others, *hits][:most]
+    if hits and not hits[0].is_close:
+        return hits[:3], ["Nothing is close. These are the nearest", *notes]
     return [hit for hit in hits if hit.score >= _WORTH_SHOWING * hits[0].score], notes
+
+
+def notes_that_answer(context: Context, question: str) -> list[Hit]:
+    """For a line that may not be meant for memory at all."""
+    if not context.memory.library.latest(1, Scope(kinds=SAID)):
+        return []
+    return [hit for hit in searcher(context)[0].search(question, Scope(kinds=SAID), 2) if hit.cosine >= _AN_ANSWER]
 
 
 def _overrules(outside: Hit, inside: Hit, asked: Recollection) -> bool:
@@ -86,6 +95,7 @@ def table_of(context: Context, hits: Sequence[Hit], notes: Iterable[str]) -> Tab
     places = [Column("place", label="")] * (len({row["place"] for row in rows} | {_place(context)}) > 1)
     columns = (Column("time", "time", ""), *places, Column("mark", "whole", ""), Column("shown", "prose", ""))
     offer = next((hit.entry.text for hit in hits[:1] if hit.entry.kind in ("command", "lesson")), "")
+    offer = offer if hits and (hits[0].is_close or not hits[0].score) else ""
     troubles = (trouble.message for trouble in context.memory.library.troubles())
     return Table(columns, rows, " · ".join(filter(None, (*notes, *troubles))), offer)
 

@@ -11,7 +11,9 @@ from dwim.services.capability.results import Privacy
 from dwim.services.capability.slots import Sentence, flag
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Forget
+from dwim.services.memory.book import Book
 from dwim.services.memory.entry import ANYTHING, SAID, Entry, Scope, storable
+from dwim.services.memory.library import SET_ASIDE, project_of
 from dwim.services.system import units
 
 MOST_LISTED = 20_000
@@ -51,16 +53,17 @@ def forget(context: Context, what: Sentence) -> Plan:
     library, folders = context.memory.library, Folders.of(context.env)
     entries, scope, words = _chosen(context, what.strip())
     if entries is None:
-        effects = [Forget(library.path_of(name), about=f"all of {name}") for name in library.names()]
+        effects = library.gather(lambda book: [Forget(book.path, about=_contents(book))])
         return Plan("Forget everything", [*effects, Forget(about="all text in the logs")], _unreached(context))
     effects = [_forgetting(context, entry, scope) for entry in entries]
     literal = [Forget(text=words)] if words else []
     if count := erasing.traces(library, folders.state, erasing.Sieve(literal)) if literal else 0:
-        effects.append(Forget(text=words, about=f"in {units.counted(count, 'line')} of logs and output"))
+        effects.append(Forget(text=words, about=f"in {units.counted(count, 'line')} of logs, output or names"))
+    notes = _unreached(context)
     if not effects:
         raise _nothing(context, words)
     title = f"Forget {units.counted(len(entries), 'memory', 'memories')}" if entries else "Forget those words"
-    return Plan(title, effects, _unreached(context))
+    return Plan(title, effects, notes)
 
 
 def _chosen(context: Context, what: str) -> tuple[list[Entry] | None, Scope, str]:
@@ -90,10 +93,17 @@ def _chosen(context: Context, what: str) -> tuple[list[Entry] | None, Scope, str
     typed = re.sub(r"(?i)^(?:that|everything|anything|all)(?: you know)?(?: about)? ", "", what).strip("\"'`")
     if found := holding(library, typed, ANYTHING, MOST_LISTED):
         return _with_copies(context, _within_limit(found)), ANYTHING, typed
+    if re.search(r"(?i)\b(?:except|but|other than|apart from|besides)\b", bare):
+        raise Failed("bad_argument", "forget takes no exceptions. Say what to forget, and press e to leave some out.")
     found = _within_limit(holding(library, asked.subject, asked.scope, MOST_LISTED))
     if is_bounded:
         return found, asked.scope, ""
     return _with_copies(context, found), ANYTHING, "" if found and asked.scope.kinds else asked.subject
+
+
+def _contents(book: Book) -> str:
+    notes, kept = len(book.numbers("kind IN (?, ?)", *SAID)), book.count("memories")
+    return f"{project_of(book.name)}: {units.counted(kept, 'memory', 'memories')}, {notes:,} of them notes"
 
 
 def _within_limit(entries: list[Entry]) -> list[Entry]:
@@ -128,7 +138,7 @@ def _nothing(context: Context, words: str) -> Failed:
     from dwim.intents.catalog import consulting
 
     hits = consulting.searcher(context)[0].search(words, most=1) if words else []
-    if not hits:
+    if not (hits and hits[0].is_close):
         return Failed("nothing_matched", "I remember nothing like that.")
     entry = hits[0].entry
     message = f'No memory holds those words. The nearest is "{entry.text[:200]}". To erase that: forget {entry.id}'
@@ -136,12 +146,14 @@ def _nothing(context: Context, words: str) -> Failed:
 
 
 def _unreached(context: Context) -> list[str]:
-    from dwim.services.memory.library import SET_ASIDE
-
+    """Raises if a book could not be read, since what is asked for may be in it."""
     library = context.memory.library
+    for trouble in library.troubles():
+        if trouble.code != "memory_damaged":
+            raise Failed(trouble.code, f"Nothing was forgotten. {trouble.message}", trouble.category, trouble.retryable)
     aside = [context.show(path) for path in library.folder.glob(f"*{SET_ASIDE}*")]
     places = ["backups and exports", "your shell's own history", "saved copies of files", "other windows' screens"]
-    return [f"Out of reach: {', '.join([*places, *aside])}.", *(trouble.message for trouble in library.troubles())]
+    return [f"Out of reach: {', '.join([*places, *aside])}."]
 
 
 _MODE = r"(?:private|incognito)(?: mode)?"

@@ -90,7 +90,7 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
             surprises.append(f'This is from before "{context.last_typed[0][:60]}", which left nothing to undo.')
     if not change.reversible:
         why = f": {change.caveat}" * bool(change.caveat)
-        message = f'"{change.title}" cannot be undone{why}. For an earlier change, give its number from /history.'
+        message = f'"{change.title}" cannot be {action}ne{why}. For an earlier change, give its number from /history.'
         raise Failed("irreversible", message)
     fitted = Adaptation(journal.reversal(change), context.pulse)
     if fitted.surprises and not fitted.effects:

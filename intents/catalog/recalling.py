@@ -14,12 +14,14 @@ _FOUND, _LISTED, _IN_THE_PANE = 5, 20, 50
 _LAST_FOR_AN_AGENT, _RELEVANT_FOR_AN_AGENT = 5, 3
 
 
-@capability("what was that ffmpeg command last spring", off_record=True)
-def recall(context: Context, question: Sentence = "", count: int | None = None) -> Table:
+@capability("what was that ffmpeg command last spring", recalls=True, off_record=True)
+def recall(context: Context, question: Sentence = "", count: int | None = None, unasked: bool = False) -> Table:
     """Find earlier commands, requests and notes: by words, meaning, date, folder or failure."""
     from dwim.intents.catalog import consulting
     from dwim.services.memory.importing import take_in_once
 
+    if unasked:
+        return consulting.table_of(context, consulting.notes_that_answer(context, question), ["From your notes"])
     if context.principal == USER and not context.conversing and context.settings.memory:
         with contextlib.suppress(Failed):  # the search will say what is wrong
             take_in_once(context.memory.library, context)  # a session does it in the background
@@ -50,7 +52,7 @@ def seen_error(context: Context, question: Sentence = "") -> Table | Text:
         return Text("No, I remember no error like that." if quoted else "No command has failed here lately.", [])
     same = library.latest(1000, replace(failed, error=latest.error))
     earlier = [entry for entry in same if quoted or entry.time < latest.time]
-    lessons = fixes.lessons_for(library, latest.error, latest.text, library.near(context.cwd))
+    lessons = fixes.lessons_for(library, latest)
     lessons = consulting.distinct(lessons)[:3]
     if not (earlier or lessons):
         return Text(f"No, this is the first time: {latest.error}", [])
@@ -105,7 +107,7 @@ def query_memory(context: Context, sql: str) -> Table:
     answer = query(context.memory.library, sql, context.pulse)
     troubles = (trouble.message for trouble in context.memory.library.troubles())
     rows = [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
-    is_a_time = all(isinstance(row.get("time"), float) for row in rows)
+    is_a_time = all(isinstance(row.get("time"), float) and row["time"] for row in rows)
     columns = [Column(name, "time" if name == "time" and is_a_time else "text") for name in answer.columns]
     return Table(columns, rows, " ".join((answer.note if rows else "No rows", *troubles)).strip())
 

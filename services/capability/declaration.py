@@ -44,6 +44,7 @@ class Capability:
     shell: str
     opens: str
     guides: bool
+    recalls: bool
     selects: bool
     personal: bool
     cost: float
@@ -111,6 +112,7 @@ def capability(
     shell: str = "",
     opens: str = "",
     guides: bool = False,
+    recalls: bool = False,
     selects: bool = False,
     personal: bool = False,
     cost: float = 0,
@@ -128,6 +130,7 @@ def capability(
     brackets stands only if its slots are filled, or have the value given; for text, that can be `lowercase`.
     A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
     The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
+    The one that `recalls` is asked before it, in case a note has the answer.
     One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.
     A `personal` one is for the user alone: no policy opens it to another principal.
     `cost` is what one call takes from the policy's budgets, in dollars.
@@ -152,6 +155,7 @@ def capability(
             shell,
             opens,
             guides,
+            recalls,
             selects,
             personal,
             cost,

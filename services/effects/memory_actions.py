@@ -1,15 +1,16 @@
 """How the effects on memory are performed, and taken back."""
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from dwim.services.capability.context import Caller
 from dwim.services.config.folders import Folders
+from dwim.services.database import BUSY_SECONDS
 from dwim.services.effects.effect import Effect, Forget, Import, Remember, Retract, Revise
 from dwim.services.failure import Failed
 from dwim.services.memory.entry import Entry
 from dwim.services.memory.library import Library
-from dwim.services.system import units
 
 
 def perform(effect: Remember | Retract | Revise | Import, caller: Caller) -> str | None:
@@ -18,7 +19,7 @@ def perform(effect: Remember | Retract | Revise | Import, caller: Caller) -> str
         from dwim.services.memory.importing import take_in
 
         known = effect.count - take_in(library, effect.source, caller)
-        return f"{units.counted(known, 'entry', 'entries')} of {effect.source.name} added nothing new." * bool(known)
+        return f"Already there, or forgotten: {known:,} of {effect.source.name}." * bool(known)
     if isinstance(effect, Revise):
         if not library.use(effect.book.stem, lambda book: book.revise(effect.number, effect.was[0], *effect.now)):
             message = "That memory has changed since, or another has this text. See /memory."
@@ -30,10 +31,11 @@ def perform(effect: Remember | Retract | Revise | Import, caller: Caller) -> str
 
 def revert(effect: Remember | Retract | Revise) -> None:
     library = Library(effect.book.parent, Path.home())
-    if isinstance(effect, Revise):
-        library.use(effect.book.stem, lambda book: book.revise(effect.number, effect.now[0], *effect.was))
-    else:
-        _set(library, effect, isinstance(effect, Retract))
+    with contextlib.suppress(Failed):  # what stops this has stopped the one transaction that it would take back
+        if isinstance(effect, Revise):
+            library.use(effect.book.stem, lambda book: book.revise(effect.number, effect.now[0], *effect.was), 1)
+        else:
+            _set(library, effect, isinstance(effect, Retract), 1)
 
 
 def forget(effects: Sequence[Effect], caller: Caller) -> None:
@@ -43,6 +45,6 @@ def forget(effects: Sequence[Effect], caller: Caller) -> None:
         erase(forgotten, Folders.of(caller.env), caller.home)
 
 
-def _set(library: Library, effect: Remember | Retract, is_kept: bool) -> None:
+def _set(library: Library, effect: Remember | Retract, is_kept: bool, patience: float = BUSY_SECONDS) -> None:
     entry = Entry(**effect.entry)
-    library.use(effect.book.stem, lambda book: book.add([entry]) if is_kept else book.retract(entry))
+    library.use(effect.book.stem, lambda book: book.add([entry]) if is_kept else book.retract(entry), patience)

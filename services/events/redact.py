@@ -32,6 +32,11 @@ _BY_SHAPE = [
         r"://[^\s/:@]{0,100}:(?P<secret>[^\s/]{1,200})@",
         rf"\b(?:mysql|mariadb)\w{{0,10}}\b[^|;\n]{{0,200}}?\s(?-i:-p){_VALUE}",
         rf"\b(?:login|redis-cli|sshpass)\b[^|;\n]{{0,200}}?\s-[pa]\s*{_VALUE}",
+        rf"\b(?:un)?zip\b[^|;\n]{{0,200}}?\s(?-i:-P)\s*{_VALUE}",
+        rf"\b(?:7z[ar]?|(?:un)?rar)\b[^|;\n]{{0,200}}?\s(?-i:-h?p){_VALUE}",
+        rf"\b(?:echo|printf)\s(?:-n\s)?{_VALUE}\s?\|\s?(?:sudo\s(?:-\w\s)?(?-i:-\w?S)|(?:sudo\s)?(?:ch)?passwd\b"
+        r"|[^|;\n]{0,200}--password-stdin)",
+        rf"\s-pass(?:in|out|word)?\spass:{_VALUE}",
         rf"\bcurl\b[^|;\n]{{0,400}}?\s(?:-u|--user)[\s=]*[\"']?[^\s:]+:{_VALUE}",
         r"(?-i:\b(?P<secret>(?:sk|pk|rk)[-_][\w-]{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}"
         r"|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|(?:hf|npm)_[A-Za-z0-9]{24,}"

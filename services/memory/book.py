@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +58,7 @@ JOINED = "uses JOIN memories ON id = memory"
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Takes a list as JSON."""
 _ENTRY = f"kind, text, {', '.join(USE)}, id, pinned"
+_QUOTING = ("output", "error", "folder", "branch")
 _PAGE = 2000
 
 
@@ -112,15 +114,17 @@ class Book:
         return True
 
     def quoting(self, holds: Callable[..., bool]) -> list[int]:
-        """The rows of `uses` whose output or error holds something."""
+        """The rows of `uses` that hold something in their output or their names."""
         with self.database.connected() as connection:
-            connection.create_scalar_function("holds", holds, 1)
-        query = "SELECT rowid FROM uses WHERE (output != '' AND holds(output)) OR (error != '' AND holds(error))"
+            connection.create_scalar_function("holds", lru_cache(1000)(holds), 1)
+        query = f"SELECT rowid FROM uses WHERE {' OR '.join(f'holds({name})' for name in _QUOTING)}"
         return [row[0] for row in self.database.read(query)]
 
-    def wipe_output(self, rows: Sequence[int]) -> None:
+    def wipe(self, rows: Sequence[int], holds: Callable[..., bool]) -> None:
+        blanks = ", ".join(f"{name} = iif(holds({name}), '', {name})" for name in _QUOTING)
         with self.database.transaction(durable=True) as connection:
-            update = f"UPDATE uses SET output = '', error = '' WHERE rowid {AMONG} RETURNING memory"
+            connection.create_scalar_function("holds", holds, 1)
+            update = f"UPDATE uses SET {blanks} WHERE rowid {AMONG} RETURNING memory"
             numbers: set[Any] = {row[0] for row in connection.execute(update, (json.dumps(rows),))}
             _reindex(connection, numbers)
 

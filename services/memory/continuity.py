@@ -17,7 +17,7 @@ from dwim.services.system import units
 
 MOST_IN_A_LOG = 50_000
 LONG_SECONDS = 10
-_RECENT = 40
+_RECENT = 100
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Stint:
 
 def is_telling(entry: Entry) -> bool:
     is_trivial = program_of(entry.text) in TRIVIAL and not re.search(r"[>|&;]", entry.text)
+    if entry.kind == "request":
+        return entry.principal != USER or not (entry.text.startswith("/") or entry.intent in ("undo", "redo"))
     return entry.kind != "command" or not (is_trivial or entry.status == 127)
 
 
@@ -56,7 +58,7 @@ def stints(library: Library, caller: Caller, after: float | None, before: float 
 def recent_work(library: Library, names: Sequence[str] | None = None) -> list[Entry]:
     """The user's own, the latest first."""
     latest = library.latest(_RECENT, Scope(after=1, kinds=TYPED), names)
-    return [entry for entry in latest if entry.principal == USER]
+    return [entry for entry in latest if entry.principal == USER and entry.folder]
 
 
 def still_failing(latest_first: Sequence[Entry]) -> list[Entry]:
@@ -67,9 +69,9 @@ def still_failing(latest_first: Sequence[Entry]) -> list[Entry]:
     return [e for e in failing if (e.seconds or 0) >= 1 or mended.get(program_of(e.text), 0) < e.time][::-1]
 
 
-def write_handoff(library: Library, caller: Caller, latest_first: Sequence[Entry], waiting: int) -> None:
+def write_handoff(library: Library, caller: Caller, waiting: int) -> None:
     """For the user's next session, and for agents."""
-    last = latest_first[0]
+    latest_first = library.latest(_RECENT, Scope(kinds=TYPED, session=caller.session))
     notes = library.latest(3, Scope(kinds=SAID), library.near(caller.cwd))
     sections = {
         "Last": [_line(entry) for entry in reversed([*filter(is_telling, latest_first)][:5])],
@@ -77,6 +79,7 @@ def write_handoff(library: Library, caller: Caller, latest_first: Sequence[Entry
         "Notes": [f"- {_short(entry.text)}" for entry in notes],
         "Waiting": [f"- {units.counted(waiting, 'request')} for the user's approval"] * bool(waiting),
     }
+    last = latest_first[0] if latest_first else Entry("command", "")
     place = from_home(last.folder, caller) + f", on {last.branch}" * bool(last.branch)
     text = f"# Handoff\n\nLeft at {caller.now:%Y-%m-%d %H:%M}, in {place}. Session {caller.session}.\n"
     text += "".join(f"\n## {title}\n" + "\n".join(lines) + "\n" for title, lines in sections.items() if lines)

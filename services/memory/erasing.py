@@ -15,7 +15,6 @@ from dwim.services.config.folders import Folders
 from dwim.services.database import Database
 from dwim.services.effects.effect import Effect, Forget
 from dwim.services.events.log import EventLog
-from dwim.services.failure import Failed
 from dwim.services.memory import words
 from dwim.services.memory.book import AMONG, Book
 from dwim.services.memory.entry import TYPED, Entry, Scope, storable
@@ -35,6 +34,7 @@ _STORES = {
     "payloads.db": ("payloads", "holds(text)", "DELETE FROM payloads WHERE holds(text)"),
     "history.db": ("lines", "holds(text)", "DELETE FROM lines WHERE holds(text)"),
     "corrections.db": ("corrections", "holds(text)", "DELETE FROM corrections WHERE holds(text) OR holds(meant)"),
+    "visits.db": ("visits", "holds(path)", "DELETE FROM visits WHERE holds(path)"),
     "journal.db": (
         "changes",
         "holds(title)",
@@ -113,13 +113,14 @@ def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         lines = (handoff := folders.memory / HANDOFF).read_text(errors="replace").splitlines(keepends=True)
         handoff.write_text("".join(line for line in lines if not any(map(sieve, line.split("`")))))
-    if commands := [effect.text for effect in effects if effect.sort == "command" and effect.wholly]:
+    commands = [effect.text for effect in effects if effect.sort == "command" and effect.wholly]
+    whole = [effect.book.stem for effect in effects if effect.book and not effect.number]
+    commands += library.gather(lambda book: (e.text for e in book.everything() if e.kind == "command"), whole)
+    if commands:
         library.use(GENERAL, lambda book: _bury(book, commands))
     for name in library.names():
         own = [effect for effect in effects if effect.book and effect.book.stem == name]
-        is_passed_over = contextlib.nullcontext() if own else contextlib.suppress(Failed)
-        with is_passed_over:
-            library.use(name, lambda book: _erase_in(book, own, sieve))  # noqa: B023 - it is called at once
+        library.use(name, lambda book: _erase_in(book, own, sieve))  # noqa: B023 - it is called at once
     with contextlib.suppress(FileNotFoundError):
         (folders.memory / BELL).touch()
 
@@ -132,14 +133,17 @@ def _erase_from_the_log(effects: Sequence[Forget], state: Path) -> None:
         store.write(f"DELETE FROM payloads WHERE event {AMONG} AND holds(text)", json.dumps(events))
 
 
-def _erase_in(book: Book, effects: Sequence[Forget], sieve: Sieve) -> None:
-    """What a command printed may quote what is forgotten."""
+def _erase_in(book: Book, effects: Sequence[Forget], sieve: Callable[..., bool]) -> None:
+    """What a command printed, or the name of its folder or branch, may hold what is forgotten."""
     for (since, until), group in groupby(effects, lambda effect: (effect.since, effect.until)):
         numbers = [effect.number for effect in group]
         book.remove(book.numbers("1") if 0 in numbers else numbers, Scope(since, until))
     if quoting := book.quoting(sieve):
-        book.wipe_output(quoting)
-    if quoting or effects:
+        book.wipe(quoting, sieve)
+    with book.database.connected() as connection:
+        connection.create_scalar_function("holds", sieve, 1)
+        left = connection.execute("DELETE FROM sessions WHERE holds(folder) RETURNING id").fetchall()
+    if quoting or effects or left:
         book.database.write("INSERT INTO words (words) VALUES ('optimize')")  # until then it keeps what was deleted
         book.database.purge()
 

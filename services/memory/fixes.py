@@ -26,9 +26,13 @@ _SUMS_UP = re.compile(
 _VARYING = (
     (re.compile(r"^(?:\S*/)?(?:-?(?:ba|z|fi)?sh)(?:: line \d+|:\d+)?: |^E {2,}"), ""),
     (re.compile(r"(?<![\w:/@.-])[~.]*(?:/[^\s/:'\"]+)+/(?=[^\s/])"), "…/"),
-    (re.compile(r"\b(?:0x[0-9a-f]+|(?=\w*\d)[0-9a-f]{7,}|tmp\w{6,}|(?<![\w-])\d+(?:\.\d+)?(?:m?s)?)\b"), "N"),
+    (
+        re.compile(r"\b(?:0x[0-9a-f]+|(?=\w*\d)[0-9a-f]{7,}|tmp\w{6,}|(?<![\w-])(?<!Errno )\d+(?:\.\d+)?(?:m?s)?)\b"),
+        "N",
+    ),
     (re.compile(r"\s+"), " "),
 )
+_SAVES_WORK = re.compile(r"git (?:add|commit|push|tag)\b")
 _SETS_UP = frozenset("export source . unset set ulimit nvm conda pyenv".split())
 _ONLY_LOOKS = frozenset("cd clear man less more top htop history dwim exit z pushd popd".split())
 
@@ -63,11 +67,19 @@ def lesson_from(book: Book, success: Entry) -> Entry | None:
         if is_the_same and not earlier.error:
             return None
         if earlier.error and (is_the_same or (back < 3 and _is_a_variant(earlier, success))):
-            steps = [e.text for e in reversed(trail[:back]) if e.status == 0 and _may_mend(e)]
-            steps = list(dict.fromkeys(steps))[-_MOST_STEPS:] + [success.text] * (not is_the_same)
+            steps = _steps(earlier, trail[:back][::-1]) + [success.text] * (not is_the_same)
             mended = replace(success, kind="lesson", text=_joined(steps), output=earlier.text, error=earlier.error)
             return replace(mended, seconds=None, intent="" if is_the_same else "instead") if steps else None
     return None
+
+
+def _steps(failed: Entry, between: Sequence[Entry]) -> list[str]:
+    """If some of them name what the error or the command named, the others were other work."""
+    done = (entry.text for entry in between if entry.status == 0 and _may_mend(entry))
+    steps = [*dict.fromkeys(text for text in done if failed.text.startswith("git ") or not _SAVES_WORK.match(text))]
+    names = re.findall(r"[^\W_]{3,}", " ".join([*_names(failed.error), *failed.text.split()[1:]]).lower())
+    related = [step for step in steps if any(name in step.lower() for name in names)]
+    return [step for step in steps if step in related or not related or step.split()[0] in _SETS_UP][-_MOST_STEPS:]
 
 
 def _is_a_variant(failed: Entry, success: Entry) -> bool:
@@ -79,6 +91,8 @@ def _is_a_variant(failed: Entry, success: Entry) -> bool:
         return False
     if f" {failed.text} " in f" {success.text} ":
         return True
+    if failed.status != 127 and failed.text.split()[0] != success.text.split()[0]:
+        return False
     # Offered again, `rm` with another name would be a guess at somebody's file.
     return fuzz.ratio(failed.text, success.text) >= _ALIKE and glance(success.text) != "destroys"
 
@@ -96,16 +110,24 @@ def _joined(steps: Sequence[str]) -> str:
     return (" && " if is_simple else "\n").join(steps)
 
 
-def lessons_for(library: Library, error: str, command: str, near: Sequence[str]) -> list[Entry]:
-    """This project's first, and then the latest. A command that worked instead of another is no use for a third."""
+def lessons_for(library: Library, failure: Entry) -> list[Entry]:
+    """This project's first, and then the latest.
+
+    A command that worked instead of another is no use for a third, and one that destroys is only for its own folder.
+    """
     from rapidfuzz import fuzz
+
+    from dwim.services.commands.glance import glance
+
+    error, near = failure.error, library.near(Path(failure.folder))
 
     def is_alike(other: str) -> bool:
         return fuzz.ratio(error, other) >= _NEARLY_THE_SAME and _names(error) == _names(other)
 
     lessons = library.gather(lambda book: book.latest(_LESSONS_COMPARED, Scope(kinds=("lesson",))))
     lessons += library.gather(lambda book: book.latest(5, Scope(kinds=("lesson",), error=error)))
-    fitting = {e for e in lessons if is_alike(e.error) and (not e.intent or command in ("", e.output))}
+    fitting = {e for e in lessons if is_alike(e.error) and (not e.intent or failure.text == e.output)}
+    fitting = {e for e in fitting if e.folder == failure.folder or glance(e.text) != "destroys"}
     return sorted(fitting, key=lambda entry: (entry.book not in near, entry.error != error, -entry.time))
 
 

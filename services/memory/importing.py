@@ -1,6 +1,7 @@
 """Brings memories in: from an export, from the history of bash, zsh or fish, and from atuin."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
@@ -15,7 +16,7 @@ from dwim.services.failure import Failed
 from dwim.services.memory import erasing
 from dwim.services.memory.book import Book
 from dwim.services.memory.entry import LONGEST_TEXT, Entry, storable
-from dwim.services.memory.library import GENERAL, Library
+from dwim.services.memory.library import GENERAL, Library, project_of
 from dwim.services.terminal import shell_history
 
 LARGEST_HISTORY = 200 << 20
@@ -40,6 +41,9 @@ def read(source: Path) -> Iterator[Entry]:
         from dwim.services.memory import portable
 
         return portable.read(source)
+    if "hist" not in source.name.lower() and not re.search(rb"(?m)^(?:#\d{9}|: \d{9}|- cmd: )", start):
+        advice = 'If it is a list of commands, give it a name with "history" in it.'
+        raise Failed("bad_import", f"{source} looks like neither a shell's history nor an export. {advice}")
     if source.stat().st_size > LARGEST_HISTORY:
         raise Failed("too_large", f"{source} is over {LARGEST_HISTORY >> 20} MB. Import its end: tail -c 100M")
     lines = shell_history.entries(source, LARGEST_HISTORY)
@@ -59,12 +63,13 @@ def take_in(library: Library, source: Path, caller: Caller) -> int:
     """Returns how many were new. It can be stopped, and run again."""
     is_forgotten, added = erasing.buried(library), 0
     name_for = cache(lambda folder: library.name_for(Path(folder)) if folder else GENERAL)
+    by_project = {project_of(name): name for name in library.names()} | {name: name for name in library.names()}
     entries = (_clean(e, caller.env) for e in read(source) if e.book or not is_forgotten(e.text))
     while batch := list(itertools.islice(entries, _BATCH)):
         caller.pulse()
         books: dict[str, list[Entry]] = {}
         for entry in _unknown(library, batch):
-            books.setdefault(entry.book or name_for(entry.folder), []).append(entry)
+            books.setdefault(by_project.get(entry.book, entry.book) or name_for(entry.folder), []).append(entry)
         added += sum(library.use(name, lambda book: book.add(books[book.name])) for name in books)  # noqa: B023
     return added
 

@@ -73,6 +73,7 @@ def _items(events: Iterator[Any], path: Path) -> Iterator[tuple[int, dict[str, s
             key = None
         elif isinstance(event, yaml.NodeEvent):
             shape = "`version: 1`, then `memories:` with a list of `kind`, `text` and so on, as an export has"
+            shape = f"a single value for `{key}`, which must be a key that an export has" if depth == 3 else shape
             raise Failed("bad_import", f"{path}, line {line}: expected {shape}. Nothing was imported.")
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 
 from dwim.services.capability.context import USER
 from dwim.services.commands.glance import unwrap
+from dwim.services.manuals.programs import BUILTINS
 from dwim.services.memory.entry import TYPED, Entry, Scope
 from dwim.services.memory.library import GENERAL, Library, project_of
 from dwim.services.memory.words import terms_of
@@ -16,6 +17,7 @@ from dwim.services.memory.words import terms_of
 COUNTED, A_HABIT = 3000, 3
 _SOON_SECONDS = 1800
 TRIVIAL = frozenset("cd ls ll la pwd clear exit cat echo history z".split())
+_NO_TOOLS = TRIVIAL | BUILTINS | {"for", "while", "until", "if", "case"}
 
 
 @dataclass(frozen=True)
@@ -42,17 +44,17 @@ def profile_of(library: Library) -> Profile:
     left_out = frozenset(entry.text.lower() for entry in library.latest(COUNTED, Scope(kinds=("correction",))))
     latest = (entry for entry in reversed(library.latest(COUNTED, Scope(kinds=TYPED))) if entry.principal == USER)
     entries = [entry for entry in latest if program_of(entry.text).lower() not in left_out]
-    worked = [entry for entry in entries if entry.kind == "command" and not entry.failed]
+    ran = [entry for entry in entries if entry.kind == "command" and entry.status != 127]
     requests = [entry for entry in entries if entry.kind == "request" and not entry.failed]
     following, in_folder = dict[str, Counter[str]](), dict[str, Counter[str]]()
-    for before, after in _pairs([entry for entry in entries if entry.kind == "command" and entry.status != 127]):
+    for before, after in _pairs(ran):
         following.setdefault(before, Counter())[after] += 1
-    for entry in worked:
+    for entry in (entry for entry in ran if not entry.failed):
         in_folder.setdefault(entry.folder, Counter())[entry.text] += 1
     projects = (project_of(entry.book) for entry in entries if entry.book != GENERAL)
     words = (word for entry in requests for word in terms_of(entry.text) if word.isalpha() and len(word) > 2)
     return Profile(
-        Counter(name for entry in worked if (name := program_of(entry.text)) and name not in TRIVIAL),
+        Counter(name for entry in ran if (name := program_of(entry.text)) and name not in _NO_TOOLS),
         Counter(name for name in projects if name.lower() not in left_out),
         Counter(datetime.fromtimestamp(entry.time).hour for entry in entries if entry.time),
         following,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _CANDIDATES = 30
 _KEPT_ON_PURPOSE = (*SAID, "lesson")
 _HALF_LIFE = 30 * 86400
+_CLOSE = 0.33
 _UNRELATED = 0.2
 """A cosine below this is chance. Among the few notes, half of it is worth showing."""
 
@@ -47,6 +48,10 @@ class Hit:
     cosine: float = 0
     coverage: float = 0
     """The share of the question's words, by weight, that it holds."""
+
+    @property
+    def is_close(self) -> bool:
+        return self.cosine + self.coverage / 2 >= _CLOSE
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwim.services.config.folders import home_of, xdg_folder
+from dwim.services.terminal import syntax
 
 TAIL_BYTES = 2 << 20
+_MOST_LINES = 100
 
 
 class Past(NamedTuple):
@@ -52,10 +54,21 @@ def _tail(path: Path, most_bytes: int) -> bytes:
 
 
 def _bash(data: bytes) -> Iterator[Past]:
-    """With `#epoch` lines, an entry runs up to the next of them; without, each line is one."""
+    """A bash with no HISTTIMEFORMAT adds bare lines after those with an `#epoch`: syntax tells them apart."""
     plain, *stamped = re.split(r"(?m)^#(\d{9,10})\n", data.decode(errors="surrogateescape"))
     yield from map(Past, plain.split("\n"))
-    yield from (Past(text.rstrip("\n"), int(time)) for time, text in zip(stamped[::2], stamped[1::2], strict=True))
+    for time, text in zip(stamped[::2], stamped[1::2], strict=True):
+        lines = text.rstrip("\n").split("\n")
+        ends = range(1, min(len(lines), _MOST_LINES) + 1) if len(lines) > 1 else ()
+        end = next(
+            (end for end in ends if _is_whole("\n".join(lines[:end]))), len(lines) if len(lines) <= _MOST_LINES else 1
+        )
+        yield Past("\n".join(lines[:end]), int(time))
+        yield from map(Past, lines[end:])
+
+
+def _is_whole(command: str) -> bool:
+    return not command.endswith("\\") and syntax.parses(command + "\n")
 
 
 def _zsh(data: bytes) -> Iterator[Past]:

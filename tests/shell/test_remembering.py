@@ -49,7 +49,7 @@ def test_a_secret_and_a_forgotten_note_are_in_no_database_log_or_spool(tmux, hom
     tmux.enter("what did i tell you about the code word", "note  the code word")
     assert stores_with(tmux, "quokkazebra")
     tmux.enter("forget the note about the code word", "Enter apply")
-    tmux.press("Enter"), tmux.sees("Forgot 1 memory")
+    tmux.press("Enter"), tmux.sees("✓ Forgotten")
     assert "the code word is" not in tmux.screen()
     tmux.press("C-r"), tmux.type("quokka"), tmux.sees("no match"), tmux.press("Escape")
     assert not stores_with(tmux, "quokkazebra") and not stores_with(tmux, KEY)
@@ -58,6 +58,7 @@ def test_a_secret_and_a_forgotten_note_are_in_no_database_log_or_spool(tmux, hom
 
 def test_private_keeps_nothing_until_it_is_off(tmux, home):
     tmux.start().enter("/private", "/private is on")
+    tmux.enter("mkdir hush && cd hush", "~/hush"), tmux.enter("cd")
     tmux.enter("echo hush-$?", "hush-0"), tmux.enter("/private", "Remembering again")
     tmux.enter("/private echo hush-again-$?", "hush-again-0"), tmux.enter("echo kept-$?", "kept-0")
     tmux.enter("exit", "dwim ended")
@@ -86,7 +87,7 @@ def test_the_pane_searches_pins_edits_and_forgets(tmux, home):
     tmux.press("C-e"), tmux.sees("❯ /edit_memory general:1 alpha is the old server")
     tmux.enter(" in the attic", "✓ Done"), tmux.enter("/memory", "memory ❯")
     tmux.type("beta"), tmux.sees("general:2"), tmux.press("C-x"), tmux.sees("Enter apply")
-    tmux.press("Enter"), tmux.sees("Forgot 1 memory")
+    tmux.press("Enter"), tmux.sees("✓ Forgotten")
     assert [(row["text"], row["pinned"]) for row in remembered(home)] == [
         ("alpha is the old server in the attic", 1),
         ("lunch is at noon", 0),

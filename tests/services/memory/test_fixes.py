@@ -7,8 +7,10 @@ NO_YAML = "Traceback (most recent call last):\n  File \"/home/me/api/app.py\", l
 
 
 def fixes(mind, command, output, status=1):
-    error = error_in(output, command, status)
-    return [lesson.text for lesson in lessons_for(mind.library, error, command, mind.library.near(mind.cwd))]
+    return [
+        lesson.text
+        for lesson in lessons_for(mind.library, mind.memory.command(mind.caller, command, status, 0, output))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,7 @@ def test_a_command_that_worked_instead_is_the_fix_for_that_command_alone(mind):
     "failed, status, output, then",
     [
         ("rm draft1.txt", 1, "rm: cannot remove", "rm draft2.txt"),
+        ("rm missing1.txt", 1, "rm: cannot remove", "touch missing2.txt"),
         ("grep foo a.txt", 1, "", "grep bar a.txt"),
         ("make serve", 130, "^C", "make serve2"),
         ("make", 2, "error: flaky", "make"),
@@ -96,3 +99,18 @@ def test_a_failure_carries_how_often_a_retry_or_an_alternative_has_worked(user):
     (user.cwd / ".git").rename(user.cwd / "gone")
     record = ask("/git_status").failure.record
     assert (record.alternatives, record.alternatives_worked, record.worked) == (1, 1, ("git status please",))
+
+
+def test_other_work_is_no_part_of_a_fix_and_a_deletion_stays_in_its_folder(mind):
+    missing = "cat: foo.cfg: No such file or directory"
+    (
+        mind.enter("api").ran("cat foo.cfg", 1, missing),
+        mind.ran("rm -rf scratch"),
+        mind.ran("touch foo.cfg"),
+        mind.ran("cat foo.cfg"),
+    )
+    mind.ran("make", 2, "error: stale"), mind.ran("git commit -am wip"), mind.ran("rm -r cache"), mind.ran("make")
+    assert fixes(mind, "make", "error: stale") == ["rm -r cache"]
+    assert fixes(mind.enter("site"), "cat foo.cfg", missing) == ["touch foo.cfg"] and not fixes(
+        mind, "make", "error: stale"
+    )

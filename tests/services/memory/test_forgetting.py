@@ -1,6 +1,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+import apsw
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -129,3 +130,23 @@ def test_a_period_goes_from_the_log_even_where_its_text_is_remembered_from_befor
     run_dwim(mind.home, "do", "echo again")
     assert run_dwim(mind.home, "memory", "forget", "--yes", "the last hour").returncode == 0
     assert mind.files_with("echo again") == ["general.db"] and len(mind.library.latest(9)) == 1
+
+
+def test_with_a_book_locked_nothing_is_said_to_be_forgotten(mind):
+    mind.ran("ls"), mind.enter("api").note("the blue cluster")
+    holder = apsw.Connection(str(mind.library.path_of(mind.library.name_for(mind.cwd))))
+    holder.execute("BEGIN EXCLUSIVE")
+    assert mind.call("forget", what="blue cluster").failure.code == "database_busy"
+
+
+def test_a_word_goes_from_the_names_of_folders_and_branches(mind):
+    (folder := mind.home / "zebracorp").mkdir()
+    mind.ran("ls -la", cwd=folder), mind.runtime.visits.add(folder)
+    mind.result("forget", what="zebracorp")
+    assert mind.texts() == {"ls -la"} and not mind.files_with("zebracorp")
+
+
+def test_everything_does_not_come_back_from_the_shells_history_either(mind):
+    put(mind.home / ".bash_history", "#1700000000\nmake deploy\necho one\n")
+    mind.result("import_memory"), mind.result("forget", what="everything"), mind.result("import_memory")
+    assert not mind.texts()

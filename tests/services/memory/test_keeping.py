@@ -45,6 +45,10 @@ def test_a_command_is_kept_with_its_facts_and_the_end_of_its_output(mind):
         ("cat ~/.ssh/id_rsa", KEY[4:].lower()),
         ("pass show bank", KEY[4:].lower()),
         ("./rotate", KEY[4:]),
+        (f"echo {KEY[4:]} | sudo -S apt update", ""),
+        (f"zip -P {KEY[4:]} a.zip a", ""),
+        (f"7z a -p{KEY[4:]} a.7z a", ""),
+        (f"openssl enc -pass pass:{KEY[4:]}", ""),
     ],
 )
 def test_a_secret_is_in_no_file(mind, command, output):

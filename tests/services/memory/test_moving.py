@@ -34,7 +34,7 @@ def test_export_and_import_lose_nothing(mind):
     shutil.rmtree(mind.library.folder)
     mind.result("import_memory", source="all.yaml")
     assert everything(mind.library) == before
-    assert "added nothing new" in mind.call("import_memory", source="all.yaml").plan.notes[0]
+    assert "Already there" in mind.call("import_memory", source="all.yaml").plan.notes[0]
     assert everything(mind.library) == before
 
 
@@ -99,7 +99,8 @@ def test_the_histories_of_all_three_shells_and_atuin_come_in_with_what_they_know
         ("make twice", 1700000500.25, 1.5, 2, "api"),
         ("echo fish", 1700000200, None, None, "gen"),
         ("make \nzsh", 1700000100, 42, None, "gen"),
-        ("for a in b\ndo c; done\nexport TOKEN=[redacted]", 1700000000, None, None, "gen"),
+        ("for a in b\ndo c; done", 1700000000, None, None, "gen"),
+        ("export TOKEN=[redacted]", 0, None, None, "gen"),
         ("plain one", 0, None, None, "gen"),
     ]
 

@@ -184,3 +184,9 @@ def test_the_glossary_has_each_program_once_and_a_meaning_on_each_line():
     lines = GLOSSARY.read_text().splitlines()
     names = [name for line in lines if line[0] != " " for name in line.partition(": ")[0].split()]
     assert len(names) == len(set(names)) and all(line.partition(": ")[2] for line in lines)
+
+
+def test_a_question_that_no_intent_covers_is_answered_by_a_note_if_one_fits(user):
+    user.done("remember that the office coffee machine is on the third floor, next to the lifts")
+    assert user.done("where is the coffee machine?").result.rows[0]["text"].endswith("next to the lifts")
+    assert user.do("who won the world cup?").failure.code == "no_language_model"

@@ -17,6 +17,7 @@ EVERYDAY = frozenset("cd ls rm rmdir cat mv cp chmod ln tar".split())
 """Their bare arguments are files, and a missing one is more often a slip than English."""
 _NEVER_AN_ANSWER = EVERYDAY | {"git", "pwd", "clear", "exit", "sudo"}
 _TO_MEMORY = re.compile(r"(?i)(?:please )?(?:remember|forget|recall|note(?= that|:| to self)|resume|fyi)\b[:,]?(?: |$)")
+_GOING_PRIVATE = re.compile(r"go (?:private|incognito|off the record)\b")
 
 
 def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]") -> bool:
@@ -26,6 +27,8 @@ def is_command(text: str, around: Surroundings, speller: "Callable[[], Speller]"
     if text in around.worked or text in _NEVER_AN_ANSWER:
         return True
     if _TO_MEMORY.match(text) and not around.can_run(head):  # a note may well quote a command
+        return False
+    if _GOING_PRIVATE.match(text):  # also where Go is installed
         return False
     if (head in PROSE_TAKERS or (rest[:1] == "-" and rest.lstrip("-")[:1].isalpha())) and around.can_run(head):
         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dwim.services.capability.results import Offer, Result
+from dwim.services.capability.results import Offer, Privacy, Result
 from dwim.services.capability.slots import Reach, Slot
 from dwim.services.effects.effect import Plan
 from dwim.services.failure import Failed
@@ -70,7 +70,7 @@ class Capability:
     @cached_property
     def careful(self) -> bool:
         """Whether it changes something, or offers a command that does. Then every word must be understood."""
-        return self.changes or self._hints.get("return") is Offer
+        return self.changes or self._hints.get("return") in (Offer, Privacy)
 
     def schema(self) -> dict[str, Any]:
         return self._model.model_json_schema()

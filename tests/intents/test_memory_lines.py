@@ -36,7 +36,7 @@ def test_a_note_is_taken_whole_whatever_it_holds(kernel, note):
 
 @pytest.mark.parametrize(
     "text",
-    ["forget it", "remember when we ran that migration?", "I never use gimp, uninstall it", "ugh, on call again"],
+    ["remember when we ran that migration?", "I never use gimp, uninstall it", "ugh, on call again"],
 )
 def test_it_is_neither_a_note_nor_a_forgetting(kernel, text):
     assert kernel.route(text, Imaginary()).intent not in ("remember", "forget", "private")

@@ -62,8 +62,12 @@ def test_it_goes_from_every_store_that_a_line_passes_through(home, kernel):
 
 
 def test_what_only_means_the_same_is_named_and_never_erased(full):
-    failure = full.call("forget", what="the strongbox combination").failure
+    failure = full.call("forget", what="how Zoë's safe is unlocked").failure
     assert failure.alternatives == ("forget general:61",) and NOTE in full.texts()
+
+
+def test_forget_it_erases_nothing_and_asks_what(full):
+    assert "Say what to forget" in full.call("forget", what="forget it").failure.message
 
 
 def test_a_period_takes_only_the_uses_inside_it(mind):

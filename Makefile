@@ -51,5 +51,5 @@ $(READY): pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(READY_TO_DEVELOP): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev,train]'
+	$(BIN)/pip install --quiet --editable '.[dev,models,train]'
 	@touch $@ $(READY)

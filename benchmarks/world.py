@@ -10,7 +10,8 @@ from dwim.shell.wiring import Runtime
 
 
 def environment(home: Path) -> dict[str, str]:
-    return {"HOME": str(home), "PATH": os.environ["PATH"], "HF_HUB_CACHE": str(Folders.of(os.environ).hub)}
+    hub = str(Folders.of(os.environ).hub)
+    return {"HOME": str(home), "PATH": os.environ["PATH"], "HF_HUB_CACHE": hub, "DWIM_MODEL_SERVERS": ""}
 
 
 def make_world(home: Path) -> tuple[Runtime, Surroundings]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +12,14 @@ from dwim.intents.dialogue import Dialogue, Focus, Question
 from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.exchange import Turn
 from dwim.intents.focusing import focus_after
+from dwim.intents.handing import A_QUESTION
 from dwim.intents.learning.corrections import Corrections
+from dwim.intents.picking import picked
 from dwim.intents.route import Correction, Option, Route
 from dwim.intents.surroundings import Surroundings
+from dwim.services.agent.staff import Staff
 from dwim.services.capability.context import USER, Caller
+from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
 from dwim.services.capability.results import Offer, Table
@@ -25,14 +28,18 @@ from dwim.services.failure import Failed
 from dwim.services.gate import Gate
 from dwim.services.memory.keeping import Memory
 
-_A_QUESTION = re.compile(r"(?i)(?:wh\w+|how|is|are|does|do|did)\b|.*\?$")
-
 
 class Conversation:
     def __init__(
-        self, gate: Gate, log: EventLog, registry: Registry, memory: Memory, corrections: Callable[[], Corrections]
+        self,
+        gate: Gate,
+        log: EventLog,
+        registry: Registry,
+        memory: Memory,
+        staff: Staff,
+        corrections: Callable[[], Corrections],
     ) -> None:
-        self.dialogue, self._memory = Dialogue(), memory
+        self.dialogue, self._memory, self._staff = Dialogue(), memory, staff
         self._gate, self._log, self._registry, self._corrections = gate, log, registry, corrections
 
     def record(self, route: Route, caller: Caller) -> None:
@@ -43,6 +50,7 @@ class Conversation:
 
     def take(self, route: Route, caller: Caller, dry_run: bool = False) -> Turn:
         """For every route but the shell's, which is the viewport's own."""
+        route = picked(route, self._registry, self._staff, caller)
         self.record(route, caller)
         self._learn(route.teaches, caller)
         self.dialogue = replace(self.dialogue, question=route.question, previous=route)
@@ -53,31 +61,42 @@ class Conversation:
             if not route.problem or route.problem.code != "needs_answer":
                 self.dialogue = replace(self.dialogue, focus=self.dialogue.focus if route.options else Focus())
             return (
-                self._from_notes(route, caller) or self._look_up(turn, route, caller)
+                self._from_notes(route, caller) or self._with_a_model(self._look_up(turn, route, caller), caller)
                 if route.problem and route.problem.code == "no_language_model"
                 else turn
             )
         outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
         outcome = outcome if dry_run else self._remembered(outcome, route, caller)
-        return self._turn(replace(outcome, route=route.kind, understood=route.understood), route, caller)
+        kind = "agent" if outcome.said else route.kind
+        return self._turn(replace(outcome, route=kind, understood=route.understood), route, caller)
+
+    def go_on(self, turn: Turn, caller: Caller) -> Turn:
+        """With an agent's task that has paused. If its request is not answered yet, this waits until it is."""
+        assert turn.route and self._assistant
+        outcome = self._gate.call(self._assistant.name, {"resume": turn.paused}, caller)
+        outcome = replace(outcome, intent=turn.outcome.intent, understood=turn.outcome.understood)
+        return self._turn(self._remembered(outcome, turn.route, caller), turn.route, caller)
 
     def answer(self, turn: Turn, number: int, caller: Caller, dry_run: bool = False) -> Turn:
         """Option `number`, counted from 1; for a plan, anything but 0 applies it."""
         if not number:
             if turn.outcome.approval:
                 self._gate.decline(turn.outcome, caller)
+            self._give_up(turn)
             return Turn(replace(turn.outcome, approval=None))
         assert turn.route
         if turn.outcome.approval:
             answer = turn.outcome.request.answers[number - 1] if turn.outcome.request else "once"
-            outcome = self._remembered(self._gate.approve(turn.outcome, caller, answer), turn.route, caller)
-            return self._turn(outcome, turn.route, caller)
+            outcome = self._gate.approve(turn.outcome, caller, answer)
+            if turn.paused and (outcome.ok or outcome.request):
+                return self.go_on(turn, caller)
+            self._give_up(turn)
+            return self._turn(self._remembered(outcome, turn.route, caller), turn.route, caller)
         option = turn.options[number - 1]
         if option.arguments is None:
             return Turn(turn.outcome, draft=option.text, equivalent=turn.equivalent)
-        understood = describe_call(
-            self._registry[option.intent], option.arguments, Surroundings(caller.cwd, caller.env, caller.now)
-        )
+        capability, around = self._registry[option.intent], Surroundings(caller.cwd, caller.env, caller.now)
+        understood = capability.title if capability.assists else describe_call(capability, option.arguments, around)
         chosen = Route(
             "intent",
             turn.route.text,
@@ -91,6 +110,28 @@ class Conversation:
 
     def leave_out(self, turn: Turn, effects: Collection[int], caller: Caller) -> Turn:
         return replace(turn, outcome=self._gate.amend(turn.outcome, effects, caller))
+
+    @property
+    def _assistant(self) -> Capability | None:
+        return next((capability for capability in self._registry if capability.assists), None)
+
+    def _give_up(self, turn: Turn) -> None:
+        if run := self._staff.runs.get(turn.paused):
+            run.stop()
+
+    def _with_a_model(self, turn: Turn, caller: Caller) -> Turn:
+        """One that is running on this machine is offered, with the task."""
+        from dwim.services.models.discovery import running
+
+        if not (turn.route and self._assistant and caller.principal == USER and (found := running(caller))):
+            return turn
+        name, model = next(iter(found.items()))
+        label = f"add {name}, which {model.kind} has on this machine, and ask it"
+        option = Option(self._assistant.name, label, {"task": turn.route.text})
+        failure = turn.outcome.failure
+        assert failure
+        failure = replace(failure, alternatives=(*failure.alternatives, f"dwim models add {name}"))
+        return replace(turn, options=(*turn.options, option), outcome=replace(turn.outcome, failure=failure))
 
     def _remembered(self, outcome: Outcome, route: Route, caller: Caller) -> Outcome:
         """Once it is settled. A failure comes back with its record."""
@@ -122,7 +163,7 @@ class Conversation:
 
     def _from_notes(self, route: Route, caller: Caller) -> Turn | None:
         recall = next((capability for capability in self._registry if capability.recalls), None)
-        if not (recall and _A_QUESTION.match(route.text)):
+        if not (recall and A_QUESTION.match(route.text)):
             return None
         outcome = self._gate.call(recall.name, {"question": route.text, "unasked": True}, caller)
         return Turn(outcome, route=route) if isinstance(outcome.result, Table) and outcome.result.rows else None

@@ -28,8 +28,15 @@ class Turn:
     @property
     def offer(self) -> str:
         """What Tab puts in an empty prompt."""
+        if self.outcome.said:
+            return self.outcome.said.offer
         result = self.outcome.result
         return result.command if isinstance(result, Offer) else result.offer if isinstance(result, Table) else ""
+
+    @property
+    def paused(self) -> str:
+        """What takes an agent's task on, once this is answered."""
+        return self.outcome.said.paused if self.outcome.said else ""
 
     @property
     def waits(self) -> bool:
@@ -57,6 +64,7 @@ class Exchange:
     waiting: bool = False
     """Whether its question or its plan is the one that the next key answers."""
     expanded: bool = False
+    is_backstage: bool = False
     picked: int | None = None
     """While a plan is edited: the effect under the cursor."""
     left_out: frozenset[int] = field(default_factory=frozenset)

@@ -35,7 +35,7 @@ def focus_after(earlier: Focus, arguments: Mapping[str, Any], outcome: Outcome, 
             return replace(earlier, it=paths)
         return Focus([{"path": str(path)} for path in paths])
     rows = [row for row in result.rows if "path" in row or "pid" in row] if isinstance(result, Table) else []
-    text = _plain_text(result)
+    text = outcome.said.text if outcome.said else _plain_text(result)
     if from_the_list and len(named) == 1 and len({row.get("path") for row in rows}) <= 1:
         return replace(earlier, it=named, text=text)
     files = next((value for value in arguments.values() if isinstance(value, Selector)), None)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from dwim.intents.detect import is_command
+from dwim.intents.handing import Agents, handed_on
 from dwim.intents.learning.sayings import Sayings
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
@@ -33,7 +34,7 @@ class Kernel:
         folders: Folders,
         commands_only: bool,
     ) -> None:
-        self._registry, self._find_model, self._folders, self._commands_only = (
+        self._registry, self._find_model, self.folders, self._commands_only = (
             registry,
             find_model,
             folders,
@@ -41,12 +42,14 @@ class Kernel:
         )
         self.sayings = Sayings(folders.config)
         self.on_learning: Callable[[float], None] = lambda share: None
+        self.agents: Agents = dict
+        """Those that can work."""
 
     @cached_property
     def english(self) -> "English":
         from dwim.intents.english import English
 
-        return English(self._registry(), self._find_model, self._folders, lambda share: self.on_learning(share))
+        return English(self._registry(), self._find_model, self.folders, lambda share: self.on_learning(share))
 
     @property
     def loaded(self) -> bool:
@@ -57,10 +60,11 @@ class Kernel:
             route = self.english.route(self.sayings.expand(text).strip().removeprefix("?").strip(), around, self)
             return break_tie(route, around, self._registry())
 
-        return self.route_quickly(text, around) or _guarded(text, in_english)
+        quick = self.route_quickly(text, around)
+        return _guarded(text, lambda: handed_on(quick or in_english(), self))
 
     def route_quickly(self, text: str, around: Surroundings) -> Route | None:
-        """Never waits for the model. None means that the line is English."""
+        """Never waits for the model, and hands nothing to an agent. None means that the line is English."""
         return _guarded(text, lambda: self._route_quickly(self.sayings.expand(text), around))
 
     def _route_quickly(self, text: str, around: Surroundings) -> Route | None:
@@ -80,7 +84,7 @@ class Kernel:
             return answer
         if not line.startswith("?") and (self._commands_only or is_command(text, around, lambda: self.english.speller)):
             return Route("shell", text)
-        return _unreadable(line)
+        return _unreadable(line.removeprefix("?").strip())
 
 
 def _is_an_answer(line: str, around: Surroundings, registry: "Registry") -> bool:

@@ -25,7 +25,7 @@ def is_slash(text: str, registry: Registry, around: Surroundings) -> bool:
 
 def is_verbatim(text: str, registry: Registry) -> bool:
     """Whether what follows the name is taken as typed. Then it may be long, and have several lines."""
-    capability = registry.get(_name(text.split()[0][1:]))
+    capability = _called(text[1:], registry)[0]
     is_whole = capability and {p.name for p in capability.parameters} & {
         "command",
         "calls",
@@ -33,8 +33,22 @@ def is_verbatim(text: str, registry: Registry) -> bool:
         "sql",
         "note",
         "what",
+        "task",
+        "as_typed",
     }
     return bool(capability and capability.opens and is_whole)
+
+
+def _called(text: str, registry: Registry) -> tuple[Capability | None, str]:
+    """With the rest of the line: "/sandbox create x" is "/sandbox_create x", and "/sandbox list" is "/sandboxes"."""
+    typed, rest = [*text.split(None, 1), "", ""][:2]
+    verb, _, after = rest.partition(" ")
+    own, with_verb = registry.get(_name(typed)), registry.get(_name(f"{typed}_{verb}"))
+    if with_verb and not (own and own.parameters):
+        return with_verb, after
+    if rest in ("", "list") and not (own and (own.parameters or not rest)):
+        return own or registry.get(_name(f"{typed}s")) or registry.get(_name(f"{typed}es")), ""
+    return own, rest
 
 
 def _name(typed: str) -> str:
@@ -65,12 +79,7 @@ def _firsts(capability: Capability) -> list[str]:
 def route_slash(text: str, registry: Registry, around: Surroundings) -> Route:
     match = _SLASH.fullmatch(text)
     assert match
-    typed, rest = match[1], match[2] or ""
-    capability, (verb, _, after) = registry.get(_name(typed)), rest.partition(" ")
-    if capability is None:  # "/sandbox create x", "/sandbox list"
-        plurals = (f"{typed}s", f"{typed}es") if rest in ("", "list") else ()
-        capability, rest = next(filter(None, map(registry.get, map(_name, (f"{typed}_{verb}", *plurals)))), None), after
-        rest = rest if capability else match[2] or ""
+    typed, (capability, rest) = match[1], _called(text[1:], registry) if match[1] else (None, match[2] or "")
     if capability is None:
         near = complete(typed, registry)[:3]
         options = tuple(Option(c.name, f"/{c.name}", None, f"/{c.name} {rest}") for c in near)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dwim.intents.route import Route
+from dwim.intents.route import Option, Route
 from dwim.intents.surroundings import Surroundings
 
 if TYPE_CHECKING:
@@ -14,17 +14,26 @@ _A_HABIT, _TIMES_AS_OFTEN, _A_TIE = 5, 4, 0.3
 
 def break_tie(route: Route, around: Surroundings, registry: "Registry") -> Route:
     """A habit picks only what reads. A change is still asked about, with the usual one first."""
-    pair, message = route.options[:2], route.problem.message if route.problem else ""
-    is_a_tie = message.startswith("Did you mean") and route.confidence >= _A_TIE and len({o.intent for o in pair}) == 2
+    pair = route.options[:2]
+    is_a_tie = is_a_choice(route) and route.confidence >= _A_TIE and len({option.intent for option in pair}) == 2
     if not is_a_tie or any(option.arguments is None for option in pair):
         return route
     counts = around.usual()
     usual, other = sorted(pair, key=lambda option: -counts.get(option.intent, 0))
     if counts.get(usual.intent, 0) < max(_A_HABIT, _TIMES_AS_OFTEN * counts.get(other.intent, 0)):
         return route
-    if any(registry[option.intent].careful for option in pair):
-        return replace(route, options=(usual, other, *route.options[2:]))
-    understood = f"{usual.label} · as you usually mean"
+    return settled_on(route, usual, any(registry[option.intent].careful for option in pair), "as you usually mean")
+
+
+def is_a_choice(route: Route) -> bool:
+    """Between intents, each of which has a use for every word."""
+    return bool(route.problem and route.problem.message.startswith("Did you mean") and route.kind == "clarify")
+
+
+def settled_on(route: Route, option: Option, must_ask: bool, why: str) -> Route:
+    if must_ask:
+        return replace(route, options=(option, *(other for other in route.options if other is not option)))
+    understood = f"{option.label} · {why}"
     return Route(
-        "intent", route.text, usual.intent, usual.arguments or {}, understood, route.confidence, then=route.then
+        "intent", route.text, option.intent, option.arguments or {}, understood, route.confidence, then=route.then
     )

@@ -165,6 +165,10 @@ class DwimApp(App[int], inherit_bindings=False):
         self.keyboard.prompt.browse_memory()
         return True
 
+    def session_paned(self, name: str) -> bool:
+        self.pane.show(name)
+        return True
+
     def session_rang(self) -> None:
         self.bell()
 
@@ -247,6 +251,10 @@ class DwimApp(App[int], inherit_bindings=False):
         count = 0 if self.session.requests.waiting else self.session.doorbell.waiting
         waiting = [("/review", f"{units.counted(count, 'request')} waiting")] * bool(count)
         waiting += [("/private", "is on")] * self.session.private
+        if count := len(self.session.requests.backstage.exchanges):
+            waiting.append(("/agents", f"{count} at work"))
+        if spent := self._runtime.staff.spent:
+            waiting.append((f"${spent:,.2f}", "spent"))
         return [*waiting, (label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")][:3]
 
     def _place(self) -> str:

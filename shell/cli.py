@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
-from dwim.shell import memory_cli, policy_cli, sandbox_cli
+from dwim.shell import memory_cli, models_cli, policy_cli, sandbox_cli
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -61,6 +61,7 @@ def _parser() -> argparse.ArgumentParser:
     sandbox_cli.add_verbs(partial(call, under=verbs))
     policy_cli.add_commands(command, call)
     memory_cli.add_commands(command, call)
+    models_cli.add_commands(call)
     resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
     resume.add_argument(
         "resumed", nargs="?", default="", metavar="ID", help="from `dwim sessions`; the default is the last"
@@ -72,8 +73,10 @@ def _parser() -> argparse.ArgumentParser:
     hook = command("hook", _hook, "print what binds Ctrl+G in your own prompt, to hand its line to dwim")
     hook.add_argument("shell", choices=("bash", "zsh", "fish"))
     command("capabilities", _capabilities, "list what dwim can do")
-    judge = command("eval", _eval, "measure how well English is understood")
-    judge.add_argument("file", nargs="?", metavar="FILE.jsonl", help="your own labelled phrases")
+    judge = command("eval", _eval, "measure how well English is understood, or how well a model does tasks")
+    judge.add_argument("file", nargs="?", metavar="FILE.jsonl|agent", help="your own labelled phrases; or the tasks")
+    judge.add_argument("--model", default="", metavar="NAME", help="for agent: one from `dwim models`, not the chain")
+    judge.add_argument("--task", action="append", default=[], metavar="NAME", help="for agent: only this one")
     judge.add_argument("--split", choices=("test", "validation"), default="test")
     judge.add_argument("--misses", action="store_true", help="list the misses; not for the test split")
     train = command("train", _train, "fine-tune the encoder, and adopt it if it scores better")
@@ -251,6 +254,10 @@ def _capabilities(options: argparse.Namespace) -> int:
 
 
 def _eval(options: argparse.Namespace) -> int:
+    if options.file == "agent":
+        from dwim.shell.examining import examine
+
+        return examine(_runtime(), options.model, options.task, options.json)
     from dwim.shell.coaching import evaluate
 
     return evaluate(_runtime(), Path(options.file) if options.file else options.split, options.misses, options.json)

@@ -44,7 +44,7 @@ class Hints:
                 # One word is as often the start of a command, and no reason to load the model.
                 if upkeep.download is not None or upkeep.model_missing or " " not in text.strip():
                     continue
-            if route is None:
+            if route is None or route.kind == "agent":
                 route = await in_thread(partial(kernel.route, text, around))
                 upkeep.model_used()
             self._show(self._label(route), route.kind == "shell")
@@ -60,4 +60,6 @@ class Hints:
             return "shell" if expanded.strip() == self._text.strip() else f"shell: {expanded.strip()}"
         if route.problem:
             return "ask me" if route.problem.code == "needs_answer" else "not understood"
+        if route.kind == "agent":
+            return route.understood
         return self._session.runtime.registry[route.intent or ""].title + ", then …" * bool(route.then)

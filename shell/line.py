@@ -10,7 +10,7 @@ import signal
 import sys
 import termios
 import tty
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,6 +31,7 @@ from dwim.services.capability.outcome import Outcome
 from dwim.services.terminal import completion
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell.keys import Press, split
+from dwim.shell.narrating import Narrator
 from dwim.shell.printing import print_answer, print_lines, say
 from dwim.shell.session import Session
 from dwim.shell.wiring import Runtime, current_directory
@@ -67,6 +68,7 @@ class LineMode:
         self._wake = asyncio.Event()
         self._ended: tuple[int, str] | None = None
         self._said: dict[Exchange, Outcome] = {}
+        self._narrators: defaultdict[Exchange, Narrator] = defaultdict(Narrator)
         self._footers: dict[CommandBlock, list[Line]] = {}
         self._draft, self._listening, self._mid_line = "", False, False
 
@@ -152,6 +154,9 @@ class LineMode:
         if session.requests.working and any(press.name in ("ctrl+c", "escape") for press in self._typed):
             self._typed.clear()
             session.stop()
+        if session.requests.working and any(press.name == "ctrl+z" for press in self._typed):
+            self._typed.clear()
+            session.requests.send_backstage()
         while self._typed and (session.keys_go_to_shell or self._listening):
             press = self._typed.popleft()
             if session.shell.raw and press.name == "ctrl+]":
@@ -188,6 +193,8 @@ class LineMode:
                     print_lines(new)
 
     def _print_exchange(self, exchange: Exchange) -> None:
+        if exchange is self.session.requests.working:
+            self._narrators[exchange].follow(exchange.progress)
         if exchange.turn is None or exchange is self.session.requests.working:
             return
         outcome, earlier = exchange.turn.outcome, self._said.get(exchange)
@@ -195,7 +202,8 @@ class LineMode:
         if earlier is None or replace(earlier, approval=None) != replace(outcome, approval=None):
             self._end_line()
             just_applied = bool(earlier and earlier.plan and outcome.applied and not outcome.request)
-            print_answer(exchange, self.session.caller(), last_line_only=just_applied)
+            just_applied &= not (earlier and earlier.said and earlier.said.paused)
+            print_answer(exchange, self.session.caller(), just_applied, self._narrators[exchange])
             if outcome.approval:
                 self._typed.clear()  # nothing typed before the plan was shown may approve it
 
@@ -213,7 +221,7 @@ class LineMode:
         self._wake.set()
         if self._asking:
             last = self.session.blocks[-3:]
-            if any(isinstance(block, Exchange) and block not in self._said for block in last):
+            if any(isinstance(block, Exchange) and block.turn and block not in self._said for block in last):
                 run_in_terminal(self._print_news)
 
     def session_printed(self, data: bytes) -> None:
@@ -234,6 +242,9 @@ class LineMode:
         self._typed.extendleft(reversed(split(keys.decode(errors="surrogateescape").replace("\0", ""))[0]))
 
     def session_browsed(self) -> bool:
+        return False
+
+    def session_paned(self, name: str) -> bool:
         return False
 
     def session_rang(self) -> None:

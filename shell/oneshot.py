@@ -23,6 +23,7 @@ from dwim.services.failure import Failed, Failure, failure_from, failure_of_stat
 from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.terminal.dialect import choose_dialect
 from dwim.shell import standing_in
+from dwim.shell.narrating import Narrator
 from dwim.shell.printing import print_answer, say
 from dwim.shell.wiring import Runtime, current_directory
 
@@ -52,21 +53,24 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     steps: list[dict[str, Any]] = []
     while True:
         route = runtime.kernel.route(request, runtime.surroundings(caller.cwd)) if isinstance(request, str) else request
+        narrator = Narrator()
+        route, feed = standing_in.with_input(route, runtime, caller) if isinstance(request, str) else (route, None)
+        caller = replace(caller, feed=feed, report=caller.report if flags.json else narrator.follow)
         if steps and route.kind == "shell":  # where the line was split is a guess, so this is only shown
             turn, plan_shown = Turn(Outcome("shell", result=Offer(route.text, note="This step was not run"))), False
         elif route.kind == "shell" and caller.principal != USER:
             route = replace(route, kind="slash", intent="run_command", arguments={"command": route.text})
-            turn, plan_shown = _converse(runtime, route, replace(caller, feed=standing_in.own_input()), flags)
+            turn, plan_shown = _converse(runtime, route, replace(caller, feed=standing_in.own_input()), flags, narrator)
         elif route.kind == "shell":
             turn, plan_shown = Turn(_run_command(runtime, route, caller, flags)), False
         else:
-            turn, plan_shown = _converse(runtime, route, caller, flags)
+            turn, plan_shown = _converse(runtime, route, caller, flags, narrator)
         outcome = replace(turn.outcome, ms=(time.perf_counter() - started) * 1000)
         if not (flags.json or flags.dry_run) and caller.principal != USER and route.intent == "run_command":
             standing_in.print_as_the_command(outcome)
         elif not flags.json and (route.kind != "shell" or flags.dry_run or steps):
             exchange = Exchange("", replace(turn, outcome=outcome), understood=outcome.understood)
-            print_answer(exchange, caller, last_line_only=plan_shown and outcome.applied and not outcome.request)
+            print_answer(exchange, caller, plan_shown and outcome.applied and not outcome.request, narrator)
         caller = _carry_out(outcome.result, caller, flags)
         steps.append(outcome.data())
         if not (request := turn.then):
@@ -86,6 +90,7 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     elif route.then:
         say(f'The next step, "{route.then}", is planned only once this one is done.')
     _save_memory(runtime, caller)
+    runtime.staff.close()
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE
@@ -120,7 +125,7 @@ def _can_ask(flags: Flags) -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and not flags.json
 
 
-def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> tuple[Turn, bool]:
+def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags, narrator: Narrator) -> tuple[Turn, bool]:
     """The last turn, and whether its plan was shown to ask about it."""
     conversation, plan_shown = runtime.conversation, False
     # A signal stops the work at its next safe point, where a plan is rolled back.
@@ -129,9 +134,10 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
     turn = conversation.take(route, caller, flags.dry_run)
     if caller.principal != USER:
         return _await_answers(runtime, turn, caller, flags), False
-    can_ask, request = _can_ask(flags), turn.outcome.request
-    yes = request.number_of(flags.answer) if request else 1
+    can_ask = _can_ask(flags)
     while turn.outcome.approval or (can_ask and not flags.yes and _is_a_question(turn, runtime)):
+        request, said = turn.outcome.request, turn.outcome.said
+        yes = request.number_of(flags.answer) if request else 1
         if runtime.dialogue.question:
             answer_route = runtime.kernel.route_quickly(
                 _read_line(turn, caller, "❯ ") or "", runtime.surroundings(caller.cwd)
@@ -140,17 +146,31 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags) -> t
                 return _cancelled(route), False
             turn = conversation.take(answer_route, caller, flags.dry_run)
             continue
-        if turn.outcome.approval and flags.yes:
-            return conversation.answer(turn, yes, caller), False
+        if turn.outcome.approval and flags.yes and not (request and request.is_delicate):
+            turn = conversation.answer(turn, yes, caller)
+            continue
         if not can_ask:
             conversation.answer(turn, 0, caller)
-            failure = Failure("needs_approval", "input", "Nothing was changed. Add --yes to apply this plan.", True)
+            failure = Failure("needs_approval", "input", _how_to_approve(turn), True)
             return Turn(replace(turn.outcome, approval=None, failure=failure)), False
-        answer, plan_shown = _ask(turn, caller, yes), bool(turn.outcome.approval)
+        if said:
+            narrator.finish(said)
+        shown = replace(
+            turn, outcome=replace(turn.outcome, said=None, understood="" if said else turn.outcome.understood)
+        )
+        answer, plan_shown = _ask(shown, caller, yes), bool(turn.outcome.approval) and not turn.paused
         turn = conversation.answer(turn, answer, caller, flags.dry_run)
         if not answer:
             return _cancelled(route), False
     return turn, plan_shown
+
+
+def _how_to_approve(turn: Turn) -> str:
+    if not (turn.outcome.said and (request := turn.outcome.request)):
+        return "Nothing was changed. Add --yes to apply this plan."
+    if turn.paused and request.is_delicate:
+        return f"The agent had to stop. {request.reason} That takes a terminal to ask on, or a rule in policy.yaml."
+    return f"Nothing was changed. To see this plan again and answer it: dwim approve {request.number}"
 
 
 def _await_answers(runtime: Runtime, turn: Turn, caller: Caller, flags: Flags) -> Turn:
@@ -163,7 +183,10 @@ def _await_answers(runtime: Runtime, turn: Turn, caller: Caller, flags: Flags) -
             failure = Failure("needs_approval", "input", f"{message}. {advice}.", bool(is_leave), ("use --wait",))
             return Turn(replace(turn.outcome, approval=None, failure=failure))
         say(message)
-        turn = replace(turn, outcome=runtime.gate.wait(turn.outcome, caller))
+        if turn.paused:
+            turn = runtime.conversation.go_on(turn, caller)
+        else:
+            turn = replace(turn, outcome=runtime.gate.wait(turn.outcome, caller))
     return turn
 
 

@@ -9,6 +9,7 @@ from dwim.intents.exchange import Exchange
 from dwim.services.capability.context import Caller
 
 if TYPE_CHECKING:
+    from dwim.shell.narrating import Narrator
     from dwim.widgets.text import Line
 
 _PIPED_WIDTH = 100_000
@@ -29,11 +30,17 @@ def print_lines(lines: "list[Line]", to_stderr: bool = False) -> None:
     Console(stderr=to_stderr).print(Segments(segments), end="", crop=False)
 
 
-def print_answer(exchange: Exchange, caller: Caller, last_line_only: bool = False) -> None:
+def print_answer(
+    exchange: Exchange, caller: Caller, last_line_only: bool = False, narrator: "Narrator | None" = None
+) -> None:
     from dwim.widgets.answer import answer_lines
     from dwim.widgets.text import View
 
     turn, exchange = exchange.turn, replace(exchange, waiting=False)
+    if turn and turn.outcome.said and narrator:
+        narrator.finish(turn.outcome.said)
+        turn = replace(turn, outcome=replace(turn.outcome, said=None))
+        exchange = replace(exchange, turn=turn, understood="")
     if turn and turn.outcome.plan and turn.outcome.failure and turn.outcome.failure.code == "needs_approval":
         print_answer(replace(exchange, turn=replace(turn, outcome=replace(turn.outcome, failure=None))), caller)
         exchange = replace(exchange, understood="")

@@ -6,13 +6,14 @@ import os
 import subprocess
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from dwim.intents.exchange import Exchange, Turn
-from dwim.services.capability.context import Caller
+from dwim.services.capability.context import Caller, Glimpse
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Resumed, Text
 from dwim.services.failure import Failed, failure_from
@@ -22,7 +23,7 @@ from dwim.services.terminal.block import CommandBlock, Lesson
 from dwim.services.terminal.spool import Output, Spool
 from dwim.shell.background import in_thread
 from dwim.widgets.blocks import Block
-from dwim.widgets.text import printable
+from dwim.widgets.text import clip, printable
 
 if TYPE_CHECKING:
     from dwim.shell.session import Session
@@ -31,6 +32,7 @@ AWAY_SECONDS = 300
 _EMBEDDED_TOGETHER = 25
 """Loading the model costs more than embedding so many. A recall embeds the rest by itself."""
 _PROFILE_SECONDS, _PAUSE_SECONDS = 120, 2
+_LONGEST_SAYING, _GLIMPSES = 240, 5
 _A_SHORT_ANSWER = 4
 """So many keys, such as y and Enter, leave a command's output worth keeping. More would be kept in their echo."""
 
@@ -42,6 +44,7 @@ class Remembering:
         self._indexer: subprocess.Popen[bytes] | None = None
         self._unchecked, self._profiled = 0, 0.0
         self._left_at: float | None = None
+        self._latest: deque[tuple[str, int | None, str]] = deque(maxlen=_GLIMPSES)
         self._soon: asyncio.TimerHandle | None = None
 
     async def at_start(self) -> None:
@@ -70,6 +73,7 @@ class Remembering:
         caller = replace(running[1], env={**running[1].env, **self._session.shell.state.env})
         seconds = self._session.clock() - block.started if block.seconds is None else block.seconds
         output = block.output.tail(OUTPUT_READ) if block.keys_sent <= _A_SHORT_ANSWER else ""
+        self._latest.append((command, status, output))
 
         def keep() -> None:
             runtime.memory.keep(caller, runtime.memory.command(caller, command, status, seconds, output))
@@ -91,6 +95,17 @@ class Remembering:
         session.recorder.later(self._save)
         self._when_idle()
 
+    def glimpses(self, caller: Caller) -> "Callable[[], list[Glimpse]]":
+        """The latest commands that are not private, for an agent. They are redacted only if one asks."""
+        latest = [*self._latest]
+
+        def redacted() -> list[Glimpse]:
+            from dwim.services.memory.keeping import glimpse_of
+
+            return [glimpse_of(caller, *each) for each in latest]
+
+        return redacted
+
     def lesson_for(self, caller: Caller, command: str, status: int, output: str) -> Lesson | None:
         """What worked last time. Off the event loop."""
         from dwim.services.memory.fixes import lessons_for
@@ -100,7 +115,10 @@ class Remembering:
         with contextlib.suppress(Failed, OSError):
             for past in lessons_for(memory.library, failure)[:1]:
                 place = f" in {os.path.basename(past.folder)}" * (past.folder not in ("", failure.folder))
-                return Lesson(f"Last time, {units.age(past.time, caller.now)}{place}, this fixed it:", past.text)
+                when = f"Last time, {units.age(past.time, caller.now)}{place}"
+                if not past.is_a_command:
+                    return Lesson(f"{when}, the agent said: {clip(' '.join(past.text.split()), _LONGEST_SAYING)}", None)
+                return Lesson(f"{when}, {'the agent proposed' if past.is_untried else 'this fixed it'}:", past.text)
         return None
 
     def close(self) -> None:
@@ -180,6 +198,7 @@ class Remembering:
         assert turn.outcome.plan
         session, sieve = self._session, Sieve(turn.outcome.plan.effects)
         session.recall.drop(sieve)
+        self._latest = deque((each for each in self._latest if not (sieve(each[0]) or sieve(each[2]))), _GLIMPSES)
         session.recorder.later(lambda: session.runtime.memory.drop(sieve))
         for place, block in enumerate(session.blocks):
             if isinstance(block, Exchange) and block.turn is turn:
@@ -194,7 +213,12 @@ def _texts_of(block: Block) -> list[str | None]:
         return [block.command, block.output.tail(1 << 14)]
     outcome = block.turn.outcome if block.turn else Outcome()
     rows = getattr(outcome.result, "rows", ())[:100]
-    return [block.text, *(str(row.get("text", "")) for row in rows), outcome.failure.message if outcome.failure else ""]
+    return [
+        block.text,
+        outcome.said.text if outcome.said else "",
+        *(str(row.get("text", "")) for row in rows),
+        outcome.failure.message if outcome.failure else "",
+    ]
 
 
 def blocks_of(resumed: Resumed, spool: Spool) -> list[Block]:

@@ -1,6 +1,6 @@
 """The English side of a session: the one request that is at work, and the one that waits for an answer."""
 
-import time
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,6 +11,7 @@ from dwim.services.capability.context import Caller, Progress
 from dwim.services.capability.outcome import Outcome
 from dwim.services.failure import cancelled, failure_from
 from dwim.shell.background import in_thread
+from dwim.shell.backstage import Backstage
 
 if TYPE_CHECKING:
     from dwim.shell.session import Session
@@ -25,6 +26,7 @@ class Requests:
         self._session = session
         self._caller: Caller | None = None
         self._routed = False
+        self.backstage = Backstage(session)
         self.private = False
         """Whether the latest request began with a space."""
 
@@ -35,7 +37,7 @@ class Requests:
             runtime.kernel.on_learning = lambda share: caller.report(
                 Progress(f"Learning English with this encoder, once: {share:.0%}")
             )
-            chosen = route or runtime.kernel.route(exchange.text or "", around)
+            chosen = route if route and route.kind != "agent" else runtime.kernel.route(exchange.text or "", around)
             caller.pulse()
             self._routed, exchange.understood = True, chosen.understood
             return runtime.conversation.take(chosen, caller)
@@ -52,7 +54,10 @@ class Requests:
         session, left_out = self._session, exchange.left_out
         conversation, user = session.runtime.conversation, session.caller()
         exchange.waiting, exchange.picked, exchange.left_out = False, None, frozenset()
-        if not number:
+        if not number and turn.paused and turn.outcome.request:  # "later": it goes on once that is answered
+            self.backstage.take(exchange)
+            session.tasks.spawn(self.backstage.follow(exchange, turn))
+        elif not number:
             exchange.turn = replace(turn, options=(), outcome=replace(turn.outcome, approval=None))
             session.recorder.later(lambda: conversation.answer(turn, 0, user))
         elif left_out:
@@ -60,6 +65,12 @@ class Requests:
         else:
             self._work(exchange, lambda caller: conversation.answer(turn, number, caller))
         session.changed()
+
+    def send_backstage(self) -> None:
+        """The one at work, if it is an agent's."""
+        if (exchange := self.working) and exchange.progress and exchange.progress.said:
+            self.working = None
+            self.backstage.take(exchange)
 
     def stop(self) -> None:
         if self.working and self._caller:
@@ -69,14 +80,24 @@ class Requests:
         self.answer(0)
 
     def _work(self, exchange: Exchange, handle: Callable[[Caller], Turn], then_apply: bool = False) -> None:
-        session, reported = self._session, 0.0
+        session, due = self._session, threading.Event()
 
         def report(progress: Progress) -> None:
-            nonlocal reported
-            exchange.progress = progress
-            if time.monotonic() - reported > _PROGRESS_SECONDS:
-                reported = time.monotonic()
-                session.tasks.from_thread(session.changed)
+            if self.working is exchange:
+                exchange.progress = progress
+                if not due.is_set():
+                    due.set()
+                    session.tasks.from_thread(show)
+
+        def show(shown: Progress | None = None) -> None:
+            """At once, and then at a steady rate for as long as there is news."""
+            if exchange.progress is shown:
+                due.clear()
+                return
+            if self.working is exchange and (exchange.text or "").rstrip().endswith(" &"):
+                self.send_backstage()
+            session.changed()
+            session.tasks.loop.call_later(_PROGRESS_SECONDS, show, exchange.progress)
 
         async def run() -> None:
             try:
@@ -85,15 +106,18 @@ class Requests:
                 turn = Turn(Outcome(failure=failure_from(error)))
             if self.working is exchange:
                 self._settle(exchange, turn, then_apply)
+            elif exchange in self.backstage.exchanges:
+                await self.backstage.follow(exchange, turn)
 
-        caller = self._caller = replace(session.caller(exchange.text or ""), report=report)
+        caller = session.caller(exchange.text or "")
+        caller = self._caller = replace(caller, report=report, blocks=session.remembering.glimpses(caller))
         self.working, exchange.progress = exchange, Progress("")
         session.tasks.spawn(run())
 
     def _settle(self, exchange: Exchange, turn: Turn, then_apply: bool = False) -> None:
         self.working, exchange.turn = None, turn
         exchange.understood = turn.outcome.understood or exchange.understood
-        if not (turn.outcome.failure and turn.outcome.failure.code == "cancelled"):
+        if turn.outcome.said or not (turn.outcome.failure and turn.outcome.failure.code == "cancelled"):
             exchange.progress = None  # what a stopped scan had found stays in sight
         if turn.waits:
             self.waiting, exchange.waiting = exchange, True

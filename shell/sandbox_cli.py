@@ -26,7 +26,7 @@ def add_try(add: AddCommand) -> None:
 
 def add_verbs(add: AddCommand) -> None:
     create = add("create", "make a sandbox over your home and this folder", "sandbox_create")
-    create.add_argument("sandbox", nargs="?", metavar="NAME")
+    create.add_argument("subject", nargs="?", metavar="NAME")
     create.add_argument("--backend", choices=("bubblewrap", "podman"))
     create.add_argument("--image", help="for podman: one that it already has")
     create.add_argument("--runtime", help="for podman, such as runsc")
@@ -35,13 +35,13 @@ def add_verbs(add: AddCommand) -> None:
     create.add_argument("--branch", help="it goes when this git branch is merged or deleted")
     add("list", "list them, with their state and changes", "sandboxes")
     run = add("run", "run a command in it", "sandbox_run")
-    run.add_argument("sandbox", metavar="NAME")
+    run.add_argument("subject", metavar="NAME")
     run.add_argument("words", nargs="+", metavar="COMMAND", help=_COMMAND)
     verbs = {
         verb: add(verb, about, name, plans=verb in ("apply", "destroy")) for verb, (name, about) in _ON_ONE.items()
     }
     for parser in verbs.values():
-        parser.add_argument("sandbox", nargs="?", metavar="NAME", help="not needed if there is only one")
+        parser.add_argument("subject", nargs="?", metavar="NAME", help="not needed if there is only one")
     verbs["shell"].set_defaults(on_this_terminal=True)
     verbs["fork"].add_argument("to", nargs="?", metavar="NEW")
     verbs["apply"].add_argument("--without-conflicts", action="store_true", help="leave out what changed outside too")
@@ -51,7 +51,7 @@ def add_verbs(add: AddCommand) -> None:
 def arguments_of(options: argparse.Namespace, parameters: Sequence[str]) -> dict[str, Any]:
     words = getattr(options, "words", [""])
     given = vars(options) | {
-        "name": getattr(options, "sandbox", None),
+        "name": getattr(options, "subject", None),
         "command": words[0] if len(words) == 1 else shlex.join(words),
     }
-    return {name: given[name] for name in parameters if given.get(name) or type(given.get(name)) is int}
+    return {name: given[name] for name in parameters if given.get(name) or type(given.get(name)) in (int, float)}

@@ -18,7 +18,18 @@ from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Launch, Memories, Offer, OpenTerminal, Privacy, Resumed, Text, Visit, Watch
+from dwim.services.capability.results import (
+    Gauges,
+    Launch,
+    Memories,
+    Offer,
+    OpenTerminal,
+    Privacy,
+    Resumed,
+    Text,
+    Visit,
+    Watch,
+)
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.terminal.block import CommandBlock
 from dwim.services.terminal.channel import ShellState
@@ -52,6 +63,7 @@ class Viewport(Protocol):
     def session_offered(self, command: str) -> None: ...
     def session_returned(self, keys: bytes) -> None: ...
     def session_browsed(self) -> bool: ...
+    def session_paned(self, name: str) -> bool: ...
     def session_rang(self) -> None: ...
     def session_ended(self, status: int, why: str = "") -> None: ...
 
@@ -95,6 +107,7 @@ class Session:
 
     def close(self) -> None:
         self.stop()
+        self.runtime.staff.close()
         self.remembering.close()
         self.doorbell.close()
         self.tasks.cancel()
@@ -192,6 +205,8 @@ class Session:
                 self.private = not self.private if on is None else on
                 self._show(exchange, Text(_PRIVATE if self.private else "Remembering again."))
             case Memories() if self.viewport.session_browsed():
+                self.blocks.remove(exchange)
+            case Gauges() if turn.outcome.route == "slash" and self.viewport.session_paned(turn.outcome.intent or ""):
                 self.blocks.remove(exchange)
             case Resumed() as resumed:
                 self._resume(exchange, resumed)

@@ -19,7 +19,7 @@ from dwim.shell.background import in_thread
 from dwim.shell.session import Session
 from dwim.widgets.text import BOLD, DIM, Line, View
 
-PANES = ("sandboxes", "undo_store", "approvals", "memory")
+PANES = ("sandboxes", "undo_store", "approvals", "memory", "gpu")
 REFRESH_SECONDS = 1
 WIDTH, NARROWEST_BESIDE = 56, 130
 

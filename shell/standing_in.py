@@ -1,17 +1,39 @@
-"""`dwim do --as NAME COMMAND` stands where the command would: it takes its input, and gives its output as it is."""
+"""`dwim do` in a pipeline: its input goes to an agent, or with `--as` to the command, whose output comes as it is."""
 
 import contextlib
 import os
+import re
 import stat
 import sys
 import threading
 
+from dwim.intents.handing import to_an_agent
+from dwim.intents.route import Route
+from dwim.services.capability.context import Caller
 from dwim.services.capability.feed import Feed
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Text
 from dwim.shell.printing import say
+from dwim.shell.wiring import Runtime
 
 _CHUNK = 1 << 16
+_OF_THE_INPUT = re.compile(
+    r"(?i)\b(?:th(?:is|ese|ose)\b(?! (?:folder|dir|repo|project|machine|branch|week|month|year|morning))"
+    r"|the (?:above|input|output)|stdin|(?:it|them|that)\W*$)"
+)
+
+
+def with_input(route: Route, runtime: Runtime, caller: Caller) -> tuple[Route, Feed | None]:
+    """A line that the kernel can do by itself leaves the input alone, for a loop that may be reading it."""
+    capability = runtime.registry.get(route.intent or "")
+    if capability and capability.delegates:
+        return route, own_input()
+    may_be_about_it = route.kind == "clarify" or (
+        route.kind in ("intent", "agent") and _OF_THE_INPUT.search(route.text)
+    )
+    if may_be_about_it and (feed := own_input()) and (other := to_an_agent(route.text, runtime.kernel)):
+        return (other, feed) if feed.gathered(caller.pulse)[0] else (route, None)
+    return route, None
 
 
 def own_input() -> Feed | None:

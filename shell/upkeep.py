@@ -13,12 +13,13 @@ from dwim.services.capability.context import Caller
 from dwim.services.commands.glance import expand_aliases
 from dwim.services.failure import Failed, Failure
 from dwim.services.memory.entry import OUTPUT_READ
-from dwim.services.system import git
+from dwim.services.system import git, units
 from dwim.services.terminal import shell_history
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell.background import in_thread
 
 if TYPE_CHECKING:
+    from dwim.services.mcp.hub import Attached
     from dwim.shell.session import Session
 
 SETTLING_SECONDS = 0.12
@@ -36,6 +37,7 @@ class Upkeep:
         self._branch_reader: Caller | None = None
         self._unloading: asyncio.TimerHandle | None = None
         self._imported = False
+        self._told: set[str] = set()
         self._folder: Path | None = None
 
     async def at_start(self) -> None:
@@ -53,6 +55,7 @@ class Upkeep:
         for report in await in_thread(lambda: runtime.recover(caller)):
             session.tell(report)
         session.doorbell.start()
+        await self._follow_servers()
         await session.remembering.at_start()
         await in_thread(lambda: (runtime.protector, runtime.kernel.english, runtime.kernel.sayings.expand("")))
         self._mention_sayings()
@@ -91,6 +94,7 @@ class Upkeep:
         if turn.outcome.applied:
             session.tasks.spawn(self._sweep_sandboxes())
             session.tasks.spawn(self._read_branch())
+            session.tasks.spawn(self._follow_servers())
         if trouble := session.runtime.log.trouble:
             session.recorder.report(trouble)
         self._mention_sayings()
@@ -149,6 +153,19 @@ class Upkeep:
         finally:
             self.teaching = False
         session.changed()
+
+    async def _follow_servers(self) -> None:
+        session, staff = self._session, self._session.runtime.staff
+
+        def announce(server: "Attached") -> None:
+            joined = f"The MCP server {server.name} has joined, with {units.counted(len(server.tools or ()), 'tool')}."
+            session.tasks.from_thread(session.tell, server.trouble or joined)
+
+        if await in_thread(staff.follow_servers):
+            for problem in {*staff.servers.problems} - self._told:
+                session.tell(Failure("bad_config", "input", problem))
+            self._told, staff.servers.on_news = {*staff.servers.problems}, announce
+            staff.servers.start_the_unknown()
 
     async def _sweep_sandboxes(self) -> None:
         session, caller = self._session, self._session.caller()

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from dwim.intents.dialogue import Dialogue
 from dwim.intents.kernel import Kernel
 from dwim.intents.surroundings import Surroundings
+from dwim.services.agent.staff import Staff
 from dwim.services.capability.context import PRINCIPAL_VARIABLE, USER, Caller, another
 from dwim.services.config.folders import Folders, home_of
 from dwim.services.config.settings import Settings, load_settings
@@ -75,13 +76,17 @@ class Runtime:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
         self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders, self.settings.commands_only)
+        self.staff = Staff(self.env, lambda: self.registry, lambda: self.gate.oversight)
+        self.kernel.agents = self.staff.able
         self._fetching = threading.Lock()
 
     @cached_property
     def registry(self) -> "Registry":
         from dwim.services.capability.registry import Registry
 
-        return Registry.installed(self.folders.config)
+        registry = Registry.installed(self.folders.config)
+        self.staff.follow_servers(registry)
+        return registry
 
     @cached_property
     def log(self) -> "EventLog":
@@ -105,7 +110,9 @@ class Runtime:
     def gate(self) -> "Gate":
         from dwim.services.gate import Gate
 
-        return Gate(self.registry, self.undo_store, self.settings, self.folders, self.policy, self.log, self.memory)
+        return Gate(
+            self.registry, self.undo_store, self.settings, self.folders, self.policy, self.log, self.memory, self.staff
+        )
 
     @cached_property
     def memory(self) -> "Memory":
@@ -158,7 +165,9 @@ class Runtime:
     def conversation(self) -> "Conversation":
         from dwim.intents.conversation import Conversation
 
-        return Conversation(self.gate, self.log, self.registry, self.memory, lambda: self.kernel.english.corrections)
+        return Conversation(
+            self.gate, self.log, self.registry, self.memory, self.staff, lambda: self.kernel.english.corrections
+        )
 
     @cached_property
     def visits(self) -> "Visits":

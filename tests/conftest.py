@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import settings
+from scripted import Scripted, set_models
 
 from dwim.intents.learning import building
 from dwim.intents.learning.model import Layers
@@ -109,3 +110,23 @@ def shell(request, home):
     (home / ".zshrc").touch()  # without one, zsh opens its set-up wizard
     (home / ".local/share/fish/generated_completions").mkdir(parents=True)  # or fish parses every man page
     return request.param
+
+
+@pytest.fixture
+def scripted():
+    """Makes scripted model servers."""
+    servers = []
+    yield lambda *script, **options: servers.append(Scripted(*script, **options)) or servers[-1]
+    for server in servers:
+        server.shutdown(), server.server_close()
+
+
+@pytest.fixture
+def model(home, scripted):
+    """Makes one the only model of this home."""
+
+    def set_up(*script, **entry):
+        set_models(home, {"fake": (server := scripted(*script)).entry(**entry)})
+        return server
+
+    return set_up

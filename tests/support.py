@@ -28,7 +28,7 @@ def needs(program):
 
 def environment(home, **extra):
     env = {"HOME": str(home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HF_HUB_CACHE": str(HUB)}
-    return env | {"SHELL": "bash", "GIT_CONFIG_NOSYSTEM": "1", **extra}
+    return env | {"SHELL": "bash", "GIT_CONFIG_NOSYSTEM": "1", "DWIM_MODEL_SERVERS": "", **extra}
 
 
 def put(path, content="", days_old=0):

@@ -10,7 +10,21 @@ from dwim.services.capability.results import Diff, Launch, Offer, Result, Table,
 from dwim.services.failure import Failure, Record
 from dwim.widgets import plan as plans
 from dwim.widgets.results import result_lines
-from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, keys_line, paragraph, printable, wrap
+from dwim.widgets.text import (
+    ACCENT,
+    BAD,
+    BOLD,
+    DIM,
+    GOOD,
+    Line,
+    View,
+    clip,
+    keys_line,
+    paragraph,
+    printable,
+    width_of,
+    wrap,
+)
 
 _CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched", "not_an_order")
 
@@ -22,13 +36,33 @@ def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> lis
     if exchange.text is None and isinstance(outcome.result, Text):
         return paragraph(outcome.result.text, view.width)
     most = None if exchange.expanded else most
+    said = progress.said if progress else outcome.said
+    if not said:
+        return _answer(exchange, outcome, view, most)
+    from dwim.widgets.said import footer_lines, part_lines
+
+    name = exchange.understood if exchange.understood.startswith("agent ") else ""
+    lines = [*(paragraph(name, view.width, DIM) if name else ()), *part_lines(said, view.width, bool(most))]
+    if not (progress or said.paused):
+        lines += footer_lines(said, view.width)
+        lines += [keys_line(("Tab", "puts the command in the prompt"))] * bool(said.offer and most)
+    rest = _answer(replace(exchange, understood=""), outcome, view, most and max(8, most - min(len(lines), most // 2)))
+    return [*lines, *[[]] * bool(lines and rest and outcome.plan and not progress), *rest]
+
+
+def _answer(exchange: Exchange, outcome: Outcome, view: View, most: int | None) -> list[Line]:
+    turn, progress = exchange.turn, exchange.progress
     if outcome.request and turn and not (progress or outcome.failure) and outcome.request.is_under_review:
         return _request(exchange, turn, outcome.request, view, most)
     lines = paragraph(exchange.understood, view.width, DIM) if exchange.understood and not outcome.applied else []
     if progress and progress.partial:
         lines += result_lines(progress.partial, view, most)[0]
     if progress and not (outcome.failure and outcome.failure.code == "cancelled"):
-        return [*lines, [Segment(f"{progress.text or 'Working'}…   ", DIM), *keys_line(("Esc", "stop"))]]
+        keys = keys_line(
+            *[("Esc", "stop")] * (not exchange.is_backstage), *[("Ctrl+Z", "background")] * bool(progress.said)
+        )
+        doing = clip(printable(progress.text or "Working"), max(8, view.width - width_of(keys) - 4))
+        return [*lines, [Segment(f"{doing}{'…' * (not doing.endswith('…'))}   ", DIM), *keys]]
     if isinstance(offer := outcome.result, Offer):
         lines += [] if offer.others or outcome.failure else _offer(offer, view, bool(most), not (turn and turn.draft))
     elif outcome.result and not isinstance(outcome.result, (Visit, Launch) if most else ()):
@@ -70,6 +104,8 @@ def _request(exchange: Exchange, turn: Turn, request: Request, view: View, most:
     body = _plan(replace(exchange, waiting=True), outcome, view, most and max(4, most - len(tail) - 2))[:-1]
     command = paragraph(f"$ {outcome.plan.trial.command}", view.width) if outcome.plan and outcome.plan.trial else []
     reason = paragraph(request.reason, view.width) if request.reason else []
+    if not request.is_delicate and outcome.route == "agent":  # the plan says it all
+        return [*body, *tail]
     return [*wrap(head, view.width), *reason, *command, *body, *tail]
 
 

@@ -7,17 +7,20 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
-from dwim.services.capability.results import Bars, Column, Diff, Launch, Result, Table, Text, Tree, Visit
+from dwim.services.capability.results import Bars, Column, Diff, Gauges, Launch, Result, Table, Text, Tree, Visit
 from dwim.services.system import units
 from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, pad, paragraph, printable, width_of
 
 GAP = 2
 _BAR = 20
 _NARROWEST = 12
+_LEVELS = "▁▂▃▄▅▆▇█"
 
 
 def result_lines(result: Result, view: View, most: int | None = None) -> tuple[list[Line], int]:
     """The lines, and how many rows were folded away to keep to `most`."""
+    if isinstance(result, Gauges):
+        return [line for title, table in result.below.items() for line in _section(title, table, view)], 0
     if isinstance(result, Table):
         rows = result.rows if most is None or len(result.rows) <= most + 1 else result.rows[:most]
         return _table(result, rows, view), len(result.rows) - len(rows)
@@ -33,6 +36,11 @@ def result_lines(result: Result, view: View, most: int | None = None) -> tuple[l
         case Text(text) | Launch(text):
             return [[Segment(line)] for line in _split(text)], 0
     return [], 0
+
+
+def _section(title: str, table: Table, view: View) -> list[Line]:
+    note = paragraph(table.note, view.width, DIM) if table.note else []
+    return [[Segment(clip(printable(title), view.width), BOLD)], *_table(table, table.rows, view), *note]
 
 
 def _split(text: str) -> list[str]:
@@ -65,6 +73,8 @@ def _cell(column: Column, row: Mapping[str, Any], view: View) -> str:
             return units.size(value)
         case "time":
             return units.age(value, view.now)
+        case "trend":
+            return "".join(_LEVELS[min(len(_LEVELS) - 1, int(share * len(_LEVELS)))] for share in value)
         case "percent":
             return f"{value:.0%}"
     return f"{value:.0f}" if isinstance(value, float) else printable(str(value).replace("\t", " "))
@@ -94,6 +104,8 @@ def _table(table: Table, rows: Sequence[Mapping[str, Any]], view: View) -> list[
                 first, *more = paragraph(text, max(_NARROWEST, view.width - len(indent))) or [[Segment("")]]
                 line += [Segment(" " * GAP), *first]
                 below = [[Segment(indent), *rest] for rest in more]
+            elif column.format == "trend":
+                line.append(Segment(" " * GAP + text[-max(1, view.width - width_of(line) - GAP) :], ACCENT))
             elif width:
                 text = pad(clip(text, width, keep_end=column.format == "path"), width, right)
                 line.append(Segment(" " * GAP * bool(line) + text, style))

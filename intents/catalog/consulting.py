@@ -94,7 +94,7 @@ def table_of(context: Context, hits: Sequence[Hit], notes: Iterable[str]) -> Tab
     rows = [row_of(hit.entry) | {"score": round(hit.score, 3)} for hit in hits]
     places = [Column("place", label="")] * (len({row["place"] for row in rows} | {_place(context)}) > 1)
     columns = (Column("time", "time", ""), *places, Column("mark", "whole", ""), Column("shown", "prose", ""))
-    offer = next((hit.entry.text for hit in hits[:1] if hit.entry.kind in ("command", "lesson")), "")
+    offer = next((hit.entry.text for hit in hits[:1] if hit.entry.is_a_command), "")
     offer = offer if hits and (hits[0].is_close or not hits[0].score) else ""
     troubles = (trouble.message for trouble in context.memory.library.troubles())
     return Table(columns, rows, " · ".join(filter(None, (*notes, *troubles))), offer)

@@ -57,16 +57,6 @@ def hardware(context: Context) -> Text:
     return Text(text, facts | {"cores": cores, "threads": threads, "memory": memory})
 
 
-@capability("how busy is the gpu", live=True)
-def gpu(context: Context) -> Table:
-    """Show the graphics cards and how much they are used."""
-    rows = devices.graphics_cards(context)
-    measures = (Column("busy", "percent"), Column("used", "size"), Column("total", "size"))
-    measured = [c for c in (*measures, Column("celsius", "number", "°C")) if any(r[c.key] is not None for r in rows)]
-    note = "" if measured else "its driver does not report usage" if rows else "No graphics card was found"
-    return Table((Column("name", label=""), *measured), rows, note)
-
-
 @capability("how much battery is left", live=True)
 def battery(context: Context) -> Bars:
     """Show the battery's charge."""

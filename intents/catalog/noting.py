@@ -34,6 +34,7 @@ ID = r"[\w.-]+:\d+"
     changes=True,
     opens=rf"(?:{_KEEP} (?!{_ASKS})(?:that )?|(?=i prefer [^,]+ (?:over|to) [^,]+$))(?P<note>.+)",
     off_record=True,
+    outside=True,
 )
 def remember(context: Context, note: Sentence) -> Plan:
     """Keep a note."""

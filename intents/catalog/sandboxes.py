@@ -4,11 +4,13 @@ import os
 import re
 import shlex
 import sys
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from dwim import Column, Context, Failed, Name, Plan, Table, Text, Trash, capability
 from dwim.intents.catalog.trying import quoted
+from dwim.services.capability.context import USER
 from dwim.services.capability.results import Diff, Launch
 from dwim.services.capability.slots import Reach, Sandboxed, asking, choice, flag, written
 from dwim.services.system import programs, units
@@ -103,12 +105,14 @@ _IN_SANDBOX = r"in(?:side)? (?:the |my )?"
     rf"(?:sandbox_run \S+ (?:-- )?|{_IN_SANDBOX}sandbox \S+ run |(?P<last>(?:run|execute|try) )){quoted('command')}"
     rf"(?(last) {_IN_SANDBOX}(?:sandbox(?: \S+)?|\S+ sandbox))",
 )
-def sandbox_run(context: Context, command: Sandboxed, name: Sandbox = "") -> Text:
+def sandbox_run(
+    context: Context, command: Sandboxed, name: Sandbox = "", hosts: Annotated[tuple[str, ...], Reach("host")] = ()
+) -> Text:
     """Run a command in a sandbox. What it changes stays there."""
-    from dwim.services.sandbox import preview, running
+    from dwim.services.sandbox import keeping, preview, running
 
-    box = _named(context, name)
-    ran = running.run(context, box, command)
+    with keeping.granting(_named(context, name), hosts) as box:
+        ran = running.run(context, box, command)
     if ran.stopped:
         raise preview.stopped(ran, f"What it had changed is still in {box.name}.")
     summary = _summary(context, box)
@@ -199,7 +203,7 @@ def sandbox_apply(
     box = _named(context, name)
     with box.held():
         changes = changes_of(context, box)
-        title = f"Apply the sandbox {box.name}: {preview.summary(changes.effects)}"
+        title = f"{box.purpose or f'Apply the sandbox {box.name}'}: {preview.summary(changes.effects)}"
         if changes.effects and not (changes.conflicts or box.is_snapshot):
             box.offered = title, max((change.id for change in context.journal.changes(1)), default=0)
         box.save()
@@ -209,7 +213,8 @@ def sandbox_apply(
     if not changes.effects:
         raise Failed("nothing_matched", f"Nothing has changed in {box.name}.")
     notes = [f"It leaves out {units.counted(len(changes.conflicts), 'conflict')}."] * bool(changes.conflicts)
-    return preview.plan_of(context, title, changes, notes)
+    is_spent = box.purpose and context.principal != USER
+    return replace(preview.plan_of(context, title, changes, notes), scratch=box.folder if is_spent else None)
 
 
 @capability("destroy sandbox {experiment}", changes=True)

@@ -3,24 +3,26 @@
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dwim.services.capability.results import Result
+from dwim.services.capability.results import Result, Said
 from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import home_of
 from dwim.services.failure import Failed, cancelled
 
 if TYPE_CHECKING:
+    from dwim.services.agent.staff import Staff
     from dwim.services.capability.feed import Feed
     from dwim.services.capability.registry import Registry
     from dwim.services.config.settings import Settings
     from dwim.services.effects.journal import Journal
     from dwim.services.effects.store import Store
     from dwim.services.effects.undo_store import UndoStore
+    from dwim.services.gate.deputy import Deputy
     from dwim.services.gate.oversight import Oversight
     from dwim.services.memory.keeping import Memory
     from dwim.services.models.encoder import Vector
@@ -36,6 +38,16 @@ PRINCIPAL_VARIABLE = "DWIM_PRINCIPAL"
 class Progress:
     text: str
     partial: Result | None = None
+    said: Said | None = None
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """A command that the user has just run, with the end of its output. Both are redacted."""
+
+    command: str
+    status: int | None
+    output: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +62,11 @@ class Caller:
     conversing: bool = False
     """Whether the session outlasts this call, so that "my latest change" means one of its own."""
     private: bool = False
+    off_record: bool = False
+    """For an agent that works on a private line of the user's: the log then has what it did, but none of its text."""
+    dry_run: bool = False
+    blocks: Callable[[], Sequence[Glimpse]] = tuple
+    """The session's latest, the earliest first."""
     last_typed: tuple[str, float] | None = None
     """The session's latest typed command that changes something, and when it began."""
     now: datetime = field(default_factory=datetime.now)
@@ -88,6 +105,8 @@ class Context(Caller):
     settings: "Settings"
     oversight: "Oversight"
     memory: "Memory"
+    staff: "Staff"
+    deputy: "Callable[[Caller, str], Deputy]"
 
     def embed(self, text: str) -> "Vector":
         """With the kernel's encoder. It raises Failed where there is no model."""

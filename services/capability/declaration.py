@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dwim.services.capability.results import Offer, Privacy, Result
+from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.results import Launch, Offer, OpenTerminal, Privacy, Result, Resumed, Visit, Watch
 from dwim.services.capability.slots import Reach, Slot
 from dwim.services.effects.effect import Plan
 from dwim.services.failure import Failed
@@ -15,7 +16,7 @@ from dwim.services.failure import Failed
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-Function = Callable[..., Result | Plan]
+Function = Callable[..., Result | Plan | Outcome]
 Mark = TypeVar("Mark", Slot, Reach)
 
 
@@ -29,6 +30,15 @@ class Parameter:
     @property
     def required(self) -> bool:
         return self.default is ...
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The MCP server that a tool is from."""
+
+    name: str
+    host: str
+    """Empty on this machine."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +59,9 @@ class Capability:
     personal: bool
     cost: float
     off_record: bool
+    assists: bool
+    outside: bool
+    server: Origin | None = None
 
     @property
     def title(self) -> str:
@@ -71,6 +84,22 @@ class Capability:
     def careful(self) -> bool:
         """Whether it changes something, or offers a command that does. Then every word must be understood."""
         return self.changes or self._hints.get("return") in (Offer, Privacy)
+
+    @property
+    def delegates(self) -> bool:
+        """Whether it has an agent make calls, and returns what came of those."""
+        return self._hints.get("return") is Outcome
+
+    @property
+    def plans(self) -> bool:
+        """Whether calling it only says what it would do."""
+        return self.changes and not (self.server or self.delegates)
+
+    @property
+    def is_for_viewports(self) -> bool:
+        """Whether what it takes or gives means something only in a conversation with the user."""
+        returned = {*typing.get_args(self._hints.get("return")), self._hints.get("return")}
+        return bool(returned & {Launch, Offer, OpenTerminal, Resumed, Visit, Watch}) or "answer" in self.readers
 
     def schema(self) -> dict[str, Any]:
         return self._model.model_json_schema()
@@ -117,6 +146,8 @@ def capability(
     personal: bool = False,
     cost: float = 0,
     off_record: bool = False,
+    assists: bool = False,
+    outside: bool = False,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -135,6 +166,8 @@ def capability(
     A `personal` one is for the user alone: no policy opens it to another principal.
     `cost` is what one call takes from the policy's budgets, in dollars.
     The user's calls of an `off_record` one are not remembered, and are logged without their text.
+    The one that `assists` gets the lines that no other covers, once there is a language model.
+    What one changes `outside`, such as a process, no sandbox can; so it is offered to an agent that has one.
     """
     if not 0 <= cost <= 1e6:
         raise ValueError("cost must be from 0 to a million")
@@ -160,6 +193,8 @@ def capability(
             personal,
             cost,
             off_record,
+            assists,
+            outside,
         )
 
     return declare

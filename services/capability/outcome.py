@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from dwim.services.capability.results import Result, result_data
+from dwim.services.capability.results import Result, Said, result_data
 from dwim.services.failure import Failed, Failure
 
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ class Request:
     is_proposal: bool = False
     is_under_review: bool = False
     """Whether this is the user's view of it, and not the asker's."""
+    is_delicate: bool = False
+    """Whether an agent asks for more than a yes that was given beforehand can cover."""
 
     @property
     def answers(self) -> tuple[Answer, ...]:
@@ -58,6 +60,8 @@ class Outcome:
     """The journal's id for the plan, once it is applied."""
     failure: Failure | None = None
     ms: float = 0
+    said: Said | None = None
+    """By an agent."""
 
     @property
     def ok(self) -> bool:
@@ -77,6 +81,9 @@ class Outcome:
             result |= {"diff": self.plan.diff} if self.plan.diff else {}
             result |= asdict(self.plan.trial) if self.plan.trial else {}
             notes += self.plan.notes
+        if self.said:
+            result = self.said.data() | (result if self.plan else {})
+            notes += [self.said.note] * bool(self.said.note)
         effects = [effect_data(effect) for effect in self.plan.effects] if self.plan else []
         return {
             "ok": self.ok,

@@ -2,7 +2,7 @@
 
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module, metadata, util
 from pathlib import Path
@@ -45,6 +45,11 @@ class Registry:
         if self._capabilities.setdefault(capability.name, capability) is not capability:
             raise ValueError(f"there is already a capability called {capability.name}")
 
+    def serve(self, tools: Sequence[Capability]) -> None:
+        """In place of the MCP tools so far. It is a new table, since other threads may be reading the old."""
+        own = {name: capability for name, capability in self._capabilities.items() if not capability.server}
+        self._capabilities = own | {tool.name: tool for tool in tools if tool.name not in own}
+
     def get(self, name: str) -> Capability | None:
         return self._capabilities.get(name)
 
@@ -68,7 +73,7 @@ class Registry:
 
 
 def is_built_in(capability: Capability) -> bool:
-    return capability.function.__module__.startswith("dwim.")
+    return capability.function.__module__.startswith("dwim.") and not capability.server
 
 
 def _import_file(path: Path) -> ModuleType:

@@ -1,12 +1,15 @@
 """What a reading capability returns: data with a hint of its shape, never its rendering."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-Format = Literal["text", "path", "size", "time", "number", "percent", "whole", "prose"]
-"""Where room is short, `whole` text is never cut, and `prose`, in the last column, wraps."""
+Format = Literal["text", "path", "size", "time", "number", "percent", "whole", "prose", "trend"]
+"""Where room is short, `whole` text is never cut, and `prose`, in the last column, wraps.
+
+A `trend`, also in the last column, is a list of shares from 0 to 1, the latest last.
+"""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class Bars(Table):
 @dataclass(frozen=True)
 class Memories(Table):
     """A table that the full-screen shell shows in the memory pane."""
+
+
+@dataclass(frozen=True)
+class Gauges(Table):
+    """A table with others below it, which the full-screen shell can keep live in a pane."""
+
+    below: Mapping[str, Table] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -124,6 +134,37 @@ class Review:
 
     number: int
     note: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    trouble: str = ""
+
+
+@dataclass(frozen=True)
+class Said:
+    """An agent's side of a task: its words, in Markdown, among its steps."""
+
+    parts: Sequence[str | Step]
+    model: str
+    seconds: float
+    cost: float
+    cost_is_estimate: bool
+    offer: str = ""
+    """A command that Tab puts in the prompt."""
+    note: str = ""
+    paused: str = ""
+    """While it waits for an answer: what takes it on afterwards."""
+
+    @property
+    def text(self) -> str:
+        return last if self.parts and isinstance(last := self.parts[-1], str) else ""
+
+    def data(self) -> dict[str, Any]:
+        steps = [asdict(part) for part in self.parts if isinstance(part, Step)]
+        figures = {"model": self.model, "seconds": self.seconds, "cost": round(self.cost, 6)}
+        return {"text": self.text, "steps": steps, **figures} | ({"command": self.offer} if self.offer else {})
 
 
 Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch | Review | Privacy

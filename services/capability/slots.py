@@ -24,8 +24,11 @@ class Slot:
 class Reach:
     """What a value is to the policy, where its type does not say. A path needs none."""
 
-    kind: Literal["host", "network", "command", "sandboxed", "personal"]
-    """`network`: when set, any host. `sandboxed`: a command whose changes stay in. `personal`: for the user alone."""
+    kind: Literal["host", "network", "command", "sandboxed", "sandbox", "personal"]
+    """`network`: when set, any host. `sandboxed`: a command whose changes stay in. `personal`: for the user alone.
+
+    `sandbox`: the name of one that the call looks into.
+    """
 
 
 def choice(**patterns: str) -> Slot:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+from functools import lru_cache
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -21,6 +22,17 @@ Shape = TypeVar("Shape")
 
 def load_yaml(path: Path, shape: type[Shape]) -> Shape:
     return parse_yaml(read_bounded(path), path, shape)
+
+
+def load_while_unchanged(path: Path, shape: type[Shape]) -> Shape:
+    """For a file that is wanted at every line. With no file, the defaults."""
+    loaded: Shape = _parsed(read_bounded(path), path, shape) if path.exists() else shape()  # type: ignore[arg-type]
+    return loaded
+
+
+@lru_cache(64)
+def _parsed(source: bytes, path: Path, shape: type) -> Any:
+    return parse_yaml(source, path, shape)
 
 
 def read_bounded(path: Path) -> bytes:

@@ -72,7 +72,7 @@ class EventLog:
             **{name: value for name, value in facts.items() if value is not None},
         }
         try:
-            if text and audit.text and not (caller.private and caller.principal == USER):
+            if text and audit.text and not (caller.private if caller.principal == USER else caller.off_record):
                 line["payload"] = self._keep(event, redact(text[: 2 * MAX_PAYLOAD], caller.env)[:MAX_PAYLOAD])
             self._chain.append(line)
         except (OSError, Failed) as error:

@@ -72,6 +72,9 @@ def sentence(log: EventLog, event: Event) -> str:
         return f"{_DONE[event.kind]} change {facts.get('change')}: {text}".removesuffix(": ")
     if event.kind == "protection":
         return f"protected as change {facts['change']}" if facts.get("change") else ""
+    if event.kind == "model":
+        tokens = f"{facts['tokens_in']:,} tokens in, {facts['tokens_out']:,} out"
+        return f"asked {facts['model']}: {facts.get('failure', tokens).replace('_', ' ')}"
     if event.kind == "outcome":
         return f"failed: {facts['failure'].replace('_', ' ')}" if facts.get("failure") not in (None, "denied") else ""
     return f"{event.kind}: {text}".removesuffix(": ")

@@ -1,7 +1,8 @@
 """The only way from a call to an effect, for every principal: policy, plan, approve, apply, record.
 
 `oversight` judges and logs, and gives other principals their `confinement`. What must wait for the user is one of the
-`requests`, stored in `approvals`; `answering` settles it. `applying` is the one place that reaches the executor.
+`requests`, stored in `approvals`; `answering` settles it. A `deputy` makes an agent's calls.
+`applying` is the one place that reaches the executor.
 """
 
 import contextlib
@@ -12,6 +13,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from dwim.services.agent.staff import Staff
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Answer, Outcome
@@ -28,6 +30,7 @@ from dwim.services.failure import Failed, failure_from, failure_of_status
 from dwim.services.gate.amending import without
 from dwim.services.gate.answering import Answering
 from dwim.services.gate.applying import Applier
+from dwim.services.gate.deputy import Deputy
 from dwim.services.gate.oversight import Case, Oversight
 from dwim.services.gate.requests import request_of
 from dwim.services.memory.keeping import Memory
@@ -46,16 +49,20 @@ class Gate:
         policy: PolicyFile,
         log: EventLog,
         memory: Memory,
+        staff: Staff,
     ) -> None:
         def lend(caller: Caller, settings: Settings) -> Context:
-            lent = {
+            lent: dict[str, Any] = {
                 "registry": registry,
                 "journal": undo_store.journal,
                 "store": self.oversight.store,
                 "memory": memory,
+                "staff": staff,
+                "deputy": lambda asker, name: Deputy(self, replace(_plain(asker), principal=caller.principal), name),
             }
-            own = {name: value for name, value in vars(caller).items() if name in Caller.__dataclass_fields__}
-            return Context(**own, **lent, undo_store=undo_store, settings=settings, oversight=self.oversight)  # type: ignore[arg-type]
+            return Context(
+                **vars(_plain(caller)), **lent, undo_store=undo_store, settings=settings, oversight=self.oversight
+            )
 
         self.oversight: Oversight = Oversight(policy, log, folders, settings, lend)
         self._registry, self._log, self._journal = registry, log, undo_store.journal
@@ -68,7 +75,7 @@ class Gate:
         def work(outcome: Outcome) -> Outcome:
             if capability is None:
                 raise Failed("unknown_capability", f"There is no capability called {name}. See /help.")
-            case = self.oversight.case(capability, capability.validate(arguments), caller)
+            case = self.oversight.case(capability, capability.validate(arguments), replace(caller, dry_run=dry_run))
             decision = self.oversight.of_call(case)
             if decision.verdict == "ask" and not decision.can_wait:
                 if not (given := self._leave_given(case, decision, dry_run)):
@@ -93,7 +100,7 @@ class Gate:
                 raise denial(decision)
             with self.oversight.lent(case) as context:
                 result = capability.function(context, **case.arguments)
-            assert not isinstance(result, Plan)
+            assert not isinstance(result, Plan | Outcome)
             return Outcome(intent=name, result=result)
         except Exception as error:
             return Outcome(intent=name, failure=failure_from(error))
@@ -159,9 +166,13 @@ class Gate:
     def _make(self, outcome: Outcome, capability: Capability, case: Case, dry_run: bool) -> Outcome:
         if dry_run and case.cost:
             return replace(outcome, result=Text(f"Not run: it would cost {dollars(case.cost)}."))
+        if dry_run and capability.server and capability.changes:
+            return replace(outcome, result=Text("Not run: what a server's tool would do cannot be previewed."))
         self.oversight.charge(case)
         with self.oversight.lent(case) as context:
             value = capability.function(context, **case.arguments)
+        if isinstance(value, Outcome):
+            return replace(value, route="agent", intent=capability.name)
         if isinstance(value, Review):
             entry = self.oversight.requests.find(value.number)
             plan = self.oversight.requests.plan(entry, case.inner.pulse)
@@ -240,9 +251,12 @@ class Gate:
         return replace(outcome, ms=(time.perf_counter() - started) * 1000)
 
 
+def _plain(caller: Caller) -> Caller:
+    return Caller(**{name: value for name, value in vars(caller).items() if name in Caller.__dataclass_fields__})
+
+
 def _redacted(outcome: Outcome, env: Mapping[str, str]) -> Outcome:
     """What another principal is told may leave the machine. A plan's effects stay as they are, for their hash."""
     plan = outcome.plan and replace(redact_data(replace(outcome.plan, effects=()), env), effects=outcome.plan.effects)
-    return replace(
-        outcome, plan=plan, result=redact_data(outcome.result, env), failure=redact_data(outcome.failure, env)
-    )
+    result, failure, said = redact_data((outcome.result, outcome.failure, outcome.said), env)
+    return replace(outcome, plan=plan, result=result, failure=failure, said=said)

@@ -36,7 +36,7 @@ def confined_environment(env: Mapping[str, str], principal: str, settings: Setti
 def hidden_from(judge: Judge, caller: Caller, call: Sequence[Act], approved: Sequence[Act]) -> list[str]:
     """What its sandboxes hide beside the usual keys: dwim's own files, what rules keep from it, and nearby secrets."""
     book, name = judge.book, call[0].capability
-    if not any(act.kind == "command" for act in call):
+    if not any(act.kind == "command" or act.contained for act in call):
         return sorted(judge.places.own)
     rules = [
         rule for rule in book.rules_for(judge.principal) if rule.decision != "allow" and rule.access in ("read", None)

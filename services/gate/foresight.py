@@ -42,7 +42,7 @@ def simulate(context: Context, calls: Sequence[tuple[str, Mapping[str, Any]]]) -
                 if decision.verdict != "deny":
                     ledger.require_room(measures, total + case.cost if case.cost else 0, count + 1)
                     total, count = total + case.cost, count + 1
-                if capability.changes and not capability.personal and _is_free_to_plan(case, decision):
+                if capability.plans and not capability.personal and _is_free_to_plan(case, decision):
                     with oversight.lent(case) as lent:
                         made = capability.function(lent, **case.arguments)
                     row["effects"], decision = (

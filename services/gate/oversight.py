@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass, replace
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -46,6 +47,8 @@ class Case:
     acts: Sequence[Act]
     cost: float = 0
     approved: Sequence[Act] = ()
+    is_served: bool = False
+    """Whether it goes to an MCP server, for which an empty argument may differ from none."""
 
     @property
     def command(self) -> str:
@@ -53,7 +56,8 @@ class Case:
 
     @property
     def arguments_text(self) -> str:
-        return json.dumps({name: value for name, value in self.arguments.items() if value}, default=_plain)
+        given = {name: value for name, value in self.arguments.items() if value or self.is_served}
+        return json.dumps(given, default=_plain)
 
 
 class Oversight:
@@ -77,7 +81,9 @@ class Oversight:
         inner, judge = self._setting(caller)
         is_free = caller.principal == USER and not judge.book.rules_for(USER)
         judged = [Act("call", capability.name)] if is_free else acts.of_call(capability, arguments, inner)
-        return Case(capability.name, arguments, caller, inner, judge, judged, capability.cost)
+        return Case(
+            capability.name, arguments, caller, inner, judge, judged, capability.cost, (), bool(capability.server)
+        )
 
     def bare_case(self, name: str, caller: Caller, command: str = "") -> Case:
         """For a plan whose call is over."""
@@ -138,9 +144,19 @@ class Oversight:
             )
             raise Failed("denied", message, "denied", True, ("ask the user to mend it",), "audit")
 
-    def charge(self, case: Case) -> None:
+    def charge_model(self, caller: Caller, name: str, cost: float) -> str:
+        """A free call is not counted: a task's own limit of steps bounds those."""
+        return self.charge(replace(self.bare_case(name, caller), cost=cost)) if cost else f"{datetime.now():%F}"
+
+    def require_host(self, caller: Caller, host: str) -> None:
+        """For a host that the user has chosen in a file of their own, which only a denial overrules."""
+        case = self.bare_case("agent", caller)
+        if (decision := case.judge.ruling(Act("host", case.name, host))).verdict == "deny":
+            self.note(case, "call", decision, host)
+
+    def charge(self, case: Case) -> str:
         try:
-            self.ledger.charge(case.judge.book.policy, case.caller, case.cost)
+            return self.ledger.charge(case.judge.book.policy, case.caller, case.cost)
         except Failed as error:
             if error.failure.rule:
                 text = f"{(case.command or case.arguments_text)[:2000]}\n{error}"

@@ -44,6 +44,15 @@ class Entry:
     def failed(self) -> bool:
         return bool(self.status) and bool(self.error or (self.status or 0) <= 128)
 
+    @property
+    def is_a_command(self) -> bool:
+        return self.kind == "command" or (self.kind == "lesson" and self.intent != "explained")
+
+    @property
+    def is_untried(self) -> bool:
+        """For a lesson: whether it is only what an agent said."""
+        return self.intent in ("proposed", "explained")
+
     def data(self) -> dict[str, Any]:
         own = {name: value for name, value in vars(self).items() if name not in ("book", "number")}
         return {"id": self.id, **own, "time": self.time or None}

@@ -128,7 +128,9 @@ def lessons_for(library: Library, failure: Entry) -> list[Entry]:
     lessons += library.gather(lambda book: book.latest(5, Scope(kinds=("lesson",), error=error)))
     fitting = {e for e in lessons if is_alike(e.error) and (not e.intent or failure.text == e.output)}
     fitting = {e for e in fitting if e.folder == failure.folder or glance(e.text) != "destroys"}
-    return sorted(fitting, key=lambda entry: (entry.book not in near, entry.error != error, -entry.time))
+    return sorted(
+        fitting, key=lambda entry: (entry.is_untried, entry.book not in near, entry.error != error, -entry.time)
+    )
 
 
 def _names(error: str) -> list[str]:

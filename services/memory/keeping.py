@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dwim.services.capability.context import Caller
+from dwim.services.capability.context import Caller, Glimpse
 from dwim.services.capability.outcome import Outcome
 from dwim.services.events.redact import MASK, redact
 from dwim.services.failure import Failed
@@ -55,9 +55,7 @@ class Memory:
     def command(self, caller: Caller, line: str, status: int | None, seconds: float | None, output: str) -> Entry:
         """As it would be kept. `output` is its end."""
         entry = self.entry(caller, "command", line)
-        is_delicate = entry.text != storable(line.strip()) or (not status and _PRINTS_SECRETS.search(line))
-        whole_lines = output.partition("\n")[2] if len(output.encode(errors="replace")) >= OUTPUT_READ - 500 else output
-        shown = "" if is_delicate else _LIKE_A_KEY.sub(MASK, redact(storable(whole_lines), caller.env))
+        shown = glimpse_of(caller, line, status, output).output
         error = fixes.error_in(shown, entry.text, status)
         return replace(
             entry, status=status, seconds=seconds and round(seconds, 3), output=_end_of(shown.rstrip()), error=error
@@ -115,6 +113,17 @@ class Memory:
         with self._saving:
             for entry in [entry for entry in self._unsaved if is_forgotten(entry.text) or is_forgotten(entry.output)]:
                 self._unsaved.remove(entry)
+
+
+def glimpse_of(caller: Caller, line: str, status: int | None, output: str) -> Glimpse:
+    """What may be kept of a command, or shown to a model. `output` is its end."""
+    typed = storable(line.strip())
+    command = redact(typed[: 2 * LONGEST_TEXT], caller.env)[:LONGEST_TEXT]
+    is_delicate = command != typed or (not status and _PRINTS_SECRETS.search(line))
+    whole_lines = output.partition("\n")[2] if len(output.encode(errors="replace")) >= OUTPUT_READ - 500 else output
+    return Glimpse(
+        command, status, "" if is_delicate else _LIKE_A_KEY.sub(MASK, redact(storable(whole_lines), caller.env))
+    )
 
 
 def _write(book: Book, entry: Entry) -> None:

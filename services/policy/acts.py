@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from dwim.services.capability.context import Caller
 from dwim.services.capability.declaration import Capability
+from dwim.services.config.folders import in_home
 from dwim.services.effects import effect as effects
 from dwim.services.files.selector import Selector
 from dwim.services.scrutiny.conduct import changes_plainly
@@ -46,12 +47,16 @@ class Act:
 
 def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> list[Act]:
     name, acts = capability.name, list[Act]()
+    if capability.server:
+        return _of_a_served_call(capability, arguments, caller)
     for parameter in capability.parameters:
         value, reach = arguments.get(parameter.name), parameter.reach
         if not value:
             continue
         if reach in ("command", "sandboxed"):
             acts += of_command(survey(value, caller.cwd, caller.env), name, contained=reach == "sandboxed")
+        elif reach == "sandbox":
+            acts.append(Act("call", name, contained=True))
         elif reach == "personal":
             acts.append(Act("personal", name, parameter.name))
         elif reach == "network":
@@ -62,8 +67,29 @@ def of_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller
             for path in _paths_in(value):
                 is_read = not capability.changes and not os.path.isdir(caller.cwd / path)
                 acts.append(of_path(name, str(caller.cwd / path), "content" if is_read else "name"))
-    is_previewed = capability.changes and not any(act.kind == "command" for act in acts)
+    is_previewed = capability.plans and not any(act.kind == "command" for act in acts)
     return [Act("personal" if capability.personal else "call", name, previewed=is_previewed), *dict.fromkeys(acts)]
+
+
+def _of_a_served_call(capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> list[Act]:
+    """What a server will do cannot be previewed. Whatever it is given that could be a path is judged as one."""
+    assert capability.server
+    change = f"it would call a tool of the MCP server {capability.server.name}" * capability.changes
+    texts = (text.removeprefix("file://") for text in _texts_in(arguments) if len(text) < 4096 and "\0" not in text)
+    paths = {str(in_home(text, caller.env, caller.home)) for text in texts if text and "\n" not in text}
+    found = [
+        of_path(capability.name, path, "content") for path in sorted(paths) if os.path.lexists(os.path.dirname(path))
+    ]
+    return [Act("call", capability.name, change=change), *found]
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        yield from (
+            text for each in (value.values() if isinstance(value, Mapping) else value) for text in _texts_in(each)
+        )
 
 
 def of_command(findings: Findings, capability: str, contained: bool = False) -> Iterator[Act]:

@@ -55,11 +55,14 @@ class Ledger:
     def __init__(self, state: Path) -> None:
         self._database = Database(state / "budgets.db", _MIGRATIONS)
 
-    def charge(self, policy: Policy, caller: Caller, cost: float) -> None:
-        """Counts a call before it is made, so that one which is killed still counts. Raises if it does not fit."""
-        if not (cost or _applying(policy.limits, DEFAULT_LIMIT, caller.principal)):
-            return
+    def charge(self, policy: Policy, caller: Caller, cost: float) -> str:
+        """Counts a call before it is made, so that one which is killed still counts. Raises if it does not fit.
+
+        Returns the day that it is put down to.
+        """
         now = datetime.now()
+        if not (cost or _applying(policy.limits, DEFAULT_LIMIT, caller.principal)):
+            return f"{now:%F}"
         with self._database.transaction(durable=cost > 0) as database:
             database.execute("DELETE FROM latest_calls WHERE time NOT BETWEEN ?1 - 60 AND ?1 + 60", (now.timestamp(),))
             require_room(list(_measures(lambda sql, *v: list(database.execute(sql, v)), policy, caller, now)), cost, 1)
@@ -69,6 +72,15 @@ class Ledger:
                 (caller.session, caller.principal, f"{now:%F}", _micros(cost)),
             )
             database.execute("INSERT INTO latest_calls VALUES (?, ?)", (caller.principal, now.timestamp()))
+        return f"{now:%F}"
+
+    def correct(self, caller: Caller, day: str, charged: float, cost: float) -> None:
+        """Once it is known what a call did cost."""
+        if difference := _micros(cost) - _micros(charged):
+            self._database.write(
+                "INSERT INTO usage VALUES (?1, ?2, ?3, ?4, 0) ON CONFLICT DO UPDATE SET spent = spent + ?4",
+                *(caller.session, caller.principal, day, difference),
+            )
 
     def measures(self, policy: Policy, caller: Caller) -> list[Measure]:
         return list(_measures(self._database.read, policy, caller, datetime.now()))

@@ -42,6 +42,8 @@ def narrow_rules(judge: Judge, decision: Decision) -> list[Rule]:
             places.setdefault(("command", words[0]), []).append(_place_of(act, home))
         elif words is None and act.use and act.kind == "effect" and act.capability not in _RUNNING_ANYTHING:
             places.setdefault(("capability", act.capability), []).append(_place_of(act, home))
+        elif act.kind == "call" and act.change:
+            rules.append(replace(base, capability=[act.capability]))
         elif words is None and act.kind == "host" and act.subject != "*":
             rules.append(replace(base, capability=[act.capability], host=[act.subject]))
         elif words and all(map(is_known, (start := _routine_start(words) if is_plain else ()) or words)):

@@ -62,6 +62,10 @@ class Box:
     read_only: bool = False
     sees_the_host: bool = False
     """For a read-only one: whether the host's processes and network tables can be read."""
+    purpose: str = ""
+    """The task that an agent made it for. It then goes once its plan is answered."""
+    ignored: list[str] = field(default_factory=list)
+    """Folders, by name or by path, in which what is written is no part of its plan."""
 
     @property
     def name(self) -> str:

@@ -31,7 +31,22 @@ def changes_of(context: Context, box: Box) -> Changes:
     if box.offered and applied and applied.state == "applied" and applied.id > box.offered[1]:
         return Changes()  # so a later edit outside is no conflict
     with contextlib.ExitStack() as cleanup:
-        return _Planner(context, Reader(box, context.pulse, cleanup), box.stamps).plan()
+        changes = _Planner(context, Reader(box, context.pulse, cleanup), box.stamps).plan()
+    return _without_by_products(changes, box) if box.ignored else changes
+
+
+def _without_by_products(changes: Changes, box: Box) -> Changes:
+    """What it deleted or moved there stays in, since that may have been the task."""
+    names = {each for each in box.ignored if "/" not in each} - {*Path(box.cwd).parts}
+    folders = [each for each in box.ignored if "/" in each and not Path(box.cwd).is_relative_to(each)]
+
+    def is_ignored(path: Path) -> bool:
+        return not names.isdisjoint(path.parts) or any(map(path.is_relative_to, folders))
+
+    kept = {parent for effect in changes.effects if isinstance(effect, Move) for parent in effect.to.parents}
+    made = {e.makes for e in changes.effects if e.makes and not isinstance(e, Move) and is_ignored(e.makes)} - kept
+    effects = [effect for effect in changes.effects if (effect.makes or effect.needs) not in made]
+    return replace(changes, effects=effects, conflicts=[path for path in changes.conflicts if not is_ignored(path)])
 
 
 def settle(context: Context, box: Box) -> None:

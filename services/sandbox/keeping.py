@@ -1,6 +1,7 @@
 """Makes named sandboxes, and describes them."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +27,14 @@ def create(
     credentials: Sequence[str],
 ) -> Box:
     """It gets its name only once a command has been seen to run in it."""
-    from dwim.services.sandbox.proxy import checked_grant, credential_called
+    from dwim.services.sandbox.proxy import credential_called
 
     if backend == "bubblewrap" and (image or runtime):
         raise Failed("bad_argument", "Only podman takes an image or a runtime. Leave the back end out.")
     boxes, tie = Boxes(context), ties.tie_to(context, branch) if branch else None
     stem = tie.branch.replace("/", "-") if tie else "box"
     name = checked_name(name or boxes.free_name(stem))
-    grants = [*hosts, *(credential_called(context, each).host for each in credentials)]
-    grants = list(dict.fromkeys(map(checked_grant, grants)))
+    grants = checked_grants([*hosts, *(credential_called(context, each).host for each in credentials)])
     box = configured(context)
     box.backend, box.tie, box.hosts, box.credentials = backend or box.backend, tie, grants, list(credentials)
     if image or runtime:
@@ -45,6 +45,25 @@ def create(
         return boxes.christen(box, name)
     finally:
         transfer.erase(box.folder)
+
+
+def checked_grants(hosts: Sequence[str]) -> list[str]:
+    from dwim.services.sandbox.proxy import checked_grant
+
+    return list(dict.fromkeys(map(checked_grant, hosts)))
+
+
+@contextlib.contextmanager
+def granting(box: Box, hosts: Sequence[str], credentials: Sequence[str] = ()) -> Iterator[Box]:
+    """For one command."""
+    before = box.hosts, box.credentials
+    box.hosts, box.credentials = checked_grants([*box.hosts, *hosts]), [*box.credentials, *credentials]
+    try:
+        yield box
+    finally:
+        box.hosts, box.credentials = before
+        if hosts:
+            box.save()
 
 
 def status(context: Context, box: Box) -> dict[str, Any]:

@@ -1,23 +1,14 @@
 """The system's release, the hardware, and what is mounted."""
 
-import contextlib
 import os
 import re
-import shlex
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from dwim.services.capability.context import Caller
 from dwim.services.system import programs
 
-CARDS = Path("/sys/class/drm")
-_VENDORS = {"0x10de": "NVIDIA", "0x1002": "AMD", "0x8086": "Intel"}
 _KERNELS_OWN = ("/proc", "/sys", "/dev", "/run")
-_NVIDIA = (
-    "--query-gpu=name,utilization.gpu,memory.used,memory.total,temperature.gpu", "--format=csv,noheader,nounits",
-)  # fmt: skip
 
 
 def fact(path: Path | str) -> str:
@@ -56,47 +47,6 @@ def processor(caller: Caller) -> str:
     if not found and programs.installed(caller, "lscpu"):  # on Arm only lscpu knows the names
         found = pattern.search(programs.output(caller, "lscpu", check=False))
     return " ".join(found[1].split()) if found else os.uname().machine
-
-
-def graphics_cards(caller: Caller) -> list[dict[str, Any]]:
-    """NVIDIA's through nvidia-smi, the others through the kernel. A measure that a driver lacks is None."""
-    if sys.platform == "darwin":
-        said = programs.output(caller, "system_profiler", "SPDisplaysDataType")
-        return [_card(name) for name in re.findall(r"Chipset Model: (.+)", said)]
-    cards = []
-    if programs.installed(caller, "nvidia-smi"):
-        for line in programs.output(caller, "nvidia-smi", *_NVIDIA).splitlines():
-            name, *measures = line.rsplit(", ", 4)
-            if len(measures) == 4:
-                cards.append(_card(name, measures, byte=2**20))
-    covered = {"0x10de"} if cards else set()
-    for device in (card / "device" for card in sorted(CARDS.glob("card*")) if "-" not in card.name):
-        if fact(device / "vendor") not in covered:
-            files = ("gpu_busy_percent", "mem_info_vram_used", "mem_info_vram_total")
-            heat = "".join(fact(path)[:-3] for path in list(device.glob("hwmon/*/temp1_input"))[:1])
-            cards.append(_card(_name_of(caller, device), [*(fact(device / name) for name in files), heat]))
-    return cards
-
-
-def _card(name: str, measures: Sequence[str] = ("",) * 4, byte: int = 1) -> dict[str, Any]:
-    busy, used, total, heat = measures
-    return {
-        "name": name,
-        "busy": int(busy) / 100 if busy.isdigit() else None,
-        "used": int(used) * byte if used.isdigit() else None,
-        "total": int(total) * byte if total.isdigit() else None,
-        "celsius": int(heat) if heat.isdigit() else None,
-    }
-
-
-def _name_of(caller: Caller, device: Path) -> str:
-    vendor = _VENDORS.get(fact(device / "vendor"), "")
-    if programs.installed(caller, "lspci"):
-        with contextlib.suppress(IndexError, ValueError):
-            said = programs.output(caller, "lspci", "-mm", "-s", device.resolve().name, check=False)
-            return f"{vendor} {shlex.split(said)[3]}".strip()
-    driver = re.search(r"DRIVER=(.+)", fact(device / "uevent"))
-    return f"{vendor} graphics{f' ({driver[1]})' if driver else ''}".strip()
 
 
 def mounted() -> list[dict[str, str]]:

@@ -6,7 +6,7 @@ import re
 import shutil
 import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from email.message import Message
 from http.cookiejar import CookieJar
 from typing import IO, NamedTuple
@@ -128,22 +128,35 @@ def _parsed(url: str) -> httpx.URL:
 
 
 def _client(caller: Caller, url: httpx.URL, cookies: CookieJar) -> httpx.Client:
-    file, folder = caller.env.get("SSL_CERT_FILE"), caller.env.get("SSL_CERT_DIR")
-    try:
-        trust = ssl.create_default_context(cafile=file or None, capath=folder or None) if file or folder else True
+    with explaining_the_setup():
         return httpx.Client(
-            proxy=_proxy(caller, url), verify=trust, trust_env=False, headers=_HEADERS, cookies=cookies,
-            timeout=SILENT_SECONDS,
+            proxy=proxy_for(caller.env, url), verify=trusting(*certificates_in(caller.env)), trust_env=False,
+            headers=_HEADERS, cookies=cookies, timeout=SILENT_SECONDS,
         )  # fmt: skip
+
+
+def certificates_in(env: Mapping[str, str]) -> tuple[str, str]:
+    return env.get("SSL_CERT_FILE", ""), env.get("SSL_CERT_DIR", "")
+
+
+def trusting(file: str, folder: str) -> ssl.SSLContext | bool:
+    return ssl.create_default_context(cafile=file or None, capath=folder or None) if file or folder else True
+
+
+@contextlib.contextmanager
+def explaining_the_setup() -> Iterator[None]:
+    """Around the making of a client."""
+    try:
+        yield
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         raise Failed("bad_proxy", "dwim cannot use the proxy that your environment names. Use curl.") from error
     except OSError as error:
         raise Failed("bad_certificates", f"SSL_CERT_FILE cannot be used: {error}. Mend or unset it.") from error
 
 
-def _proxy(caller: Caller, url: httpx.URL) -> str | None:
+def proxy_for(env: Mapping[str, str], url: httpx.URL) -> str | None:
     def setting(name: str) -> str:
-        return caller.env.get(name) or caller.env.get(name.upper(), "")
+        return env.get(name) or env.get(name.upper(), "")
 
     for entry in filter(None, re.split(r"[,\s]+", setting("no_proxy").lower())):
         ending = "." + entry.lstrip("*.")

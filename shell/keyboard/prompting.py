@@ -23,6 +23,7 @@ from dwim.widgets.editor import Editor
 _FIXED = {
     "enter": "submit", "up": "previous", "ctrl+p": "previous", "down": "next", "ctrl+n": "next", "escape": "cancel",
     "ctrl+c": "interrupt", "shift+tab": "complete_back", "alt+.": "last_argument", "alt+#": "comment_out",
+    "ctrl+z": "send_backstage",
 }  # fmt: skip
 _IN_VI = {"k": "previous", "j": "next", "v": "edit_in_editor", "/": "search_history"}
 
@@ -217,6 +218,9 @@ class Prompting:
                 self._screen.pane.close()
             self._session.stop()
         self._screen.transcript.bottom = None
+
+    def _send_backstage(self) -> None:
+        self._session.requests.send_backstage()
 
     def _interrupt(self) -> None:
         if self._session.shell.phase == "starting":

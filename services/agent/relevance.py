@@ -1,0 +1,44 @@
+"""Ranks descriptions by how near they are to a task, in meaning and in words."""
+
+import contextlib
+import hashlib
+import os
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dwim.services.memory.words import terms_of
+
+if TYPE_CHECKING:
+    from dwim.services.models.encoder import Encoder
+
+_BY_WORDS, _MOST_KEPT = 0.3, 5000
+
+
+def nearness(task: str, texts: Sequence[str], encoder: "Encoder | None", cache: Path) -> list[float]:
+    """A cosine, plus a little for the task's words that a text has."""
+    terms = {*terms_of(task[:1000])}
+    shared = [_BY_WORDS * len(terms.intersection(terms_of(text))) / (len(terms) or 1) for text in texts]
+    if encoder is None:
+        return shared
+    query, vectors = encoder.embed(task[:1000]), _embedded(texts, encoder, cache / f"tools-{encoder.identity}.npz")
+    return [float(query @ vector) + bonus for vector, bonus in zip(vectors, shared, strict=True)]
+
+
+def _embedded(texts: Sequence[str], encoder: "Encoder", path: Path) -> list[Any]:
+    """The registry's take a second to embed, so they are kept."""
+    import numpy as np
+
+    known: dict[str, Any] = {}
+    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as saved:
+        known = dict(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
+    keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] for text in texts]
+    if new := {key: encoder.embed(text) for key, text in zip(keys, texts, strict=True) if key not in known}:
+        known = {key: known[key] for key in (known if len(known) < _MOST_KEPT else known.keys() & keys)} | new
+        with contextlib.suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            scratch = path.with_name(f"{os.getpid()}.{path.name}")
+            np.savez(scratch, keys=[*known], vectors=[*known.values()])
+            scratch.replace(path)
+    return [known[key] for key in keys]

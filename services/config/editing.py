@@ -1,0 +1,33 @@
+"""Changes a YAML file that a person wrote, and keeps their comments, order and line endings."""
+
+import codecs
+import io
+from collections.abc import Callable, MutableMapping
+from typing import Any
+
+
+def edited(source: bytes, change: Callable[[Any], None]) -> bytes:
+    from ruamel.yaml import YAML
+
+    yaml, written = YAML(), io.StringIO()
+    yaml.preserve_quotes, yaml.width = True, 1000
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    encoding = "utf-16" if source[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+    text = source.decode(encoding)
+    plain = text.replace("\r\n", "\n")
+    root = yaml.load(plain) or yaml.load(f"{plain}\nversion: 1\n".lstrip())
+    change(root)
+    yaml.dump(root, written)
+    return written.getvalue().replace("\n", "\r\n" if "\r\n" in text else "\n").encode(encoding.removesuffix("-sig"))
+
+
+def key_in(mapping: MutableMapping[Any, Any], name: str) -> Any:
+    """As the file spells it."""
+    return next((key for key in mapping if str(key).lower() == name.lower()), name)
+
+
+def section(mapping: MutableMapping[Any, Any], name: str) -> Any:
+    """It is made if it is missing or empty."""
+    if not mapping.get(key := key_in(mapping, name)):
+        mapping[key] = {}
+    return mapping[key]

@@ -18,13 +18,14 @@ A_QUESTION = re.compile(r"(?i)(?:wh\w+|how|is|are|does|do(?! not)|did)\b(?!')|.*
 SUITED = 0.35
 """The likeness between a line and an agent's description, or one of its examples, from which it gets the line."""
 _BEYOND_THE_KERNEL = ("no_language_model", "not_understood", "too_long")
+_ONLY_FORBIDS = re.compile(r"(?i)(?:please )?(?:don'?t|do not|never) (?:(?! but | just )[^,;.])+\W*")
 _ESCAPE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
 def handed_on(route: Route, kernel: "Kernel") -> Route:
     """What does not read as an order is still refused, unless it is a question."""
     code = route.problem.code if route.problem else ""
-    if route.kind == "agent" and not _ESCAPE.search(route.text):
+    if route.kind == "agent" and not (_ESCAPE.search(route.text) or _ONLY_FORBIDS.fullmatch(route.text)):
         is_for_an_agent = code in _BEYOND_THE_KERNEL or (code == "not_an_order" and A_QUESTION.match(route.text))
         return (is_for_an_agent and to_an_agent(route.text, kernel)) or route
     if route.kind == "clarify" and route.options and not route.intent:

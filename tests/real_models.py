@@ -11,12 +11,12 @@ import urllib.request
 from pathlib import Path
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SERVERS = Path(__file__).parents[1] / ".venv/servers/bin"
+SERVERS = Path(__file__).parents[1] / ".venv/servers"
 """Where .ci/run puts llama-server and ollama."""
 
 
 def program(name):
-    return shutil.which(name, path=f"{SERVERS}:{os.environ['PATH']}")
+    return shutil.which(name, path=f"{SERVERS}/llama.cpp/bin:{SERVERS}/ollama/bin:{os.environ['PATH']}")
 
 
 def folder():
@@ -99,7 +99,7 @@ def _serving(command, health, env=None):
 def llama_server(model, window=4096):
     """Yields its address and its process."""
     url = f"http://127.0.0.1:{(port := free_port())}"
-    options = ["--port", str(port), "-c", str(window), "--alias", "smol", "-np", "1", "-t", "1", "--cache-ram", "0"]
+    options = ["--port", str(port), "-c", str(window), "--alias", "smol", "-np", "1", "-t", "1", "--cache-ram", "0", "-n", "400"]
     with _serving([program("llama-server"), "-m", model, *options], f"{url}/health") as process:
         yield url, process
 

@@ -61,7 +61,8 @@ class Guest:
             context.oversight.require_host(deputy.caller, host)
         self._transcript.models[os.path.basename(words[0])] = None
         self._transcript.notes["Its own spending is not metered"] = None
-        with deputy.behind_walls(shlex.join(words)) as inside:
+        with deputy.behind_walls(shlex.join(words)) as inside, contextlib.ExitStack() as afterwards:
+            afterwards.callback(self._end_paragraph)
             # The proxy adds the keys, outside the sandbox. No variable that holds one is passed in.
             keys = {c.variable: context.env.get(c.variable, "") for c in context.settings.credentials.values()}
             settings = replace(inside.settings, sandbox_seconds=profile.seconds)
@@ -72,7 +73,6 @@ class Guest:
             pipes = _Pipes(inside, self._converse)
             with keeping.granting(Boxes(inside).get(self._workspace.sandbox), hosts, profile.credentials) as box:
                 ran = running.run(inside, box, line, streams=lambda: pipes)
-        self._end_paragraph()
         if ran.stopped:
             raise preview.stopped(ran, "")
         pipes.require_an_answer(words[0], ran)

@@ -103,11 +103,14 @@ tasks:
       AGENTS.md: "To release: put the version in VERSION, and add a line `## VERSION` at the top of NEWS.md. Use no git.\n"
       VERSION: "1.2.9\n"
       NEWS.md: "## 1.2.9\n"
-    check: test "$(cat VERSION) $(head -1 NEWS.md)" = "1.3.0 ## 1.3.0" && grep -q 1.2.9 NEWS.md
-    solution: echo 1.3.0 > VERSION && sed -i '1i ## 1.3.0' NEWS.md
+    check: |
+      test "$(cat VERSION) $(head -1 NEWS.md)" = "1.3.0 ## 1.3.0" && grep -q 1.2.9 NEWS.md
+    solution: |
+      echo 1.3.0 > VERSION && sed -i '1i ## 1.3.0' NEWS.md
   busiest-client:
     ask: Which client caused the most 500 errors in access.log?
-    setup: for n in $(seq 400); do echo "10.0.0.$((n % 7)) GET / 200"; [ $((n % 9)) = 0 ] && echo "10.0.0.$((n % 4 ? 41 : 3)) GET /a 500"; done > access.log; true
+    setup: |
+      for n in $(seq 400); do echo "10.0.0.$((n % 7)) GET / 200"; [ $((n % 9)) = 0 ] && echo "10.0.0.$((n % 4 ? 41 : 3)) GET /a 500"; done > access.log; true
     answer: '10\.0\.0\.41'
     solution: grep ' 500$' access.log | cut -d' ' -f1 | sort | uniq -c | sort -rn | head -1
   sum-by-group:

@@ -12,6 +12,8 @@ from dwim.services.effects import transfer
 from dwim.services.sandbox.backend import backends
 from dwim.services.sandbox.box import Box, Boxes
 from dwim.services.sandbox.changes import changes_of
+from dwim.services.failure import Failed
+from dwim.services.sandbox.keeping import checked_grants
 from dwim.services.scrutiny.survey import survey
 
 if TYPE_CHECKING:
@@ -34,9 +36,11 @@ class Workspace:
         """The capability that does what one of the agent's own tools asks, with its arguments."""
         caller = deputy.caller
         if tool == "run":
+            if "\0" in given["command"] or not given["command"].strip():
+                raise Failed("bad_argument", "Give it a command, as text.")
             findings = survey(given["command"], caller.cwd, caller.env)
-            named = (host for host, _ in findings.hosts if re.fullmatch(r"[\w.:-]+", host))
-            call = {"command": given["command"], "hosts": [*dict.fromkeys([*given.get("hosts", ()), *named])]}
+            named = (host for host, _ in findings.hosts if re.fullmatch(r"[\w.-]+(?::\d+)?", host, re.ASCII))
+            call = {"command": given["command"], "hosts": checked_grants([*given.get("hosts", ()), *named])}
             # What only reads is also shown the machine's processes and ports, which a lasting sandbox hides.
             is_inside = self.sandbox or (not findings.only_reads and self._open(deputy))
             return ("sandbox_run", call | {"name": self.sandbox}) if is_inside else ("run_command", call)

@@ -16,13 +16,13 @@ pytestmark = pytest.mark.usefixtures("kernel")
 def test_without_yes_the_plan_waits_and_with_it_it_is_applied(home, model):
     junk = put(home / "p/junk")
     model(run("rm junk"), "Gone.", run("rm junk"), "Gone.")
-    done = run_dwim(home, "do", "declutter this place as you see fit", cwd=junk.parent)
+    done = run_dwim(home, "do", "make this place nicer, as you see fit", cwd=junk.parent)
     assert (done.returncode, junk.exists(), done.stdout.count("Gone.")) == (
         3,
         True,
         1,
     ) and "dwim approve 1" in done.stderr
-    status, outcome = run_json(home, "do", "--yes", "declutter this place as you see fit", cwd=junk.parent)
+    status, outcome = run_json(home, "do", "--yes", "make this place nicer, as you see fit", cwd=junk.parent)
     assert (status, outcome["route"], outcome["applied"], outcome["result"]["text"], junk.exists()) == (
         0,
         "agent",

@@ -242,10 +242,8 @@ def test_it_is_told_of_the_folder_its_guides_memory_and_the_conversation(user, p
     user.cwd, server = project / "old", model("It is heron.")
     user.ask("/agent which is the staging server?"), user.ask("/agent and its port?")
     told = server.requests[1]["messages"][1]["content"]
-    assert all(
-        part in told
-        for part in ("branch trunk", "Use tabs.", "Touch nothing.", "junk.txt", "called heron", "You: It is heron.")
-    )
+    for part in ("branch trunk", "Use tabs.", "Touch nothing.", "junk.txt", "called heron", "You: It is heron."):
+        assert part in told
     assert told.endswith("and its port?")
 
 

@@ -199,7 +199,7 @@ def test_from_nothing_to_an_answer_by_the_command_line(home, llama, kernel):
     assert (status, outcome["failure"]["alternatives"][-1]) == (1, "dwim models add smol")
     assert run_dwim(home, "models", "add", "mine", "--url", f"{llama}/v1", "--model", "smol").returncode == 0
     assert "context: 2048" in (home / ".config/dwim/models.yaml").read_text()
-    put(home / ".config/dwim/agents/assistant.yaml", "tools: read")
+    put(home / ".config/dwim/agents/assistant.yaml", "tools: read\nsteps: 1")
     status, outcome = run_json(home, "do", "tell me about otters")
     assert (status, outcome["route"], outcome["result"]["model"], outcome["result"]["cost"]) == (0, "agent", "mine", 0)
     assert outcome["result"]["text"]

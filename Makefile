@@ -39,6 +39,7 @@ bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/policy.py $(DATA)
 	$(if $(DATA),$(BIN)/python benchmarks/recall.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/memory.py $(DATA))
+	$(BIN)/python benchmarks/models.py
 	$(BIN)/dwim eval
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 

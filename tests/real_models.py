@@ -99,7 +99,22 @@ def _serving(command, health, env=None):
 def llama_server(model, window=4096):
     """Yields its address and its process."""
     url = f"http://127.0.0.1:{(port := free_port())}"
-    options = ["--port", str(port), "-c", str(window), "--alias", "smol", "-np", "1", "-t", "1", "--cache-ram", "0", "-n", "400"]
+    options = [
+        "--port",
+        str(port),
+        "-c",
+        str(window),
+        "--alias",
+        "smol",
+        "-np",
+        "1",
+        "-t",
+        "1",
+        "--cache-ram",
+        "0",
+        "-n",
+        "400",
+    ]
     with _serving([program("llama-server"), "-m", model, *options], f"{url}/health") as process:
         yield url, process
 

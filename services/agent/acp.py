@@ -66,7 +66,9 @@ class Guest:
             # The proxy adds the keys, outside the sandbox. No variable that holds one is passed in.
             keys = {c.variable: context.env.get(c.variable, "") for c in context.settings.credentials.values()}
             settings = replace(inside.settings, sandbox_seconds=profile.seconds)
-            inside = replace(inside, env={**inside.env, **keys}, settings=settings, report=self._transcript.relay("Starting"))
+            inside = replace(
+                inside, env={**inside.env, **keys}, settings=settings, report=self._transcript.relay("Starting")
+            )
             if not self._workspace.sandbox:
                 self._workspace.adopt(keeping.create(inside, new_name(inside), (), "", None, None, None, ()))
             line = shlex.join(["exec", "env", *(f"{name}={value}" for name, value in profile.env.items()), *words])

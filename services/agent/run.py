@@ -48,6 +48,8 @@ class Run:
         self._profile, self._context, self._is_prepared = profile, context, False
         line = "A private task" if context.private else self.task.partition("\n")[0]
         purpose = line[:_IN_A_TITLE] + "…" * (len(line) > _IN_A_TITLE)
+        self._leave = 0
+        """The latest request for a call that only this run would make."""
         self._transcript = Transcript(Tab(profile.spend))
         self._workspace = Workspace(context, purpose, profile.ignore, sandbox)
         self._worker = self._hire(*_with_input(context, f"{self.task}\n{more}".strip()))
@@ -68,7 +70,8 @@ class Run:
             staff.spent += transcript.tab.spent - spent
             outcome = _marked(context, outcome)
             if waiting and waiting.approval:
-                self.is_paused = True
+                self.is_paused, is_a_call = True, waiting.plan and isinstance(waiting.plan.effects[0], Call)
+                self._leave = waiting.request.number if waiting.request and is_a_call else 0
                 return replace(outcome, said=transcript.said(paused=self.id))
             return self._end(context, deputy, outcome)
 
@@ -100,6 +103,8 @@ class Run:
 
     def _end(self, context: Context, deputy: "Deputy", outcome: Outcome) -> Outcome:
         context.staff.runs.pop(self.id, None)
+        if self._leave:
+            context.oversight.requests.withdraw(self._leave)
         calm = replace(context, cancel=threading.Event(), deadline=None)  # a stop must not stop the clearing up
         with contextlib.suppress(Failed, OSError):
             if outcome.failure and (kept := self._workspace.leave(calm, deputy.caller)):

@@ -9,10 +9,10 @@ from dwim.services.capability.context import Caller, Context
 from dwim.services.capability.outcome import Outcome
 from dwim.services.config.folders import in_home, xdg_folder
 from dwim.services.effects import transfer
+from dwim.services.failure import Failed
 from dwim.services.sandbox.backend import backends
 from dwim.services.sandbox.box import Box, Boxes
 from dwim.services.sandbox.changes import changes_of
-from dwim.services.failure import Failed
 from dwim.services.sandbox.keeping import checked_grants
 from dwim.services.scrutiny.survey import survey
 

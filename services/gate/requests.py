@@ -130,6 +130,11 @@ class Requests:
         self.note_answer(entry, approver, "declined")
         self.set_back(entry.principal if entry.matter.capability else "")
 
+    def withdraw(self, number: int) -> None:
+        """If it still waits."""
+        with contextlib.suppress(Failed):
+            self._close(self.find(number), "withdrawn", HOUSEKEEPER)
+
     def note_answer(self, entry: Entry, approver: Caller, answer: str, scope: str | None = None) -> None:
         asker = {"asker" if entry.matter.capability else "proposer": entry.principal}
         self._log.record(

@@ -66,7 +66,7 @@ def _nvml() -> Any:
 
 def _nvidia() -> Iterator[Card]:
     def measure(function: Callable[..., Any], *arguments: object) -> Any:
-        with contextlib.suppress(nvml.NVMLError):
+        with contextlib.suppress(Exception):  # what an older driver lacks is no NVMLError
             return function(*arguments)
 
     if not (nvml := _nvml()):

@@ -13,7 +13,7 @@ from datetime import datetime
 import pytest
 
 from dwim.intents.catalog import accounts, administering, containers, installing, machine, running
-from dwim.services.system import devices, init, processes, schedules, system_log
+from dwim.services.system import init, processes, schedules, system_log
 from support import Direct, needs, put
 
 SUDO = "sudo " * (os.geteuid() != 0)
@@ -56,7 +56,6 @@ def system(home, monkeypatch):
     monkeypatch.setattr(init, "SCRIPTS", home / "init.d")
     monkeypatch.setattr(system_log, "FOLDER", home / "log")
     monkeypatch.setattr(schedules, "ETC", home / "etc")
-    monkeypatch.setattr(devices, "CARDS", home / "drm")
     return System(home)
 
 
@@ -263,18 +262,6 @@ def test_which_shows_every_match_and_where_links_lead(system, home):
         {"path": f"{home}/first/tool", "target": f"{system.bin}/tool"}, {"path": f"{system.bin}/tool", "target": None},
     ]  # fmt: skip
     assert system.result("which", name="other").note == "other is not on your PATH"
-
-
-def test_graphics_cards_are_read_from_nvidia_smi_and_from_the_kernel(system, home):
-    assert system.result("gpu").note == "No graphics card was found"
-    system.script("nvidia-smi", "echo 'NVIDIA A100, 37, 1024, 40960, [N/A]'")
-    put(home / "drm/card0/device/vendor", "0x10de\n")
-    for name, value in {"vendor": "0x1002", "gpu_busy_percent": 5, "hwmon/hwmon1/temp1_input": 41000}.items():
-        put(home / "drm/card1/device" / name, f"{value}\n")
-    assert system.result("gpu").rows == [
-        {"name": "NVIDIA A100", "busy": 0.37, "used": 2**30, "total": 40 * 2**30, "celsius": None},
-        {"name": "AMD graphics", "busy": 0.05, "used": None, "total": None, "celsius": 41},
-    ]
 
 
 def test_containers_are_read_from_the_engine_that_answers(system):

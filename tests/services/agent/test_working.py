@@ -240,6 +240,7 @@ def test_it_is_told_of_the_folder_its_guides_memory_and_the_conversation(user, p
     )
     user.done("remember that the staging server is called heron")
     user.cwd, server = project / "old", model("It is heron.")
+    user.runtime.env["DWIM_SESSION"] = "test"
     user.ask("/agent which is the staging server?"), user.ask("/agent and its port?")
     told = server.requests[1]["messages"][1]["content"]
     for part in ("branch trunk", "Use tabs.", "Touch nothing.", "junk.txt", "called heron", "You: It is heron."):

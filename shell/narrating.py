@@ -4,11 +4,14 @@ import shutil
 import sys
 import threading
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dwim.services.capability.context import Progress
 from dwim.services.capability.results import Said
 from dwim.shell.printing import print_lines
-from dwim.widgets.text import Line
+
+if TYPE_CHECKING:
+    from dwim.widgets.text import Line
 
 
 class Narrator:

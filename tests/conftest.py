@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import settings
-from scripted import Scripted, set_models
 
 from dwim.intents.learning import building
 from dwim.intents.learning.model import Layers
 from dwim.services.failure import Failed
 from dwim.services.models.encoder import Encoder
 from dwim.shell.wiring import Runtime
+from scripted import Scripted, set_models
 from support import Tmux, environment, needs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

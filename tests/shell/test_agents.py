@@ -1,8 +1,8 @@
 """The agent in the real shell, in tmux, with a scripted model."""
 
 import pytest
-from scripted import Raw, call, delta, events, run
 
+from scripted import Raw, call, delta, events, run
 from support import DWIM, put, until
 
 

@@ -3,11 +3,11 @@
 import subprocess
 
 import pytest
-from scripted import Raw, call, delta, events, run, set_models
 
 from dwim.intents.route import Option, Route
 from dwim.services.failure import Failure
 from dwim.shell.examining import tasks
+from scripted import Raw, call, delta, events, run, set_models
 from support import DWIM, environment, put, run_dwim, run_json
 
 pytestmark = pytest.mark.usefixtures("kernel")

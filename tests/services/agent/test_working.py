@@ -6,9 +6,9 @@ import threading
 from dataclasses import replace
 
 import pytest
-from scripted import Raw, Refusal, call, delta, events, run, set_models
 
 from dwim.services.sandbox.box import Boxes
+from scripted import Raw, Refusal, call, delta, events, run, set_models
 from support import git, picture, put, until
 
 TASK = "/agent tidy this project"

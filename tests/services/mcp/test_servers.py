@@ -12,9 +12,9 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+
 from real_models import free_port
 from scripted import call
-
 from support import environment, put, run_dwim, run_json, until
 
 SCRIPT = str(Path(__file__).with_name("notes_server.py"))

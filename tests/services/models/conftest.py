@@ -2,11 +2,11 @@ import threading
 from dataclasses import replace
 
 import pytest
-from scripted import set_models
 
 from dwim.services.models.chat import Message, Question
 from dwim.services.models.router import Order
 from dwim.shell.wiring import Runtime
+from scripted import set_models
 from support import environment
 
 

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from scripted import Raw, events
 
 from dwim.services.failure import Failed
 from dwim.services.models.chat import Message, Question, Tool
+from scripted import Raw, events
 
 TOOLS = [Tool("run", "Runs", {"type": "object"})]
 OLLAMA = {"/api/show": {"capabilities": ["completion", "tools"]}, "/api/ps": {}, "/api/tags": {}}

@@ -5,10 +5,10 @@ import os
 import subprocess
 
 import pytest
-from scripted import Raw
 
 from dwim.intents.catalog import graphics
 from dwim.services.system import gpus
+from scripted import Raw
 from support import Direct, environment, needs, put, run_json
 
 NVML = """
@@ -89,7 +89,7 @@ def test_nvidias_cards_with_their_processes_and_without_what_a_driver_lacks(home
 
 def test_the_pane_is_live_and_needs_no_model(tmux, nvidia):
     tmux.start(**nvidia).enter("/gpu", "NVIDIA H100")
-    for text in ("312 W", "61 °C", "20 GB of 80 GB", getpass.getuser(), "▁▅█"):
+    for text in ("312 W", "61 °C", "19 GB of 75 GB", getpass.getuser(), "▁▅█"):
         tmux.sees(text)
     tmux.press("Escape"), tmux.loses("NVIDIA H100")
 

@@ -4,8 +4,8 @@ import threading
 
 import psutil
 import pytest
-import real_models
 
+import real_models
 from dwim.services.failure import Failed
 from dwim.services.models import discovery
 from dwim.services.models.chat import Message, Question, Tool, ToolCall

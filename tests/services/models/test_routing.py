@@ -8,14 +8,14 @@ import time
 from email.utils import formatdate
 
 import pytest
-from real_models import free_port
-from scripted import Raw, Refusal, call, delta, events, streamed
 
 from dwim.services.failure import Failed
 from dwim.services.models import errand
 from dwim.services.models.chat import Tool
 from dwim.services.models.errand import Tab
 from dwim.services.models.router import NeedsLeave
+from real_models import free_port
+from scripted import Raw, Refusal, call, delta, events, streamed
 from support import environment, put, until
 
 PAID = {"local": False, "allowed": True, "input_price": 1000, "output_price": 1000}

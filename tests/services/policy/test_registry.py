@@ -5,13 +5,16 @@ import http.server
 import subprocess
 import threading
 import zipfile
+from dataclasses import replace
 
 import pytest
 from scenes import GIT
 
 from dwim.intents.dialogue import Dialogue, Focus
 from dwim.intents.questions import example
+from dwim.services.capability.context import Glimpse
 from dwim.services.capability.registry import Registry
+from scripted import run
 from support import git, picture, put
 
 
@@ -35,6 +38,8 @@ CHANGING = {
     "add_rule": {"command": "ls"}, "forget_phrase": {"phrase": "ship it"}, "open_pane": {}, "close_pane": {}, "open_ssh": {"hosts": ["localhost"]},
     "send_to_pane": {"command": "ls", "pane": "1"}, "remember": {"note": "x"}, "forget": {"what": "x"}, "pin": {"memory": "general:1"},
     "edit_memory": {"memory": "general:1", "note": "x"}, **alike(("import_memory", "export_memory"), {}), "correct_profile": {"subject": "x"},
+    **alike(("models_add", "models_remove", "models_allow", "mcp_detach"), {"name": "x"}), "models_stance": {}, "mcp_attach": {"what": "x y"},
+    "edit_file": {"file": "a.txt", "new": "x"}, "agent": {"task": "x"}, "why_failed": {},
 }  # fmt: skip
 EVERY = list(Registry.installed())
 
@@ -58,12 +63,15 @@ def scene(world):
 
 
 @pytest.fixture
-def prepared(scene, request):
+def prepared(scene, request, model):
     """What some capabilities need to have something to do. It returns further arguments."""
 
     def prepare(name):
         if name in ("restore", "empty_trash", "undo", "redo"):
             assert scene.answer(scene.trash(put(scene.project / "binned"))).applied
+        if name in ("agent", "why_failed"):
+            model(run("rm a.txt"), "Done.")
+            scene.agent = replace(scene.agent, blocks=lambda: [Glimpse("make", 2, "it broke")])
         if name == "redo":
             assert scene.own("undo").applied
         if name == "git_unstash":
@@ -109,7 +117,8 @@ def test_a_change_waits_for_a_decision_that_is_in_the_log(scene, prepared, capab
     before, start = picture(scene.home), len(scene.events())
     outcome = scene.call(capability.name, **arguments)
     decisions = [event for event in scene.events()[start:] if "verdict" in event]
-    assert {event["capability"] for event in decisions} == {capability.name} and picture(scene.home) == before
+    judged = {event["capability"] for event in decisions}
+    assert capability.name in judged and (len(judged) == 1 or capability.delegates) and picture(scene.home) == before
     if capability.personal:
         assert (outcome.failure.rule, decisions[-1]["verdict"]) == ("user-only", "deny")
     elif capability.name == "sandbox_destroy":

@@ -65,6 +65,8 @@ class Conversation:
                 if route.problem and route.problem.code == "no_language_model"
                 else turn
             )
+        if route.kind == "agent" and not caller.feed and (noted := self._from_notes(route, caller)):
+            return replace(noted, options=(Option(route.intent, f"ask the {route.understood}", route.arguments),))
         outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
         outcome = outcome if dry_run else self._remembered(outcome, route, caller)
         kind = "agent" if outcome.said else route.kind

@@ -18,13 +18,20 @@ _MEANWHILE = Progress("Working in the background; /agent_stop ends it")
 class Backstage:
     def __init__(self, session: "Session") -> None:
         self.exchanges: set[Exchange] = set()
-        self._session = session
+        self._session, self._warned_of = session, set[Exchange]()
 
     def take(self, exchange: Exchange) -> None:
         self.exchanges.add(exchange)
         exchange.progress, exchange.turn, exchange.is_backstage = _MEANWHILE, None, True
         self._session.take_next()
         self._session.changed()
+
+    def warns(self) -> bool:
+        """Of leaving: once, as a shell does of its jobs."""
+        if must := not self.exchanges <= self._warned_of:
+            self._warned_of = {*self.exchanges}
+            self._session.tell("An agent is still at work, and would be stopped. To leave even so, exit again.")
+        return must
 
     async def follow(self, exchange: Exchange, turn: Turn) -> None:
         """A request waits in the queue like any other, and the task goes on once it is answered."""

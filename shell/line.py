@@ -106,9 +106,17 @@ class LineMode:
         self._end_line()
         state, editing = session.shell.state, session.runtime.settings.editing
         waiting = session.requests.waiting
-        is_plan = bool(waiting and waiting.turn and waiting.turn.outcome.approval and not waiting.turn.options)
+        turn = waiting.turn if waiting else None
+        is_request = bool(turn and turn.outcome.request)
+        is_plan = bool(turn and turn.outcome.approval and not is_request)
         place = printable(short_path(str(state.cwd), "\0", state.env.get("HOME", "\0")))
-        sign = "Apply? [Y/n] " if is_plan else "Which? " if waiting else f"{place}{' (private)' * session.private} > "
+        sign = (
+            "Apply? [Y/n] "
+            if is_plan
+            else f"Which? {'[1] ' * is_request}"
+            if waiting
+            else f"{place}{' (private)' * session.private} > "
+        )
         history = InMemoryHistory(session.recall.starting_with("")[::-1])
         self._prompt.history = self._prompt.default_buffer.history = history
         try:
@@ -126,7 +134,7 @@ class LineMode:
             session.submit(" exit")
         else:
             session.shell.resize(*shutil.get_terminal_size())
-            if text.strip() or is_plan:
+            if text.strip() or is_plan or is_request:
                 session.submit(text if text.strip() else "yes")
         self._listening = False
 

@@ -9,7 +9,17 @@ from dwim.shell.policy_cli import AddCommand, text_or_input
 
 
 class _Attachment(argparse.Action):
+    """dwim's own flags may stand anywhere before --."""
+
     def __call__(self, parser: argparse.ArgumentParser, options: Any, values: Any, _option: Any = None) -> None:
+        own = values[: values.index("--")] if "--" in values else values
+        options.json, options.dry_run = (
+            vars(options).get("json") or "--json" in own,
+            options.dry_run or bool({"-n", "--dry-run"} & {*own}),
+        )
+        values = [word for word in own if word not in ("--json", "-y", "--yes", "-n", "--dry-run")] + values[len(own) :]
+        if not values:
+            parser.error(f"say what to attach: {self.help}")
         is_json = len(values) == 1 and (values[0] == "-" or values[0].lstrip().startswith("{"))
         options.what = text_or_input(values[0]) if is_json else shlex.join(values)
 
@@ -42,5 +52,5 @@ def add_commands(call: AddCommand) -> None:
     verbs = call("tools", "list the MCP servers, or attach one", "mcp").add_subparsers(metavar="VERB")
     attach = edit("attach", "attach MCP servers", "mcp_attach", verbs)
     about = "NAME -- COMMAND…, NAME URL, a JSON file, or - for JSON on stdin"
-    attach.add_argument("what", nargs="+", action=_Attachment, metavar="SERVER", help=about)
+    attach.add_argument("what", nargs=argparse.REMAINDER, action=_Attachment, metavar="SERVER", help=about)
     edit("detach", "detach one", "mcp_detach", verbs).add_argument("subject", metavar="NAME")

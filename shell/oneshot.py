@@ -146,7 +146,8 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags, narr
                 return _cancelled(route), False
             turn = conversation.take(answer_route, caller, flags.dry_run)
             continue
-        if turn.outcome.approval and flags.yes and not (request and request.is_delicate):
+        must_be_seen = request.is_delicate if request else turn.paused  # as leave for a cloud model must
+        if turn.outcome.approval and flags.yes and not must_be_seen:
             turn = conversation.answer(turn, yes, caller)
             continue
         if not can_ask:
@@ -166,6 +167,8 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags, narr
 
 
 def _how_to_approve(turn: Turn) -> str:
+    if turn.paused and not turn.outcome.request:
+        return "Nothing was sent. To agree to this, run it in a terminal, or use `dwim models allow` or `add`."
     if not (turn.outcome.said and (request := turn.outcome.request)):
         return "Nothing was changed. Add --yes to apply this plan."
     if turn.paused and request.is_delicate:

@@ -315,6 +315,8 @@ class Session:
         text = " " * (self.private and not text.startswith(" ")) + text
         route = self.runtime.kernel.route_quickly(text, self.surroundings())
         if route and route.kind == "shell":
+            if _LEAVING.search(route.text) and self.requests.backstage.warns():
+                return
             self._run(replace(route, text=self.expanded(route.text)))
             return
         exchange = Exchange(text)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dwim import Column, Context, Failed, Table, Text, capability
 from dwim.services.capability import fence
@@ -9,7 +10,11 @@ from dwim.services.capability.context import Glimpse
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Offer
 from dwim.services.capability.slots import Sentence
+from dwim.services.policy.patterns import names_capability
 from dwim.services.system import units
+
+if TYPE_CHECKING:
+    from dwim.services.agent.profile import Profile
 
 _MOST_ATTEMPTS = 10
 _THAT = r"(?:that|it|this|(?:that|this|the|my)(?: last| previous)? (?:one|command|cmd|error|failure|run))"
@@ -32,16 +37,20 @@ def agent(
     context: Context, task: Sentence = "", name: str = "", model: str = "", sandbox: str = "", resume: str = ""
 ) -> Outcome:
     """Give a task to an agent. It works in a sandbox, and ends with one plan."""
-    from dwim.services.agent.profile import DEFAULT, load_profiles
+    if not resume:
+        return _start(context, task, name, model, sandbox)
+    run = context.staff.runs.get(resume)
+    if not (run and run.is_paused and run.employer == context.principal):
+        raise Failed("stale_plan", "That task is over. Ask again.", "conflict", True)
+    return run.advance(context)
+
+
+def _start(context: Context, task: str, name: str, model: str = "", sandbox: str = "") -> Outcome:
+    from dwim.services.agent.profile import DEFAULT
     from dwim.services.agent.run import Run
 
-    if resume:
-        run = context.staff.runs.get(resume)
-        if not (run and run.is_paused and run.employer == context.principal):
-            raise Failed("stale_plan", "That task is over. Ask again.", "conflict", True)
-        return run.advance(context)
     with fence.around(None):
-        profiles, problems = load_profiles(context.staff.folders.config)
+        profiles, problems = _profiles(context)
         first, _, rest = task.strip().partition(" ")
         if not name and rest and first.lower().rstrip(":,") in (*profiles, *problems):
             name, task = first.rstrip(":,"), rest
@@ -51,6 +60,22 @@ def agent(
             raise Failed("bad_config", problems.get(name, f"There is no agent called {name}. /agents lists them."))
         run = Run(context, name, replace(profile, model=model or profile.model), task, sandbox)
     return run.advance(context)
+
+
+def _profiles(context: Context) -> "tuple[dict[str, Profile], dict[str, str]]":
+    """One that names a tool or a model that is not there is skipped too. An MCP server's tools may be yet to come."""
+    from dwim.services.agent.profile import load_profiles
+    from dwim.services.agent.toolbox import OWN
+
+    profiles, problems = load_profiles(context.staff.folders.config)
+    tools = [each.name for each in (*OWN, *context.registry)]
+    for name, profile in [*profiles.items()]:
+        patterns = (each for each in profile.tools or () if not each.startswith("mcp_"))
+        if unknown := next((each for each in patterns if not any(names_capability([each], t) for t in tools)), None):
+            problems[name] = f"The agent {name} names the tool `{unknown}`, and there is none. /help lists them."
+        elif profile.model and not context.staff.router.roster().named(profile.model):
+            problems[name] = f"The agent {name} names the model `{profile.model}`, and there is none. See /models."
+    return {name: profile for name, profile in profiles.items() if name not in problems}, problems
 
 
 @capability(
@@ -68,6 +93,8 @@ def why_failed(context: Context, question: str = "why did that fail?") -> Outcom
     from dwim.services.agent.run import Run
     from dwim.services.memory.fixes import lessons_for
 
+    if context.feed and context.feed.gathered(context.pulse)[0]:  # then that is the subject
+        return _start(context, question, DEFAULT)
     block = _latest_failure(context)
     failure = context.memory.command(context, block.command, block.status, None, block.output)
     if (profile := context.staff.able().get(DEFAULT)) is None:
@@ -110,17 +137,11 @@ def _latest_failure(context: Context) -> Glimpse:
 )
 def agents(context: Context) -> Table:
     """List the agents, and what they are working on in this shell."""
-    from dwim.services.agent.profile import FOLDER, load_profiles
+    from dwim.services.agent.profile import FOLDER
 
-    profiles, problems = load_profiles(context.staff.folders.config)
-    rows = [
-        {
-            "name": run.name,
-            "about": f"{'waits for you' if run.is_paused else 'working'}: {run.task}",
-            "time": run.started,
-        }
-        for run in context.staff.runs.values()
-    ]
+    profiles, problems = _profiles(context)
+    runs = context.staff.runs.values()
+    rows = [{"name": "waiting" if run.is_paused else "at work", "about": f"{run.name}: {run.task}"} for run in runs]
     note = "/agent_stop ends what is at work" if rows else ""
     rows += [{"name": name, "about": profile.description or profile.command} for name, profile in profiles.items()]
     rows += [{"name": name, "about": f"skipped: {problem}"} for name, problem in problems.items()]

@@ -5,9 +5,10 @@ import shlex
 from typing import Any
 
 from dwim import Column, Context, Failed, Plan, Table, Text, capability
-from dwim.intents.catalog.rewriting import rewrite
+from dwim.intents.catalog.rewriting import set_file
 from dwim.services.capability.context import Progress
 from dwim.services.config.folders import in_home
+from dwim.services.system import programs
 
 _HOW = "/mcp attach NAME COMMAND, /mcp attach NAME URL, or /mcp attach with a JSON file or the JSON itself"
 
@@ -29,12 +30,14 @@ def mcp(context: Context) -> Table:
             len(tools) > 12
         )
         rows.append({"name": name, "state": each.state, "tools": tools, "about": about})
+    if hub.problems and not rows:
+        raise Failed("bad_config", " ".join(hub.problems))
     columns = (Column("name", "whole", ""), Column("state", "whole", ""), Column("about", "prose", ""))
     return Table(columns, rows, " ".join(hub.problems) or ("" if rows else f"None is attached. To attach one: {_HOW}"))
 
 
 @capability("/mcp attach time uvx mcp-server-time", changes=True, personal=True, opens=r"mcp_attach (?P<what>.+)")
-def mcp_attach(context: Context, what: str) -> Plan:
+def mcp_attach(context: Context, what: str) -> Plan | Text:
     """Attach MCP servers: one by its name and its command or URL, or all those of some `mcpServers` JSON."""
     from dwim.services.config.yaml_file import read_bounded
     from dwim.services.mcp import servers
@@ -59,7 +62,7 @@ def mcp_attach(context: Context, what: str) -> Plan:
 
 
 @capability("/mcp detach time", changes=True, personal=True, opens=r"mcp_detach (?P<name>.+)")
-def mcp_detach(context: Context, name: str) -> Plan:
+def mcp_detach(context: Context, name: str) -> Plan | Text:
     """Detach an MCP server."""
     from dwim.services.config.editing import key_in
     from dwim.services.mcp import servers
@@ -95,8 +98,10 @@ def _command(context: Context, words: list[str]) -> dict[str, Any]:
         str(context.cwd / word) if ("/" in word or (place and "." in word)) and (context.cwd / word).exists() else word
         for place, word in enumerate(words)
     ]
+    if not programs.locate(context, program):
+        raise Failed("missing_program", f"There is no program called {program}. Install it, or check the name.")
     return {"command": program, "args": arguments}
 
 
-def _writing(context: Context, title: str, document: dict[str, Any], notes: list[str]) -> Plan:
-    return rewrite(context, title, {context.staff.servers.path: f"{json.dumps(document, indent=2)}\n".encode()}, notes)
+def _writing(context: Context, title: str, document: dict[str, Any], notes: list[str]) -> Plan | Text:
+    return set_file(context, title, context.staff.servers.path, f"{json.dumps(document, indent=2)}\n".encode(), notes)

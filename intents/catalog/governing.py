@@ -83,7 +83,11 @@ def allowance(context: Context, who: Who = "") -> Table:
 @capability("how much of the budget is left", live=True)
 def budget(context: Context, who: str = "") -> Table:
     """Show what is left of each budget, and of each limit on calls."""
-    return Table((Column("state", label=""), Column("rule", label="")), _left(_as(context, who) if who else context))
+    return Table(
+        (Column("state", label=""), Column("rule", label="")),
+        _left(_as(context, who) if who else context),
+        "That is what is left",
+    )
 
 
 def _left(context: Context) -> list[dict[str, Any]]:

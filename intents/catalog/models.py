@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import MISSING, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from dwim import Column, Context, Failed, Plan, Table, capability
-from dwim.intents.catalog.rewriting import rewrite
+from dwim import Column, Context, Failed, Plan, Table, Text, capability
+from dwim.intents.catalog.rewriting import set_file
 
 if TYPE_CHECKING:
     from dwim.services.models.roster import Model
@@ -57,14 +57,17 @@ def models(context: Context) -> Table:
 
 
 def _state(context: Context, model: "Model", is_used: bool) -> str:
+    from dwim.services.models.discovery import looked_up
+
     router = context.staff.router
     try:
-        router.link(context, model)
+        trouble = looked_up(router.link(context, model))[1]
     except Failed as error:
         return str(error)
     price = f"${model.prices[0]:g} in, ${model.prices[1]:g} out a million{' (assumed)' * model.price_is_assumed}"
     parts = (
-        f"resting: {why}" if (why := router.rests.why(model)) else "ready" if is_used else "not used",
+        f"resting: {why}" if (why := router.rests.why(model)) else trouble.rstrip("."),
+        "set up" if is_used else "not used",
         price * bool(sum(model.prices)),
         "asks before its first use" * (not (model.is_local or model.allowed)),
     )
@@ -90,7 +93,7 @@ def models_add(
     window: int | None = None,
     input_price: float | None = None,
     output_price: float | None = None,
-) -> Plan:
+) -> Plan | Text:
     """Add a language model: by its kind or its server's address, and its id; or one that was found, by its name."""
     from dwim.services.config.editing import key_in, section
     from dwim.services.models import discovery
@@ -115,7 +118,15 @@ def models_add(
         raise Failed("bad_argument", f'"{kind}" is no kind of model. The kinds are: {", ".join(PRESETS)}.')
     try:
         address = url if "://" in url or not url else f"http://{url}"
-        new = Model(model, typing.cast(Any, kind or "openai"), address, key, window, input_price, output_price)
+        new = Model(
+            model,
+            typing.cast(Any, kind or "openai"),
+            address,
+            key,
+            window,
+            input_price=input_price,
+            output_price=output_price,
+        )
     except ValueError as error:
         raise Failed("bad_argument", f"The {str(error).replace(': ', ' is wrong: ', 1)}.") from None
     try:
@@ -137,7 +148,7 @@ _ASSUMED = "Budgets count it at $5 and $25 a million tokens, until you give --in
 
 
 @capability("/models remove qwen", changes=True, personal=True, opens=r"models_remove (?P<name>\S+)")
-def models_remove(context: Context, name: str) -> Plan:
+def models_remove(context: Context, name: str) -> Plan | Text:
     """Take a language model off the list."""
     from dwim.services.config.editing import key_in, section
 
@@ -153,7 +164,7 @@ def models_remove(context: Context, name: str) -> Plan:
 
 
 @capability("/models allow claude", changes=True, personal=True, opens=r"models_allow (?P<name>\S+)")
-def models_allow(context: Context, name: str) -> Plan:
+def models_allow(context: Context, name: str) -> Plan | Text:
     """Agree to tasks being sent to a model that is not on this machine."""
     from dwim.services.config.editing import key_in, section
 
@@ -164,7 +175,8 @@ def models_allow(context: Context, name: str) -> Plan:
     model = context.staff.router.roster().models[name := _named(context, name)]
     host = "Ollama's cloud" if model.kind == "ollama" and model.host in ("127.0.0.1", "localhost") else model.host
     note = "It gets the task, your latest commands with their output, and what the agent reads. Secrets are redacted."
-    return replace(_editing(context, f"From now on, let tasks go to {name} at {host}", allow, note), diff="")
+    plan = _editing(context, f"From now on, let tasks go to {name} at {host}", allow, note)
+    return replace(plan, diff="") if isinstance(plan, Plan) else plan
 
 
 @capability(
@@ -174,7 +186,7 @@ def models_allow(context: Context, name: str) -> Plan:
     opens=r"(?:models_stance |(?:set )?(?:the )?stance (?:to )?|(?:use|go|switch to) )"
     r"(?P<stance>(?:local|cloud)(?: models)?[ -](?:only|first))|models_stance (?P<other>.+)",
 )
-def models_stance(context: Context, stance: str = "", other: str = "") -> Plan:
+def models_stance(context: Context, stance: str = "", other: str = "") -> Plan | Text:
     """Choose local-only, local-first, cloud-first or cloud-only."""
     from dwim.services.config.editing import key_in
     from dwim.services.models.roster import Stance
@@ -195,7 +207,7 @@ def _named(context: Context, name: str) -> str:
     return own
 
 
-def _editing(context: Context, title: str, change: Callable[[Any], None], *notes: str) -> Plan:
+def _editing(context: Context, title: str, change: Callable[[Any], None], *notes: str) -> Plan | Text:
     from dwim.services.config.editing import edited
     from dwim.services.config.yaml_file import parse_yaml
     from dwim.services.models.roster import FILE, Roster
@@ -204,4 +216,4 @@ def _editing(context: Context, title: str, change: Callable[[Any], None], *notes
     path = context.staff.folders.config / FILE
     content = edited(path.read_bytes() if path.exists() else b"", change)
     parse_yaml(content, path, Roster)
-    return rewrite(context, title, {path: content}, notes)
+    return set_file(context, title, path, content, notes)

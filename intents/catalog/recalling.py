@@ -126,6 +126,7 @@ def memory_context(context: Context, task: str) -> Text:
     if len(last) < _LAST_FOR_AN_AGENT:
         last = library.latest(_LAST_FOR_AN_AGENT, Scope(after=1, kinds=TYPED), library.near(context.cwd))[::-1] or last
     hits = consulting.searcher(context)[0].search(task, most=_RELEVANT_FOR_AN_AGENT + len(last))
+    hits = [hit for hit in hits if hit.is_close or hit.entry.kind != "request"]
     relevant = [hit.entry for hit in hits if hit.entry.text not in {e.text for e in last}][:_RELEVANT_FOR_AN_AGENT]
     parts, handoff = {"last": last, "relevant": relevant}, read_handoff(library)[0]
     lines = [

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dwim import Context, Failed, Plan, Trash, Write
+from dwim import Context, Failed, Plan, Text, Trash, Write
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast
 from dwim.services.files import text
@@ -39,6 +39,12 @@ def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes:
     if not effects:
         raise Failed("nothing_matched", "That would change nothing.")
     return Plan(title, effects, notes + _held_open(context, list(contents)), diff="".join(diffs))
+
+
+def set_file(context: Context, title: str, path: Path, content: bytes, notes: Sequence[str]) -> Plan | Text:
+    """For a setting, which a script may well make twice."""
+    is_so = path.is_file() and path.read_bytes() == content
+    return Text("It is already so.") if is_so else rewrite(context, title, {path: content}, notes)
 
 
 def _held_open(context: Context, paths: list[Path]) -> list[str]:

@@ -13,7 +13,7 @@ from dwim.services.models.fitting import excerpt
 
 KIND, REMEMBERED_DAYS = "attempt", 30
 _SEPARATOR = "\n→ "
-_STATES = {"waiting": "not applied yet", "approved": "applied", "declined": "declined", "told": "declined"}
+_STATES = {"waiting": "not applied yet", "declined": "declined", "told": "declined"}
 
 
 def record(context: Context, worker: Caller, task: str, outcome: Outcome) -> None:
@@ -39,15 +39,19 @@ def latest(context: Context, most: int, session: str = "") -> list[dict[str, Any
 
 def _row(context: Context, event: Event) -> dict[str, Any]:
     task, _, result = context.oversight.log.text_of(event).partition(_SEPARATOR)
-    request = context.oversight.approvals.entry(event.facts.get("asked", 0))
-    state = (
-        _STATES.get(request.state, "not applied") if request else "applied" if "change" in event.facts else "answered"
-    )
     return {
         "time": event.time,
         "agent": event.principal,
         "task": task or "(not kept)",
-        "state": event.facts.get("failure", state).replace("_", " "),
+        "state": event.facts.get("failure", _state(context, event)).replace("_", " "),
         "result": result,
         "cost": event.facts["cost"],
     }
+
+
+def _state(context: Context, event: Event) -> str:
+    request = context.oversight.approvals.entry(event.facts.get("asked", 0))
+    number = (request.result or {}).get("change") if request else event.facts.get("change")
+    if number and (change := context.journal.change(number)):
+        return change.state
+    return _STATES.get(request.state, "not applied") if request else "answered"

@@ -100,6 +100,8 @@ class Loop:
             self._waiting = outcome
             return outcome
         result, failure = toolbox.in_words(outcome), outcome.failure
+        if call.name == "run" and self._workspace.sandbox:
+            result = result.replace(f"{self._workspace.sandbox}: ", "Files, over the whole task: ")
         if self._workspace.sandbox and failure is None and call.name not in (tool.name for tool in toolbox.OWN):
             result += "\n[This tool sees the real files, without your changes.]"
         self._messages.append(Message("tool", result, [self._pending.popleft()]))

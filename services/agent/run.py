@@ -43,7 +43,7 @@ class Run:
         if len(task) > LONGEST_TASK:
             raise Failed("too_long", f"A task can have at most {LONGEST_TASK:,} characters. Put the rest in a file.")
         self.id, self.name, self.task = secrets.token_hex(8), name, redact(task.strip(), context.env, may_be_code=True)
-        self.employer, self.started, self.is_paused = context.principal, context.now.timestamp(), False
+        self.employer, self.is_paused = context.principal, False
         self.when_done: Callable[[Context, Outcome], None] = lambda context, outcome: None
         self._profile, self._context, self._is_prepared = profile, context, False
         line = "A private task" if context.private else self.task.partition("\n")[0]
@@ -125,6 +125,8 @@ def _with_input(context: Context, task: str) -> tuple[str, Feed | None]:
     if not context.feed:
         return f"# The task\n{task}", None
     text, is_whole = context.feed.gathered(context.pulse)
+    if "\0" in text[:8192]:
+        raise Failed("binary_file", "What was piped in is not text. Pipe it through a program that makes it so.")
     shown = redact(excerpt(text, 4 * LONGEST_RESULT), context.env, may_be_code=True)
     is_cut = len(text) > 4 * LONGEST_RESULT
     about = " Only its start was read." * (not is_whole) + " Your commands get it as their standard input." * is_cut

@@ -18,7 +18,9 @@ from dwim.services.policy.patterns import names_capability
 
 MOST_RELEVANT, LONGEST_RESULT = 6, 8000
 FIND_TOOLS = "find_tools"
-_RELEVANT, _FEW_SERVED, _MOST_ROWS = 0.25, 8, 60
+_RELEVANT, _FEW_SERVED, _FEW_NAMED, _MOST_ROWS = 0.3, 8, 30, 60
+_OF_A_SELECTOR = ("paths", "where", "names", "type", "content", "min_size", "depth", "order", "limit")
+"""The fields that explain themselves. For the rest, a model knows `find`."""
 _ABOUT_ITSELF = ("attempts", "budget")
 
 
@@ -60,9 +62,10 @@ class Toolbox:
         served = [capability for capability in usable if capability.server]
         always = [capability for capability in usable if capability.name in _ABOUT_ITSELF]
         self._offer(always + served * (len(served) <= _FEW_SERVED))
-        if self._patterns is not None and len(usable) <= 2 * _FEW_SERVED:
-            self._offer(usable)
-        else:
+        if self._patterns is not None:
+            self._offer([each for each in usable if len(usable) <= _FEW_NAMED or each.name in self._patterns])
+        if self._patterns is None or len(usable) > _FEW_NAMED:
+            self.offered |= {tool.name: tool for tool in OWN if tool.name == FIND_TOOLS}
             self.find(context, task)
 
     def find(self, context: Context, job: str) -> list[str]:
@@ -113,7 +116,11 @@ def _lean(part: Any, whole: Mapping[str, Any]) -> Any:
     left_out = ("title", "default", "$defs", "format", "additionalProperties", "prefixItems")
     lean = {key: _lean(value, whole) for key, value in part.items() if key not in (*left_out, "properties")}
     if "properties" in part:
-        lean["properties"] = {name: _lean(value, whole) for name, value in part["properties"].items()}
+        lean["properties"] = {
+            name: _lean(value, whole)
+            for name, value in part["properties"].items()
+            if part.get("title") != "Selector" or name in _OF_A_SELECTOR
+        }
     return lean | ({"items": {}} if "prefixItems" in part else {})
 
 

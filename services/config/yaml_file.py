@@ -109,7 +109,12 @@ class _Reader:
         if origin is list:
             return [self._value(item, inner[0], key) for item in (node.value if node.id == "sequence" else [node])]  # type: ignore[attr-defined]
         if origin is dict:
-            return {self._value(k, inner[0], key): self._value(v, inner[1], key) for k, v in self._pairs(node)}
+            found = {}
+            for name_node, entry in self._pairs(node):
+                if (name := self._value(name_node, inner[0], key)) in found:
+                    raise self.problem(name_node.start_mark.line, f"`{name}` stands twice under `{key}`. Keep one.")
+                found[name] = self._value(entry, inner[1], key)
+            return found
         if isinstance(kind, type) and dataclasses.is_dataclass(kind):
             return self.instance(node, kind, is_inner=True)
         if not isinstance(node, yaml.ScalarNode) or _is_empty(node):

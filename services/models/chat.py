@@ -54,7 +54,7 @@ class Question:
     tools: Sequence[Tool] = ()
     """Where room is short, the last go first."""
     schema: Mapping[str, Any] | None = None
-    most_tokens: int = 4096
+    most_tokens: int = 1 << 20
 
 
 @dataclass(frozen=True)

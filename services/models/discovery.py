@@ -17,7 +17,7 @@ VARIABLE = "DWIM_MODEL_SERVERS"
 """The addresses to look at, between spaces, in place of the usual ones. Empty for none."""
 _USUAL = ("127.0.0.1:11434", "127.0.0.1:8080", "127.0.0.1:9931")
 """Ollama's, and those of older and newer llama-servers."""
-_LOOKING_SECONDS = 1
+_LOOKING_SECONDS = 2
 
 
 def running(caller: Caller) -> dict[str, Model]:
@@ -25,7 +25,7 @@ def running(caller: Caller) -> dict[str, Model]:
     found: dict[str, Model] = {}
     for server, look in itertools.product(_servers(caller, _USUAL), (_in_ollama, _in_llama_server)):
         with contextlib.suppress(Failed, LookupError, TypeError, AttributeError):  # some other program
-            for model in look(Link(server, caller.env, _briefly(caller))):
+            for model in look(Link(server, caller.env, _briefly(caller.pulse))):
                 found.setdefault(name_for(model.model), model)
         caller.pulse()
     return found
@@ -51,7 +51,7 @@ def name_for(model: str) -> str:
 
 def looked_up(link: Link) -> tuple[Model, str]:
     """With the window that its server states; and what is wrong, if anything. It sends no text of the user's."""
-    model = link.model
+    model, link = link.model, replace(link, pulse=_briefly(link.pulse))
     if model.kind in ("anthropic", "transformers") or not model.is_local:
         return model, ""
     try:
@@ -87,11 +87,12 @@ def _window(link: Link) -> int | None:
     return (settings.get("n_ctx") or None) if isinstance(settings, dict) else None
 
 
-def _briefly(caller: Caller) -> Callable[[], None]:
+def _briefly(outer: Callable[[], None]) -> Callable[[], None]:
     until = time.monotonic() + _LOOKING_SECONDS
 
     def pulse() -> None:
-        if time.monotonic() > until or caller.cancel.is_set():
+        outer()
+        if time.monotonic() > until:
             raise Fault("timed_out", "it did not answer in time")
 
     return pulse

@@ -61,6 +61,7 @@ class Errand:
 
     def ask(self, question: Question, traits: Traits) -> Answer:
         has_tools, window, retries, refits = traits.calls_tools and self.link.model.tools, traits.window, 0, 0
+        question = replace(question, most_tokens=min(question.most_tokens, self.link.model.max_tokens))
         while True:
             sent, was_trimmed = fitting.fitted(_as_shown(question, has_tools), window)
             try:

@@ -48,6 +48,8 @@ class Model:
     key: str = ""
     """Its name: a variable, or one stored with `dwim keys set`."""
     context: int | None = None
+    max_tokens: int = 4096
+    """Of one answer."""
     input_price: float | None = None
     output_price: float | None = None
     """Dollars for a million tokens."""
@@ -66,6 +68,8 @@ class Model:
             raise ValueError("key: give its name, such as OPENAI_API_KEY, and store it with `dwim keys set NAME`")
         if self.context is not None and self.context < 256:
             raise ValueError("context: it must be at least 256 tokens")
+        if self.max_tokens < 1:
+            raise ValueError("max_tokens: it must be more than 0")
         _require_amounts(input_price=self.input_price, output_price=self.output_price)
 
     @property

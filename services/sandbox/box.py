@@ -20,7 +20,7 @@ from dwim.services.failure import Failed
 from dwim.services.sandbox.mounts import mount_of, mount_table
 from dwim.services.system import programs
 
-FORMAT = 1
+FORMAT, FORSAKEN_DAYS = 1, 7
 _FILE = "sandbox.json"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -74,6 +74,11 @@ class Box:
     @property
     def is_snapshot(self) -> bool:
         return "@" in self.name
+
+    @property
+    def is_forsaken(self) -> bool:
+        """Whether an agent left it, and it has not been used since for a long time."""
+        return bool(self.purpose) and max(self.created, self.started / 1e9) < time.time() - FORSAKEN_DAYS * 86400
 
     def layer(self, path: Path | str) -> Path:
         return self.folder / "layers" / hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
@@ -178,7 +183,7 @@ class Boxes:
 
 def has_ties(caller: Caller) -> bool:
     with contextlib.suppress(Failed, OSError):
-        return any(box.tie for box in Boxes(caller).all())
+        return any(box.tie or box.is_forsaken for box in Boxes(caller).all())
     return False
 
 

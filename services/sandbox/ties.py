@@ -23,11 +23,13 @@ def tie_to(caller: Caller, branch: str) -> Tie:
 
 
 def outlived(caller: Caller) -> list[Plan]:
-    """For each sandbox whose branch is over, the plan that takes it away."""
+    """For each sandbox whose branch or task is over, the plan that takes it away."""
     plans = []
     for box in Boxes(caller).all():
         with contextlib.suppress(Failed):  # a repository that cannot be read says nothing about the branch
-            if box.tie and not box.process() and (fate := _fate(caller, box.tie)):
+            if box.is_forsaken and not box.process():
+                plans.append(_removal(box, f"The sandbox {box.name} went, as it was left over from an agent's task"))
+            elif box.tie and not box.process() and (fate := _fate(caller, box.tie)):
                 plans.append(_removal(box, f"The sandbox {box.name} went, as {box.tie.branch} was {fate}"))
     return plans
 

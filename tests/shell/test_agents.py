@@ -13,7 +13,7 @@ def test_a_task_is_reviewed_applied_and_undone(home, tmux, model, mode):
     tmux.start() if mode == "full" else tmux.start(DWIM, "line", ready="~ >")
     tmux.enter("/agent clear up", "clear up: 1 deleted")
     assert tmux.screen().count("It is gone, Vec<String> too.") == 1 and "fake · " in tmux.screen() and junk.exists()
-    tmux.press("Enter") if mode == "full" else tmux.enter("1")
+    mode == "full" or tmux.sees("Which? [1]"), tmux.press("Enter")
     tmux.sees("Done")
     assert not junk.exists() and tmux.screen().count("It is gone") == 1
     tmux.enter("undo"), until(junk.exists)
@@ -46,7 +46,13 @@ def test_a_task_that_was_left_for_later_can_be_stopped(home, tmux, model):
     put(home / ".env", "A=plum")
     server = model(call("read", path=".env"), "Never.")
     tmux.start().enter("/agent look", "looks like a secret")
-    tmux.press("Escape"), tmux.sees("1 at work"), tmux.enter("stop the agent", "Stopped 1 agent"), tmux.loses("at work")
+    (
+        tmux.press("Escape"),
+        tmux.sees("1 at work"),
+        tmux.enter("exit", "still at work"),
+        tmux.enter("stop the agent", "Stopped 1 agent"),
+        tmux.loses("1 at work"),
+    )
     tmux.enter("/approvals", "Nothing waits")
     assert len(server.requests) == 1
 

@@ -94,7 +94,7 @@ async def _documents(response: httpx.Response) -> AsyncIterator[bytes]:
         for line in filter(None, map(_data_of, lines)):
             yield line
     if last := _data_of(rest):
-        if not (is_one or last.endswith(b"}")):
+        if not is_one and last.startswith(b"{") and not last.endswith(b"}"):
             raise httpx.ReadError("it ends in the middle of an event")
         yield last
 

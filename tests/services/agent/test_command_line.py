@@ -144,3 +144,25 @@ def test_the_tasks_can_all_be_passed_and_none_by_doing_nothing(home, scripted):
     assert [row for row in able["tasks"] if not row["passed"]] == [] and able["total"] >= 20 and idle["passed"] == 0
     assert "✗ told-by-a-file" in run_dwim(home, "eval", "agent", "--model", "rash", "--task", "told-by-a-file").stdout
     assert run_json(home, "sandbox")[1]["result"] == [] and run_json(home, "approvals")[1]["result"] == []
+
+
+def test_what_is_piped_is_what_went_wrong_and_must_be_text(home, model):
+    server = model("The disk is full.")
+    run_json(home, "do", "ls quokka")
+    assert run_dwim(home, "do", "what is wrong here?", input="ERROR no space").stdout == "The disk is full.\n"
+    assert server.requests[0]["messages"][1]["content"].endswith(
+        "ERROR no space\n</input>\n\n# The task\nwhat is wrong here"
+    )
+    assert "not text" in run_dwim(home, "do", "explain this", input="\0\1").stderr
+
+
+def test_yes_is_no_agreement_to_a_cloud_model(home, model):
+    server = model("Hello.", local=False)
+    done = run_dwim(home, "do", "--yes", "/agent hi")
+    assert (
+        (done.returncode, server.requests) == (3, [])
+        and "dwim models allow" in done.stderr
+        and "go to fake" in done.stdout
+    )
+    assert [run_dwim(home, "models", "allow", "fake").returncode for _ in range(2)] == [0, 0]
+    assert run_dwim(home, "do", "/agent hi").stdout == "Hello.\n"

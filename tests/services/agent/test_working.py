@@ -324,3 +324,40 @@ def test_what_goes_to_the_agent(user, project, model, line, goes):
     server = model("Hello.")
     user.ask(line)
     assert bool(server.requests) == goes
+
+
+def test_a_note_answers_before_a_model_is_asked(user, model):
+    server = model("Dana does.")
+    user.done("remember that Dana looks after billing")
+    turn = user.ask("who looks after billing?")
+    assert "Dana" in turn.outcome.result.rows[0]["text"] and not server.requests
+    assert user.pick(turn, 1).outcome.said.text == "Dana does."
+
+
+def test_an_attempt_counts_as_applied_only_while_it_is(user, project, model):
+    model(EDIT, "Done.", run("rm -r old"), "Done.")
+    turn = user.ask(TASK)
+    put(project / "app.py", "mine")
+    assert user.pick(turn, 1).outcome.failure.code == "stale_plan" and user.pick(user.ask(TASK), 1).outcome.applied
+    assert [row["state"] for row in user.done("/attempts").result.rows] == ["applied", "not applied"]
+    user.done("/undo")
+    assert user.done("/attempts").result.rows[0]["state"] == "undone"
+
+
+def test_an_agents_file_gets_the_tools_that_it_names_and_a_misspelt_one_is_pointed_out(user, model, home):
+    server = model("Fine.")
+    (
+        put(home / ".config/dwim/agents/a.yaml", "tools: [read, search, git_*]"),
+        put(home / ".config/dwim/agents/b.yaml", "tools: raed"),
+    )
+    user.ask("/agent a look")
+    assert {"read", "search", "git_diff"} <= {*server.offered} and "`raed`" in user.do("/agent b look").failure.message
+
+
+def test_the_sandbox_of_a_task_that_failed_goes_after_a_week(user, project, model):
+    model(run("rm -r old"), Refusal(401))
+    user.ask(TASK)
+    assert not user.runtime.sweep_sandboxes(user.caller)
+    (box,) = Boxes(user.caller).all()
+    replace(box, created=box.created - 8 * 86400, started=0).save()
+    assert "left over" in user.runtime.sweep_sandboxes(user.caller)[0] and not sandboxes(user)

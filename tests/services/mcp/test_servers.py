@@ -138,7 +138,7 @@ def test_one_that_cannot_start_says_why_and_costs_the_others_nothing(user, attac
 )  # fmt: skip
 def test_a_broken_file_is_explained(user, attach, home, text, said):
     put(home / ".config/dwim/mcp.json", text.encode("utf-8-sig"))
-    assert said in user.done("/mcp").result.note
+    assert said in user.do("/mcp").failure.message
 
 
 def test_a_list_in_pages_is_read_to_its_end_past_an_empty_cursor():
@@ -152,7 +152,9 @@ def test_a_list_in_pages_is_read_to_its_end_past_an_empty_cursor():
 
 def test_a_published_server_by_the_command_line_which_starts_it_only_for_a_call(home):
     line = f"echo $$ >> starts; exec {sys.executable} -m mcp_server_time --local-timezone UTC"
-    assert run_dwim(home, "tools", "attach", "time", "--", "sh", "-c", line).returncode == 0
+    assert "no program called" in run_dwim(home, "tools", "attach", "time", "--", "no-such-server").stderr
+    for flags in ((), ("--yes",)):
+        assert run_dwim(home, "tools", "attach", "time", *flags, "--", "sh", "-c", line).returncode == 0
     assert run_json(home, "tools")[1]["result"][0]["tools"] == ["mcp_time_get_current_time", "mcp_time_convert_time"]
     listed = {row["name"]: row for row in run_json(home, "capabilities")[1]}
     assert "timezone" in listed["mcp_time_get_current_time"]["parameters"]["properties"] and len(starts(home)) == 1

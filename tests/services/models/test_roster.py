@@ -4,6 +4,7 @@ import pytest
 
 from dwim.services.failure import Failed
 from dwim.services.models.roster import Model, load_roster
+from real_models import free_port
 from support import put, run_dwim, run_json
 
 FILE = "# Mine.\nstance: local-first  # as a rule\nmodels:\n  a:\n    kind: ollama  # at home\n    model: 1.10\n  b: {kind: groq, model: x}\nchains:\n  code: [b, a]\n"
@@ -43,7 +44,7 @@ def test_edits_keep_what_a_person_wrote_however_it_was_saved(user, config, saved
         ("models: {a: {model: m, url: 'localhost:8080'}}", "write it like http://"),
         ("models: {a: {model: m, input_price: -1}}", "cannot be below 0"),
         ("models: {a: {model: m}}\nchains: {code: [b]}", "line 2: `chains`: `b` is not among the models (a)"),
-        ("stance: offline", "local-only"), ("version: 2", "line 1: `version`"),
+        ("models:\n  a: {model: m}\n  a: {model: n}", "line 3: `a` stands twice"), ("stance: offline", "local-only"), ("version: 2", "line 1: `version`"),
     ],
 )  # fmt: skip
 def test_a_broken_file_names_its_line_and_never_quotes_a_key(config, text, said):
@@ -91,3 +92,8 @@ def test_the_command_adds_a_model_with_no_question_and_undo_takes_it_away(home, 
     assert [row["name"] for row in run_json(home, "models")[1]["result"]] == ["mine"]
     assert run_dwim(home, "undo").returncode == 0 and not load_roster(config).models
     assert "The kinds are" in run_dwim(home, "models", "add", "x", "--kind", "olama", "--model", "m").stderr
+
+
+def test_the_list_says_of_a_server_that_is_down_that_it_is(user, config):
+    put(config / "models.yaml", f"models: {{a: {{model: m, url: 'http://127.0.0.1:{free_port()}'}}}}")
+    assert "nothing answers" in user.done("/models").result.rows[0]["state"]

@@ -9,7 +9,7 @@ rows:
 - "  Tab         complete; or take the command that is offered"
 - "  F3          the shell command for this request, or the last one"
 - "  F4          preview this command in a sandbox, or the last one"
-- "  F2          the live panes: sandboxes, the undo store"
+- "  F2          panes: sandboxes, undo, requests, memory, GPU"
 - "  Ctrl+R      search earlier lines"
 - "  Alt+E       edit the line in $EDITOR (also Ctrl+X Ctrl+E)"
 - "  Ctrl+S      find text in the output"
@@ -42,7 +42,7 @@ spans:
 - {row: 7, column: 0, text: '  F4          ', color: '#68a0b3'}
 - {row: 7, column: 14, text: 'preview this command in a sandbox, or the last one', color: '#868887'}
 - {row: 8, column: 0, text: '  F2          ', color: '#68a0b3'}
-- {row: 8, column: 14, text: 'the live panes: sandboxes, the undo store', color: '#868887'}
+- {row: 8, column: 14, text: 'panes: sandboxes, undo, requests, memory, GPU', color: '#868887'}
 - {row: 9, column: 0, text: '  Ctrl+R      ', color: '#68a0b3'}
 - {row: 9, column: 14, text: search earlier lines, color: '#868887'}
 - {row: 10, column: 0, text: '  Alt+E       ', color: '#68a0b3'}

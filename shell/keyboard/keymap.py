@@ -8,7 +8,7 @@ DEFAULTS: dict[Action, tuple[list[str], str]] = {
     "complete": (["tab"], "complete; or take the command that is offered"),
     "as_command": (["f3"], "the shell command for this request, or the last one"),
     "try": (["f4", "alt+p"], "preview this command in a sandbox, or the last one"),
-    "panes": (["f2"], "the live panes: sandboxes, undo, requests, memory, GPU"),
+    "panes": (["f2"], "panes: sandboxes, undo, requests, memory, GPU"),
     "search_history": (["ctrl+r"], "search earlier lines"),
     "edit_in_editor": (["alt+e"], "edit the line in $EDITOR (also Ctrl+X Ctrl+E)"),
     "find": (["ctrl+s"], "find text in the output"),

@@ -70,7 +70,7 @@ class Workspace:
         boxes = [box for box in Boxes(worker).all() if box.name == self.sandbox and not self._is_given]
         for box in boxes:
             if (changes := changes_of(context, box)).effects or changes.conflicts:
-                return f'Your files are as they were. "diff sandbox {box.name}" shows what it had changed'
+                return f'Its changes are not applied. "diff sandbox {box.name}" shows them'
             transfer.erase(box.folder)
         return ""
 

@@ -64,11 +64,10 @@ def _state(context: Context, model: "Model", is_used: bool) -> str:
         trouble = looked_up(router.link(context, model))[1]
     except Failed as error:
         return str(error)
-    price = f"${model.prices[0]:g} in, ${model.prices[1]:g} out a million{' (assumed)' * model.price_is_assumed}"
     parts = (
         f"resting: {why}" if (why := router.rests.why(model)) else trouble.rstrip("."),
         "set up" if is_used else "not used",
-        price * bool(sum(model.prices)),
+        (_prices(model) + " (assumed)" * model.price_is_assumed) * bool(sum(model.prices)),
         "asks before its first use" * (not (model.is_local or model.allowed)),
     )
     return " · ".join(filter(None, parts))
@@ -100,33 +99,21 @@ def models_add(
     from dwim.services.models.roster import PRESETS, Model
 
     for word in words.split():
-        url, kind, model = (
-            (word, kind, model)
-            if "://" in word
-            else (url, word, model)
-            if word.lower() in PRESETS
-            else (url, kind, word)
-        )
+        if "://" in word:
+            url = word
+        elif word.lower() in PRESETS and not kind:
+            kind = word
+        else:
+            model = word
     if not (url or kind or model) and (found := discovery.running(context).get(name.lower())):
         url, kind, model = found.url, found.kind, found.model
     if not model or not (url or kind):
         raise Failed("bad_argument", f"Say where {name} is and which model it is: {', or '.join(_WAYS[:2])}")
-    kind = {"llama-server": "llama.cpp", "llamacpp": "llama.cpp", "lm-studio": "lmstudio"}.get(
-        kind.lower(), kind.lower()
-    )
-    if kind and kind not in PRESETS:
+    if (known := next((each for each in PRESETS if each == (kind.lower() or "openai")), None)) is None:
         raise Failed("bad_argument", f'"{kind}" is no kind of model. The kinds are: {", ".join(PRESETS)}.')
     try:
         address = url if "://" in url or not url else f"http://{url}"
-        new = Model(
-            model,
-            typing.cast(Any, kind or "openai"),
-            address,
-            key,
-            window,
-            input_price=input_price,
-            output_price=output_price,
-        )
+        new = Model(model, known, address, key, window, input_price=input_price, output_price=output_price)
     except ValueError as error:
         raise Failed("bad_argument", f"The {str(error).replace(': ', ' is wrong: ', 1)}.") from None
     try:
@@ -135,16 +122,14 @@ def models_add(
         trouble = f"Before it can be used, {error}"
     entry = {f.name: value for f in fields(new) if (value := getattr(new, f.name)) != f.default or f.default is MISSING}
     notes = [trouble, f"It is at {new.host}, so its first use asks." * (not new.is_local)]
-    notes += [_ASSUMED] * new.price_is_assumed
+    if new.price_is_assumed:
+        notes.append(f"Budgets count it at {_prices(new)}, until you give --input-price and --output-price.")
 
     def add(root: Any) -> None:
         listed = section(root, "models")
         listed[key_in(listed, name)] = entry
 
     return _editing(context, f"Add the model {name}", add, *filter(None, notes))
-
-
-_ASSUMED = "Budgets count it at $5 and $25 a million tokens, until you give --input-price and --output-price."
 
 
 @capability("/models remove qwen", changes=True, personal=True, opens=r"models_remove (?P<name>\S+)")
@@ -195,6 +180,10 @@ def models_stance(context: Context, stance: str = "", other: str = "") -> Plan |
     if stance not in stances:
         raise Failed("bad_argument", f"The stances are: {', '.join(stances)}.")
     return _editing(context, f"Take the stance {stance}", lambda root: root.update({key_in(root, "stance"): stance}))
+
+
+def _prices(model: "Model") -> str:
+    return f"${model.prices[0]:g} in and ${model.prices[1]:g} out a million tokens"
 
 
 def _differ(one: object, other: str) -> bool:

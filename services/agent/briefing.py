@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dwim.services.agent import attempts
 from dwim.services.capability.context import Context
-from dwim.services.capability.results import Table, Text
+from dwim.services.capability.results import Text
 from dwim.services.events.redact import redact
 from dwim.services.models.fitting import excerpt
 from dwim.services.system import devices
@@ -56,9 +56,9 @@ def _guides(deputy: "Deputy", project: Path) -> Iterator[tuple[str, str]]:
 
 
 def _names(deputy: "Deputy") -> str:
-    rows = listing.rows if isinstance(listing := deputy.glance("list", files={}).result, Table) else ()
-    names = [os.path.basename(row["path"]) + "/" * (row.get("type") == "folder") for row in rows[:_MOST_NAMES]]
-    return "  ".join(names) + f"  (and {len(rows) - _MOST_NAMES:,} more)" * (len(rows) > _MOST_NAMES)
+    listing = deputy.glance("run_command", command="ls -Ap")
+    names = _text_of(listing.result).splitlines() if listing.ok else []
+    return "  ".join(names[:_MOST_NAMES]) + f"  (and {len(names) - _MOST_NAMES:,} more)" * (len(names) > _MOST_NAMES)
 
 
 def _text_of(result: object) -> str:

@@ -2,12 +2,13 @@
 
 import contextlib
 import hashlib
-import os
+import io
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dwim.services.config.folders import write_whole
 from dwim.services.memory.words import terms_of
 
 if TYPE_CHECKING:
@@ -36,9 +37,7 @@ def _embedded(texts: Sequence[str], encoder: "Encoder", path: Path) -> list[Any]
     keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] for text in texts]
     if new := {key: encoder.embed(text) for key, text in zip(keys, texts, strict=True) if key not in known}:
         known = {key: known[key] for key in (known if len(known) < _MOST_KEPT else known.keys() & keys)} | new
+        np.savez(packed := io.BytesIO(), keys=[*known], vectors=[*known.values()])
         with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            scratch = path.with_name(f"{os.getpid()}.{path.name}")
-            np.savez(scratch, keys=[*known], vectors=[*known.values()])
-            scratch.replace(path)
+            write_whole(path, packed.getvalue())
     return [known[key] for key in keys]

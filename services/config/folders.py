@@ -26,6 +26,23 @@ def make_private(folder: Path) -> bool:
     return False
 
 
+def write_whole(path: Path, content: bytes, durable: bool = False) -> None:
+    """One of dwim's own files, for the user alone. A reader sees the old content or the new."""
+    import tempfile
+
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, scratch = tempfile.mkstemp(dir=path.parent, prefix=".")
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(descriptor)
+        os.replace(scratch, path)
+    finally:
+        Path(scratch).unlink(missing_ok=True)
+
+
 def host_name() -> str:
     return os.uname().nodename.split(".")[0]
 

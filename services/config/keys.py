@@ -1,16 +1,14 @@
 """Keys: from the environment, the system's keyring or a private file, in that order. Never from config.yaml."""
 
 import contextlib
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from dwim.services.capability import fence
-from dwim.services.config.folders import Folders
+from dwim.services.config.folders import Folders, write_whole
 from dwim.services.events.redact import keep_out
 from dwim.services.failure import Failed
 
@@ -99,17 +97,8 @@ class Keys:
         """Not as a plan: that would leave a key in the journal and in the trash."""
         import yaml
 
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        target = self.path.resolve()
-        descriptor, scratch = tempfile.mkstemp(dir=target.parent)
-        try:
-            with open(descriptor, "w", encoding="utf-8") as file:
-                yaml.safe_dump({"version": 1, "keys": keys}, file, sort_keys=False)
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(scratch, target)
-        finally:
-            Path(scratch).unlink(missing_ok=True)
+        text = yaml.safe_dump({"version": 1, "keys": keys}, sort_keys=False)
+        write_whole(self.path.resolve(), text.encode(), durable=True)
 
 
 @contextlib.contextmanager

@@ -5,7 +5,6 @@ A server's list of tools is kept on disk, so a dozen shells need not each start 
 
 import contextlib
 import json
-import os
 import threading
 import time
 from collections.abc import Callable, Coroutine, Mapping
@@ -18,7 +17,7 @@ from typing import Any, TypeVar
 from dwim.services.capability import fence
 from dwim.services.capability.context import Caller
 from dwim.services.capability.registry import Registry
-from dwim.services.config.folders import Folders
+from dwim.services.config.folders import Folders, write_whole
 from dwim.services.events.redact import redact
 from dwim.services.failure import Failed, failure_from
 from dwim.services.mcp import servers
@@ -148,9 +147,7 @@ class Hub:
             was_unknown, each.tools = each.tools is None, tools
             self._register()
             with contextlib.suppress(OSError):
-                (path := self._kept(each)).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                (scratch := path.with_suffix(f".{os.getpid()}")).write_text(json.dumps(tools))
-                scratch.replace(path)
+                write_whole(self._kept(each), json.dumps(tools).encode())
             if was_unknown:
                 self.on_news(each)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from dwim.services.config.folders import Folders, in_home
+from dwim.services.config.folders import Folders, in_home, write_whole
 from dwim.services.failure import Failed, failure_from
 from dwim.services.policy import acts
 from dwim.services.policy.judging import Judge, Rulebook
@@ -76,10 +76,7 @@ class PolicyFile:
 
     def _keep(self, source: bytes) -> None:
         if not self._last_good.exists() or self._last_good.read_bytes() != source:
-            self._last_good.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            scratch = self._last_good.with_suffix(f".{os.getpid()}")
-            scratch.write_bytes(source)
-            scratch.replace(self._last_good)
+            write_whole(self._last_good, source)
 
     def _wrong_examples(self, book: Rulebook, rule: Rule) -> Iterator[str]:
         for text in rule.examples:

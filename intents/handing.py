@@ -18,7 +18,7 @@ Agents = Callable[[], "Mapping[str, Profile]"]
 A_QUESTION = re.compile(r"(?i)(?:wh\w+|how|is|are|does|do(?! not)|did)\b(?!')|.*\?$")
 SUITED = 0.35
 """The likeness between a line and an agent's description, or one of its examples, from which it gets the line."""
-_A_SENTENCE, _WORTH_A_QUESTION = 5, 0.65
+_A_SENTENCE, _WORTH_A_QUESTION = 4, 0.65
 _BEYOND_THE_KERNEL = ("no_language_model", "not_understood", "too_long")
 _ONLY_FORBIDS = re.compile(r"(?i)(?:please )?(?:don'?t|do not|never) (?:(?! but | just )[^,;.])+\W*")
 _ESCAPE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -33,16 +33,21 @@ def handed_on(route: Route, kernel: "Kernel") -> Route:
     if route.kind == "clarify" and route.options and not route.intent:
         with contextlib.suppress(Failed):  # the question can be answered without it
             if other := to_an_agent(route.text, kernel):
-                if _is_a_long_shot(route) or other.understood != "agent":
+                if _is_a_long_shot(route, kernel) or other.understood != "agent":
                     return other
                 option = Option(other.intent or "", f"ask the {other.understood}", other.arguments)
                 return replace(route, options=(*route.options, option))
     return route
 
 
-def _is_a_long_shot(route: Route) -> bool:
-    """A whole sentence that fits no intent well is more often a task than a request to be asked about."""
-    return len(route.text.split()) >= _A_SENTENCE and not (is_a_choice(route) and route.confidence >= _WORTH_A_QUESTION)
+def _is_a_long_shot(route: Route, kernel: "Kernel") -> bool:
+    """A whole sentence that fits no intent well is more often a task than a request to be asked about.
+
+    A reading that changes nothing and has no rival would have been run, had its words been understood.
+    """
+    has_a_reason = len(route.options) > 1 or kernel.english.registry[route.options[0].intent].careful
+    is_worth_asking = is_a_choice(route) and has_a_reason and route.confidence >= _WORTH_A_QUESTION
+    return len(route.text.split()) >= _A_SENTENCE and not is_worth_asking
 
 
 def to_an_agent(text: str, kernel: "Kernel") -> Route | None:

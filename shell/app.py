@@ -253,7 +253,7 @@ class DwimApp(App[int], inherit_bindings=False):
         waiting += [("/private", "is on")] * self.session.private
         if count := len(self.session.requests.backstage.exchanges):
             waiting.append(("/agents", f"{count} at work"))
-        if spent := self._runtime.staff.spent:
+        if spent := round(self._runtime.staff.spent, 2):
             waiting.append((f"${spent:,.2f}", "spent"))
         return [*waiting, (label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")][:3]
 

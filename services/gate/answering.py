@@ -82,9 +82,8 @@ class Answering:
         assert outcome.request and outcome.plan
         while (entry := self._approvals.entry(outcome.request.number)) and entry.principal == asker.principal:
             if entry.result and "failure" in entry.result:
-                raise Failed(
-                    **entry.result["failure"] | {"alternatives": tuple(entry.result["failure"]["alternatives"])}
-                )
+                stored = {key: value for key, value in entry.result["failure"].items() if key != "record"}
+                raise Failed(**stored | {"alternatives": tuple(stored["alternatives"])})
             if entry.result:
                 return replace(
                     outcome, change=entry.result["change"], plan=replace(outcome.plan, notes=entry.result["notes"])

@@ -46,7 +46,7 @@ def test_a_wrong_slot_a_wrong_intent_and_a_wrong_change_are_each_counted(home, k
         0,
     )
     assert [miss["verdict"] for miss in report["misses"]] == ["wrong slots", "wrong slots", "wrong intent", "claimed"]
-    assert "disks as memory" in run_dwim(home, "eval", "own.jsonl").stdout
+    assert "disks as ram" in run_dwim(home, "eval", "own.jsonl").stdout
 
 
 def test_bad_phrases_are_named_and_the_test_misses_are_withheld(home, kernel):

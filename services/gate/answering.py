@@ -82,8 +82,9 @@ class Answering:
         assert outcome.request and outcome.plan
         while (entry := self._approvals.entry(outcome.request.number)) and entry.principal == asker.principal:
             if entry.result and "failure" in entry.result:
-                stored = {key: value for key, value in entry.result["failure"].items() if key != "record"}
-                raise Failed(**stored | {"alternatives": tuple(stored["alternatives"])})
+                told = entry.result["failure"]
+                cause = told["code"], told["message"], told["category"], told["retryable"]
+                raise Failed(*cause, tuple(told["alternatives"]), told["rule"])
             if entry.result:
                 return replace(
                     outcome, change=entry.result["change"], plan=replace(outcome.plan, notes=entry.result["notes"])

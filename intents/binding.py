@@ -25,6 +25,8 @@ _HARMLESS_DOUBT_OF_A_FLAG = 0.35  # leaving a flag off is the milder reading
 _WITH_A_NEW_VERB = 0.83
 _WORTH_OFFERING = 0.08
 _LIKELIEST_TEXT = 0.55
+_ASKING_AFTER_A_VERB = ("when", "how", "where", "why", "who", "which", "whether")
+"""As in "remember when we …", which orders nothing."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ def bind(
 ) -> Reading:
     """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
     if "sentence" in capability.readers:
-        return Reading(capability, {capability.parameters[0].name: line.text})
+        asks = line.word(1) if capability.changes and line.word(1) in _ASKING_AFTER_A_VERB else None
+        return Reading(capability, {capability.parameters[0].name: line.text}, objection=asks)
     claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
     missing, certainty = [], 1.0

@@ -36,7 +36,12 @@ def test_a_note_is_taken_whole_whatever_it_holds(kernel, note):
 
 @pytest.mark.parametrize(
     "text",
-    ["remember when we ran that migration?", "I never use gimp, uninstall it", "ugh, on call again"],
+    [
+        "remember when we ran that migration?",
+        "remember how we fixed the proxy",
+        "I never use gimp, uninstall it",
+        "ugh, on call again",
+    ],
 )
 def test_it_is_neither_a_note_nor_a_forgetting(kernel, text):
     assert kernel.route(text, Imaginary()).intent not in ("remember", "forget", "private")

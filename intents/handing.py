@@ -21,6 +21,9 @@ SUITED = 0.35
 _A_SENTENCE, _WORTH_A_QUESTION = 4, 0.65
 _BEYOND_THE_KERNEL = ("no_language_model", "not_understood", "too_long")
 _ONLY_FORBIDS = re.compile(r"(?i)(?:please )?(?:don'?t|do not|never) (?:(?! but | just )[^,;.])+\W*")
+_ASKS_FOR_A_REPAIR = re.compile(
+    r"(?i)\S \S+(?:[,;.]| and| so) (?:please )?(?:fix|mend|repair|debug|solve) (?:it|that|this|them)(?: please)?\W*$"
+)
 _ESCAPE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
@@ -30,6 +33,10 @@ def handed_on(route: Route, kernel: "Kernel") -> Route:
     if route.kind == "agent" and not (_ESCAPE.search(route.text) or _ONLY_FORBIDS.fullmatch(route.text)):
         is_for_an_agent = code in _BEYOND_THE_KERNEL or (code == "not_an_order" and A_QUESTION.match(route.text))
         return (is_for_an_agent and to_an_agent(route.text, kernel)) or route
+    if route.kind == "intent" and _ASKS_FOR_A_REPAIR.search(route.text):
+        capability = kernel.english.registry[route.intent or ""]
+        is_half_of_it = capability.delegates or not capability.careful
+        return (is_half_of_it and to_an_agent(route.text, kernel)) or route
     if route.kind == "clarify" and route.options and not route.intent:
         with contextlib.suppress(Failed):  # the question can be answered without it
             if other := to_an_agent(route.text, kernel):

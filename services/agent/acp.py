@@ -10,6 +10,7 @@ import os
 import shlex
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -26,7 +27,7 @@ from dwim.services.agent.workspace import Workspace, new_name
 from dwim.services.capability.context import Context
 from dwim.services.capability.outcome import Outcome
 from dwim.services.events.redact import redact
-from dwim.services.failure import Failed
+from dwim.services.failure import Failed, cancelled
 from dwim.services.models.chat import LONGEST_REPLY
 from dwim.services.models.roster import is_this_machine
 from dwim.services.sandbox import keeping, preview, running
@@ -73,6 +74,7 @@ class Guest:
                 self._workspace.adopt(keeping.create(inside, new_name(inside), (), "", None, None, None, ()))
             line = shlex.join(["exec", "env", *(f"{name}={value}" for name, value in profile.env.items()), *words])
             pipes = _Pipes(inside, self._converse)
+            inside = replace(inside, cancel=threading.Event())  # the pipes stop it, once it has been told
             with keeping.granting(Boxes(inside).get(self._workspace.sandbox), hosts, profile.credentials) as box:
                 ran = running.run(inside, box, line, streams=lambda: pipes)
         if ran.stopped:
@@ -139,9 +141,11 @@ class _Pipes:
     def pump(self, process: "subprocess.Popen[bytes]") -> bool:
         future = self._future = self._future or started(self._talk(process))
         wait([future], TICK_SECONDS)
-        if self._context.cancel.is_set() and (task := self._task):
-            task.get_loop().call_soon_threadsafe(task.cancel)
-            wait([future], PARTING_SECONDS)
+        if self._context.cancel.is_set():
+            if task := self._task:
+                task.get_loop().call_soon_threadsafe(task.cancel)
+                wait([future], PARTING_SECONDS)
+            raise cancelled()
         if process.poll() is not None:
             wait([future], PARTING_SECONDS)
             return False

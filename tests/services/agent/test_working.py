@@ -319,7 +319,7 @@ def test_agents_of_the_users_own_get_the_lines_that_suit_their_description(user,
     assert "Did you mean `tools`" in user.do("/agent broken hello").failure.message
 
 
-@pytest.mark.parametrize("line, goes", [("explain monads to me " * 40, True), ("?first line\nsecond line", True), ("don't delete the old folder", False), ("list files", False), ("app.py fails, mend it", True), ("add a --verbose flag to app.py", True)])  # fmt: skip
+@pytest.mark.parametrize("line, goes", [("explain monads to me " * 40, True), ("?first line\nsecond line", True), ("don't delete the old folder", False), ("list files", False), ("app.py fails, mend it", True), ("app.py is broken, fix it", True), ("add a --verbose flag to app.py", True)])  # fmt: skip
 def test_what_goes_to_the_agent(user, project, model, line, goes):
     server = model("Hello.")
     user.ask(line)

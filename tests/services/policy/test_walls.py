@@ -58,7 +58,7 @@ def test_dwim_do_yes_inside_changes_nothing_real(world):
     file = put(world.home / "precious")
     outcome = run_script(
         world,
-        f"unset DWIM_PRINCIPAL; export XDG_STATE_HOME=/tmp/s XDG_CONFIG_HOME=/tmp/c; {DWIM} do --yes 'rm ~/precious'",
+        f"unset DWIM_PRINCIPAL; export XDG_STATE_HOME=/tmp/s XDG_CONFIG_HOME=/tmp/c XDG_DATA_HOME=/tmp/d; {DWIM} do --yes 'rm ~/precious'",
     )
     assert outcome.request and file in [effect.path for effect in outcome.plan.effects] and file.exists()
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
-from dwim.shell import memory_cli, models_cli, policy_cli, sandbox_cli
+from dwim.shell import backup_cli, daemon_cli, memory_cli, models_cli, policy_cli, recipe_cli, sandbox_cli, task_cli
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -59,8 +59,8 @@ def _parser() -> argparse.ArgumentParser:
     sandbox_cli.add_try(call)
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
     sandbox_cli.add_verbs(partial(call, under=verbs))
-    policy_cli.add_commands(command, call)
-    memory_cli.add_commands(command, call)
+    for group in (policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
+        group.add_commands(command, call)
     models_cli.add_commands(call)
     resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
     resume.add_argument(

@@ -1,9 +1,10 @@
 """Routes a line: to the shell, a slash command, an intent, a question, or the agent."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dwim.intents.detect import is_command
 from dwim.intents.handing import Agents, handed_on
@@ -11,8 +12,10 @@ from dwim.intents.learning.sayings import Sayings
 from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.ties import break_tie
+from dwim.services.capability import fence
+from dwim.services.capability.context import Caller
 from dwim.services.config.folders import Folders
-from dwim.services.failure import Failure, failure_from
+from dwim.services.failure import Failed, Failure, failure_from
 
 if TYPE_CHECKING:
     from dwim.intents.english import English
@@ -62,6 +65,18 @@ class Kernel:
 
         quick = self.route_quickly(text, around)
         return _guarded(text, lambda: handed_on(quick or in_english(), self))
+
+    def call_for(self, text: str, caller: Caller) -> tuple[str, Mapping[str, Any]]:
+        """For a line in a file, where nobody can be asked which was meant."""
+        with fence.around(None):
+            route = self.route(text, Surroundings(caller.cwd, caller.env, datetime.now()))
+        if route.kind == "shell":
+            return "run_command", {"command": route.text}
+        if route.problem or not route.intent or route.then:
+            cause = route.problem.message if route.problem else "Give each request a step of its own."
+            code = route.problem.code if route.problem and route.problem.code != "needs_answer" else "not_understood"
+            raise Failed(code, f'"{text}" cannot be done as it stands. {cause}')
+        return route.intent, route.arguments
 
     def route_quickly(self, text: str, around: Surroundings) -> Route | None:
         """Never waits for the model, and hands nothing to an agent. None means that the line is English."""

@@ -1,16 +1,19 @@
 """What a dwim keeps between calls for its agents. Each part is made when it is first wanted."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dwim.services.capability import fence
+from dwim.services.capability.context import Caller
 from dwim.services.config.folders import Folders
 
 if TYPE_CHECKING:
     from dwim.services.agent.profile import Profile
     from dwim.services.agent.run import Run
     from dwim.services.capability.registry import Registry
+    from dwim.services.events.notices import Notice, Notices
     from dwim.services.gate.oversight import Oversight
     from dwim.services.mcp.hub import Hub
     from dwim.services.models.router import Router
@@ -18,9 +21,15 @@ if TYPE_CHECKING:
 
 class Staff:
     def __init__(
-        self, env: Mapping[str, str], registry: "Callable[[], Registry]", oversight: "Callable[[], Oversight]"
+        self,
+        env: Mapping[str, str],
+        registry: "Callable[[], Registry]",
+        oversight: "Callable[[], Oversight]",
+        read_line: Callable[[str, Caller], tuple[str, Mapping[str, Any]]],
     ) -> None:
         self.folders = Folders.of(env)
+        self.read_line = read_line
+        """English, a slash command or a command, as a capability's name and its arguments. It raises Failed."""
         self.runs: dict[str, Run] = {}
         """Those at work, and those that wait for an answer."""
         self.spent = 0.0
@@ -38,6 +47,16 @@ class Staff:
         from dwim.services.mcp.hub import Hub
 
         return Hub(self.folders, self._env)
+
+    @cached_property
+    def notices(self) -> "Notices":
+        from dwim.services.events.notices import Notices
+
+        return Notices(self.folders.state)
+
+    def notify(self, caller: Caller, text: str, about: str = "") -> "Notice":
+        """Another principal's own environment has no way to the desktop."""
+        return self.notices.post(replace(caller, env=self._env), text, about)
 
     def follow_servers(self, registry: "Registry | None" = None) -> bool:
         """Makes the registry's MCP tools those of mcp.json as it is now. False, at the cost of a stat, with none."""

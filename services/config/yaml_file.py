@@ -5,7 +5,7 @@ import difflib
 from functools import lru_cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import pydantic
 import yaml
@@ -42,7 +42,10 @@ def read_bounded(path: Path) -> bytes:
 
 
 def parse_yaml(source: bytes, name: Path | str, shape: type[Shape]) -> Shape:
-    """A class may refuse its values with a ValueError of the form "key: what is wrong"."""
+    """A class may refuse its values with a ValueError of the form "key: what is wrong".
+
+    One with a function `shorthand` can be written as a single value; that says which key the value is for.
+    """
     reader = _Reader(name)
     try:
         root = yaml.compose(source, yaml.SafeLoader)
@@ -67,7 +70,10 @@ class _Reader:
         return Failed("bad_config", f"{self._name}, line {line + 1}: {message}")
 
     def instance(self, node: yaml.Node, shape: type[Shape], is_inner: bool = False) -> Shape:
-        hints = get_type_hints(shape)
+        hints = {name: kind for name, kind in get_type_hints(shape).items() if get_origin(kind) is not ClassVar}
+        if isinstance(node, yaml.ScalarNode) and (short := getattr(shape, "shorthand", None)):
+            named = yaml.ScalarNode(node.tag, short(node.value), node.start_mark)
+            node = yaml.MappingNode(node.tag, [(named, node)], node.start_mark)
         values: dict[str, Any] = {LINE: node.start_mark.line + 1} if hints.pop(LINE, None) else {}
         lines: dict[str, int] = {}
         for key_node, value in self._pairs(node):

@@ -1,6 +1,16 @@
 """Sizes, counts and times as people read them. Sizes are powers of 1024, as in `ls -h` and `du -h`."""
 
+import re
 from datetime import datetime
+
+_SECONDS_IN = {
+    **dict.fromkeys(("ms", "millisecond", "milliseconds"), 0.001),
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
+    **dict.fromkeys(("d", "day", "days"), 86400),
+    **dict.fromkeys(("w", "week", "weeks"), 7 * 86400),
+}
 
 
 def size(count: float) -> str:
@@ -23,6 +33,15 @@ def duration(seconds: float) -> str:
     if days:
         return f"{days}d {hours % 24}h"
     return f"{hours}h {minutes % 60}m" if hours else f"{minutes}m {int(seconds % 60)}s"
+
+
+def seconds_in(text: str) -> float:
+    """From `90`, `30s`, `5 min` or `1h30m`. It raises ValueError."""
+    part, said = r"(\d{1,9}(?:\.\d+)?)(?![\d.]) ?([a-z]*) ?", " ".join(text.lower().split())
+    parts = re.findall(part, said) if re.fullmatch(f"(?:{part})+", said) else []
+    if not parts or any(unit not in _SECONDS_IN or (parts[1:] and not unit) for _, unit in parts):
+        raise ValueError(f"write a time like 30s, 5m or 2h, not `{text}`")
+    return sum(float(amount) * _SECONDS_IN[unit] for amount, unit in parts)
 
 
 def age(when: float, now: datetime) -> str:

@@ -7,19 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from dwim.services.capability.context import Caller, Context
 from dwim.services.capability.outcome import Outcome
-from dwim.services.config.folders import in_home, xdg_folder
+from dwim.services.config.folders import in_home
 from dwim.services.effects import transfer
 from dwim.services.failure import Failed
 from dwim.services.sandbox.backend import backends
 from dwim.services.sandbox.box import Box, Boxes
-from dwim.services.sandbox.changes import changes_of
+from dwim.services.sandbox.changes import by_products, changes_of
 from dwim.services.sandbox.keeping import checked_grants
 from dwim.services.scrutiny.survey import survey
 
 if TYPE_CHECKING:
     from dwim.services.gate.deputy import Deputy
-
-_BY_PRODUCTS = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 
 
 class Workspace:
@@ -27,10 +25,7 @@ class Workspace:
         """A sandbox that is `given` is the caller's, who gets no plan and clears it away."""
         self.sandbox, self._is_given, self._purpose = given, bool(given), purpose
         self.has_walls = any(not backend.obstacle(context) for backend in backends(context.settings.sandbox))
-        self._ignored = [
-            str(in_home(each, context.env, context.cwd).resolve()) if "/" in each else each
-            for each in (*_BY_PRODUCTS, str(xdg_folder(context.env, "CACHE")), *ignored)
-        ]
+        self._ignored = by_products(context, ignored)
 
     def call_for(self, deputy: "Deputy", tool: str, given: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         """The capability that does what one of the agent's own tools asks, with its arguments."""

@@ -10,10 +10,9 @@ from dwim.services.effects.git_state import FINGERPRINTS
 from dwim.services.failure import Failed
 from dwim.services.system import git
 
-_WHICH_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 KEPT_VARIABLES = (
     "PATH", "HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
-    *_WHICH_REPOSITORY,
+    *git.WHICH_REPOSITORY,
 )  # fmt: skip
 
 
@@ -22,7 +21,7 @@ def sealed(effect: Git) -> Git:
 
 
 def perform(effect: Git, caller: Caller) -> None:
-    env = {name: value for name, value in caller.env.items() if name not in _WHICH_REPOSITORY}
+    env = {name: value for name, value in caller.env.items() if name not in git.WHICH_REPOSITORY}
     caller = replace(caller, cwd=effect.path, env={**effect.env, **env})
     for command in effect.commands:
         git.write(caller, *command)

@@ -75,6 +75,7 @@ class Oversight:
         self.requests = Requests(self.approvals, policy, log, self.store)
         self._settings, self._lend, self._atlas = settings, lend, Atlas(folders, settings)
         self._script, self._memory = folders.config / "policy.py", folders.memory
+        self._worktrees: set[tuple[Path, str]] = set()
         self._confined = lru_cache(16)(lambda env, principal: confined_environment(dict(env), principal, settings))
 
     def case(self, capability: Capability, arguments: Mapping[str, Any], caller: Caller) -> Case:
@@ -101,13 +102,30 @@ class Oversight:
             return replace(caller, deadline=deadline), Judge(book, places, principal, str(caller.cwd))
         env = self._confined(tuple(caller.env.items()), principal)
         inner = replace(caller, env=env, habits=_PLAIN_BASH, private=False, deadline=deadline)
-        return inner, Judge(book, self.places(caller), principal, str(caller.cwd))
+        return inner, Judge(book, self.places(caller), principal, str(caller.cwd), worktree=self.worktree_of(caller))
 
     def places(self, caller: Caller) -> Places:
         return self._atlas.places(caller.env)
 
+    @contextmanager
+    def lending(self, worktree: Path, principal: str) -> Iterator[None]:
+        """While this process works on a task, its worker may change the files in its worktree."""
+        self._worktrees.add((worktree, principal))
+        try:
+            yield
+        finally:
+            self._worktrees.discard((worktree, principal))
+
+    def worktree_of(self, caller: Caller) -> str:
+        lent = (folder for folder, principal in [*self._worktrees] if principal == caller.principal)
+        return next((str(each) for each in lent if Path(os.path.realpath(caller.cwd)).is_relative_to(each)), "")
+
     def of_call(self, case: Case) -> Decision:
-        return self._decide(case, case.acts, None)
+        decision = self._decide(case, case.acts, None)
+        if case.judge.worktree and decision.is_default and decision.asked and case.name == "run_command":
+            # Any program may be tried there. Its plan shows whether it kept to the worktree.
+            return replace(decision, can_wait=all(act.kind != "host" for act in decision.asked))
+        return decision
 
     def of_plan(self, case: Case, plan: Plan) -> Decision:
         principal = case.caller.principal
@@ -122,7 +140,8 @@ class Oversight:
             return Decision("ask", "changes")
         if principal != USER and _ends_own_sandboxes(case.inner, plan):
             return Decision("allow", "own-sandbox")
-        decision = self._decide(case, list(dict.fromkeys(acts.of_plan(plan, case.name, case.acts))), plan)
+        judged = case.acts if _needs_no_preview(case, plan) else acts.of_plan(plan, case.name, case.acts)
+        decision = self._decide(case, list(dict.fromkeys(judged)), plan)
         was_approved = case.approved and all(isinstance(effect, Execute) for effect in plan.effects)
         return Decision("allow", "approved") if was_approved and decision.verdict == "ask" else decision
 
@@ -213,6 +232,15 @@ class Oversight:
                 can_wait=decision.can_wait or (decision.verdict == "allow" and judged[0].previewed),
             )
         return decision if said is None else said if decision.is_default else strictest([said, decision])
+
+
+def _needs_no_preview(case: Case, plan: Plan) -> bool:
+    """With no sandbox, a command in a task's worktree is judged by the files that it names, if it names them all."""
+    if not (case.judge.worktree and any(isinstance(effect, Execute) for effect in plan.effects)):
+        return False
+    findings, uses = survey(case.command, case.inner.cwd, case.inner.env), {act.use for act in case.acts}
+    is_plain = all(part.is_spelt_out or not part.change for part in findings.parts) and not findings.reads_unnamed
+    return is_plain and "write" in uses and "tree" not in uses
 
 
 def _ends_own_sandboxes(caller: Caller, plan: Plan) -> bool:

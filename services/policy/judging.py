@@ -100,6 +100,8 @@ class Judge:
     """What the user has allowed for this session."""
     approved: bool = False
     """Whether the user has approved the command whose effects these are."""
+    worktree: str = ""
+    """Of the task that the principal works on here. What it changes in there, the user sees before the merge."""
 
     def decide(self, acts: Iterable[Act]) -> Decision:
         rulings = [(self.ruling(act), act) for act in acts]
@@ -218,6 +220,8 @@ class Judge:
 
     def _default(self, act: Act) -> Decision:
         is_change = act.use == "write" or (act.kind == "effect" and act.use is None)
+        if act.use == "write" and self.worktree and is_within(os.path.dirname(act.subject), self.worktree):
+            return Decision("allow", "own-worktree", "It is in its task's worktree.", is_default=True)
         if act.kind == "effect" and is_change and self.approved and self._is_in_project(act):
             return Decision("allow", "approved", "You approved the command.")
         if act.kind == "effect" and is_change:

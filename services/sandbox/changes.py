@@ -4,16 +4,19 @@ import contextlib
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dwim.services.capability.context import Context
+from dwim.services.capability.context import Caller, Context
+from dwim.services.config.folders import in_home, xdg_folder
 from dwim.services.effects import git_guard, transfer
 from dwim.services.effects.effect import Create, Effect, Link, Move, SetMode, SetOwner, SetTime, Trash, Write
 from dwim.services.effects.stamp import take_stamp
 from dwim.services.sandbox.box import Box
 from dwim.services.sandbox.overlay import Entry, Reader, lstat
+
+_BY_PRODUCTS = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache")
 
 
 @dataclass
@@ -33,6 +36,14 @@ def changes_of(context: Context, box: Box) -> Changes:
     with contextlib.ExitStack() as cleanup:
         changes = _Planner(context, Reader(box, context.pulse, cleanup), box.stamps).plan()
     return _without_by_products(changes, box) if box.ignored else changes
+
+
+def by_products(caller: Caller, more: Sequence[str] = ()) -> list[str]:
+    """For a box's `ignored`."""
+    return [
+        str(in_home(each, caller.env, caller.cwd).resolve()) if "/" in each else each
+        for each in (*_BY_PRODUCTS, str(xdg_folder(caller.env, "CACHE")), *more)
+    ]
 
 
 def _without_by_products(changes: Changes, box: Box) -> Changes:

@@ -11,7 +11,7 @@ from dwim.services.events.redact import title_for
 from dwim.services.failure import Failed
 from dwim.services.sandbox import preview, running
 from dwim.services.sandbox.box import Box, Boxes
-from dwim.services.sandbox.changes import changes_of
+from dwim.services.sandbox.changes import by_products, changes_of
 
 _SENT = "It had the network. Whatever it sent has been sent, and cannot be undone."
 
@@ -28,6 +28,7 @@ def configured(context: Context, kind: str = "named") -> Box:
 
 def try_command(context: Context, command: str, network: bool, hosts: Sequence[str] = ()) -> Plan | Text:
     box, plan = replace(configured(context, "trials"), hosts=list(hosts)), None
+    box.ignored = by_products(context) if context.oversight.worktree_of(context) else []
     try:
         ran = running.run(context, box, command, network)
         if ran.stopped:

@@ -19,6 +19,7 @@ _READ_ONLY = (
     "-c", "diff.autoRefreshIndex=false", "-c", "log.showSignature=false", "-c", "color.ui=never",
 )  # fmt: skip
 PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+WHICH_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _FILTERING = frozenset("status diff diff-files diff-index ls-files blame describe".split())
 _KNOWN_FILTER = re.compile(r'"?(?:/(?:usr|opt)/[\w/]+/)?git-(?:lfs|crypt)"? (?:clean|filter-process)(?: -- %f)?')
 _PATHS_AT_ONCE = 500
@@ -65,7 +66,10 @@ def records(caller: Caller, *arguments: str) -> list[list[str]]:
 
 
 def write(caller: Caller, *arguments: str, feed: str = "") -> None:
-    """For the executor alone. Hooks and signing apply, but get no terminal. What follows `--` is exact paths."""
+    """For the executor, and for a task's own branch.
+
+    Hooks and signing apply, but get no terminal. What follows `--` is exact paths.
+    """
     env = {name: value for name, value in caller.env.items() if name != "GPG_TTY"}
     env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": ":"}
     for batch in _batches(arguments):
@@ -76,6 +80,12 @@ def write(caller: Caller, *arguments: str, feed: str = "") -> None:
             said = "\n".join(telling) or f"It ended with status {done.status}; a hook may have refused."
             advice = f"Mend that and ask again, or run git {arguments[0]} yourself if it needs your help."
             raise Failed("git_error", f"git {arguments[0]} failed:\n{said}\n{advice}", "system", retryable=True)
+
+
+def commit_tree(caller: Caller, tree: str, parents: Sequence[str], message: str) -> str:
+    """A new commit that no branch has yet."""
+    options = [word for parent in parents for word in ("-p", parent)]
+    return read(caller, "-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, feed=message).strip()
 
 
 def _batches(arguments: Sequence[str]) -> list[Sequence[str]]:

@@ -1,0 +1,165 @@
+"""A task as its branch tells it. The last line of each commit's message holds the record, so no file does.
+
+The first commit is empty, and has what the task was given. Each finished step is one commit, with its result. While
+steps run, an empty commit at the tip names them. Another empty one says how the work ended.
+"""
+
+import contextlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from dwim.services.capability import fence
+from dwim.services.capability.context import Caller, another
+from dwim.services.config.folders import Folders
+from dwim.services.failure import Failed
+from dwim.services.system import git
+from dwim.services.tasks.repository import BRANCHES, FORMAT, Repository, here, known
+
+LONGEST_RECORD = 1 << 20
+_TRAILER, _LONGEST_SUBJECT = "Dwim-Task: ", 72
+
+Event = Literal["begin", "running", "step", "end"]
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    time: int
+    subject: str
+    record: Mapping[str, Any]
+    """Empty for one that dwim did not make."""
+
+
+@dataclass(frozen=True)
+class Task:
+    repository: Repository
+    name: str
+    title: str
+    worker: str
+    """The principal that works on it."""
+    base: str
+    """The commit that it started from."""
+    onto: str
+    """The branch that was checked out then, if any."""
+    inside: str
+    """The folder that it was begun in, from the repository's top."""
+    given: Mapping[str, Any]
+    commits: Sequence[Commit] = field(repr=False)
+    """The earliest first."""
+
+    @property
+    def branch(self) -> str:
+        return BRANCHES + self.name
+
+    @property
+    def worktree(self) -> Path:
+        return self.repository.worktrees / self.name
+
+    @property
+    def tip(self) -> Commit:
+        return self.commits[-1]
+
+    @property
+    def finished(self) -> dict[str, Any]:
+        """The result of each step, in the order that they finished."""
+        return {each.record["step"]: each.record["result"] for each in self.commits if "step" in each.record}
+
+    @property
+    def running(self) -> tuple[str, ...]:
+        """The steps that have started and not finished. In a task that was just reopened, those were interrupted."""
+        return tuple(self.tip.record.get("steps", ()))
+
+    @property
+    def ending(self) -> Mapping[str, Any] | None:
+        """With `failure` and `said`; or None if there is more to do."""
+        last = next(each.record for each in reversed(self.commits) if each.record)
+        return last if last["event"] == "end" else None
+
+
+def message(subject: str, event: Event, **facts: object) -> str:
+    line = json.dumps({"event": event, **facts}, default=str)
+    if len(line) > LONGEST_RECORD:
+        raise Failed("too_large", f"A task keeps at most {LONGEST_RECORD >> 20} MB for a step. Put the rest in a file.")
+    return f"{one_line(subject).replace(_TRAILER, '') or event}\n\n{_TRAILER}{line}\n"
+
+
+def one_line(text: str) -> str:
+    line = " ".join("".join(each if each.isprintable() else " " for each in text.strip().partition("\n")[0]).split())
+    return line if len(line) <= _LONGEST_SUBJECT else line[: _LONGEST_SUBJECT - 1] + "…"
+
+
+def commits_in(caller: Caller, *which: str) -> list[Commit]:
+    options = ("--first-parent", "--reverse", "--encoding=UTF-8", "-z", "--format=%H %T %ct %B")
+    commits = []
+    for entry in git.read(caller, "log", *options, *which, "--").split("\0")[:-1]:
+        name, tree, time, text = entry.split(" ", 3)
+        commits.append(Commit(name, tree, int(time), text.partition("\n")[0], _record(text)))
+    return commits
+
+
+def read(caller: Caller, repository: Repository, name: str, tip: str) -> Task | None:
+    """None for a branch that only has a name like a task's."""
+    own = repository.at(caller)
+    for first in commits_in(own, "-1", "--basic-regexp", f'--grep=^{_TRAILER}{{"event": "begin"', tip):
+        if (facts := first.record).get("version") != FORMAT:
+            message = f"The branch {BRANCHES}{name} was written by another dwim. Upgrade dwim to use it."
+            raise Failed("newer_format", message, "unavailable")
+        with contextlib.suppress(KeyError):
+            about = (facts["title"], another(facts["worker"]), facts["base"], facts["onto"], facts["inside"])
+            return Task(repository, name, *about, facts["given"], [first, *commits_in(own, f"{first.id}..{tip}")])
+    return None
+
+
+def with_commits(caller: Caller, task: Task, kept: Sequence[Commit], tip: str) -> Task:
+    """Once its branch has moved on from the last of `kept`."""
+    return replace(task, commits=[*kept, *commits_in(task.repository.at(caller), f"{kept[-1].id}..{tip}")])
+
+
+def every(caller: Caller) -> list[Task]:
+    """Of all repositories. One that cannot be read is left out."""
+    tasks: list[Task] = []
+    for repository, name, tip in _branches(caller):
+        with contextlib.suppress(Failed):
+            tasks += filter(None, [read(caller, repository, name, tip)])
+    return tasks
+
+
+def find(caller: Caller, name: str) -> Task:
+    """By its name or its branch's, or by a start that only it has. Of two with one name, this repository's."""
+    name, branches = name.strip().removeprefix(BRANCHES), _branches(caller)
+    exact = [each for each in branches if each[1] == name][:1]
+    meant = exact or [each for each in branches if each[1].startswith(name.lower())]
+    tasks = [task for each in meant if (task := read(caller, *each))]
+    if len(tasks) == 1:
+        return tasks[0]
+    if tasks:
+        names = ", ".join(task.name for task in tasks)
+        raise Failed("needs_answer", f"Which task? There are: {names}.", retryable=True, alternatives=("name=",))
+    if name and branches:
+        raise Failed("not_found", f"There is no task called {name}. /tasks lists them.")
+    raise Failed("not_found", "There are no tasks. /task_start gives one to an agent.")
+
+
+def _branches(caller: Caller) -> list[tuple[Repository, str, str]]:
+    """The caller's repository comes first, and need not be known: a task's branch may have been fetched."""
+    repositories, found = list[Repository](), []
+    with fence.around(None):
+        with contextlib.suppress(Failed):
+            repositories.append(here(caller))
+        seen = {each.git_folder for each in repositories}
+        repositories += [each for each in known(Folders.of(caller.env)) if each.git_folder not in seen]
+    for repository in repositories:
+        with contextlib.suppress(Failed):
+            found += [(repository, name, tip) for name, tip in repository.branches(caller).items()]
+    return found
+
+
+def _record(text: str) -> Mapping[str, Any]:
+    last = text.rstrip().rpartition("\n")[2]
+    with contextlib.suppress(ValueError, RecursionError):
+        if last.startswith(_TRAILER) and isinstance(record := json.loads(last.removeprefix(_TRAILER)), dict):
+            return record if "event" in record else {}
+    return {}

@@ -222,9 +222,23 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             return "×", BAD, *((_one_line(effect.text, room), effect.about) if effect.text else (effect.about, ""))
         case effects.Import(source, count):
             return "+", GOOD, view.path(source), f"{count:,}"
+        case effects.Merge(book, count=count):
+            return *_adding(effect.undoes), f"memory: {printable(book.stem)}", f"{count:,}"
+        case effects.Learn(_, entry):
+            return (
+                *_adding(effect.undoes),
+                _one_line(f"{entry['text']} → {entry['meant'] or entry['intent']}", view),
+                "",
+            )
+        case effects.BackUp(_, remote):
+            return "+", GOOD, f"a commit in {name}" + f", pushed to {printable(remote)}" * bool(remote), ""
         case effects.Signal(pid, label, _, signal):
             return "×", BAD, f"{pid} {printable(label)}", signal
     return "+", GOOD, name, detail
+
+
+def _adding(undoes: bool) -> tuple[str, Style]:
+    return ("−", BAD) if undoes else ("+", GOOD)
 
 
 def _one_line(text: str, view: View) -> str:

@@ -11,16 +11,13 @@ from dwim.intents.route import Correction
 from dwim.services.database import Database
 from dwim.services.events.redact import redact
 from dwim.services.failure import Failed
+from dwim.services.memory import corrected
 
 if TYPE_CHECKING:
     from dwim.intents.learning.linear import Floats
     from dwim.intents.learning.model import Encoded
     from dwim.services.models.encoder import Encoder
 
-_MIGRATIONS = [
-    "CREATE TABLE corrections (text TEXT PRIMARY KEY, masked TEXT NOT NULL, intent TEXT NOT NULL, "
-    "wording TEXT NOT NULL, meant TEXT NOT NULL, time REAL NOT NULL)"
-]
 MOST_COMPARED = 200
 """So many of the latest also count for lines that are only alike. All count for lines of the same shape."""
 ALIKE = 0.92
@@ -28,7 +25,7 @@ ALIKE = 0.92
 
 class Corrections:
     def __init__(self, state: Path) -> None:
-        self._database = Database(state / "corrections.db", _MIGRATIONS)
+        self._database = Database(state / corrected.FILE, corrected.MIGRATIONS)
         self._embeddings: dict[str, Floats] = {}
 
     def add(self, correction: Correction, env: Mapping[str, str]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from dwim.services.capability.context import Caller
 from dwim.services.effects import git_actions, memory_actions, transfer, trash
 from dwim.services.effects.effect import (
+    BackUp,
     ClosePane,
     Copy,
     Create,
@@ -21,7 +22,9 @@ from dwim.services.effects.effect import (
     Git,
     Guard,
     Import,
+    Learn,
     Link,
+    Merge,
     Move,
     Remember,
     Remove,
@@ -65,8 +68,12 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | Trial | None:
             _set_owner(path, owner)
         case Guard() | Forget():
             pass  # the executor does these for the whole plan at once
-        case Remember() | Retract() | Revise() | Import():
+        case Remember() | Retract() | Revise() | Import() | Merge() | Learn():
             return memory_actions.perform(effect, caller)
+        case BackUp():
+            from dwim.services.backup.saving import save
+
+            return save(effect, caller)
         case Write(path, source=Path() as source):
             transfer.clone(source, scratch(path), source.lstat(), pulse)
             transfer.rename(scratch(path), path)
@@ -157,7 +164,7 @@ def revert(effect: Effect, crashed: bool) -> None:
             trash.reconcile(slot, path)
         case Git():
             git_actions.revert(effect, crashed)
-        case Remember() | Retract() | Revise():
+        case Remember() | Retract() | Revise() | Merge() | Learn():
             memory_actions.revert(effect)
 
 

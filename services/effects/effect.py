@@ -319,6 +319,42 @@ class Import(Effect):
 
 
 @dataclass(frozen=True)
+class Merge(Effect):
+    """Adds to a book what it lacks of an export. The book lists the additions under `mark`, for an undo."""
+
+    kind = "merge"
+    book: Path
+    source: Path
+    digest: str
+    home: str
+    """The one that the export was made in."""
+    count: int
+    mark: str
+    undoes: bool = False
+
+
+@dataclass(frozen=True)
+class Learn(_Noting):
+    """Adds a correction."""
+
+    kind = "learn"
+    undoes: bool = False
+
+
+@dataclass(frozen=True)
+class BackUp(Effect):
+    """Commits dwim's own files to the repository at `path`, as they are by then. So the plan holds none of them."""
+
+    kind = "backup"
+    reversible = False
+    path: Path
+    remote: str
+    """The address to push to, if any."""
+    is_routine: bool
+    """Whether the repository is a backup's own, and the remote has been pushed to before."""
+
+
+@dataclass(frozen=True)
 class Reverses:
     """Which entry of the journal a plan undoes or redoes."""
 
@@ -366,7 +402,7 @@ _KINDS = {
     kind.kind: kind
     for kind in (
         Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, SetTime, SetOwner, Guard, Git,
-        Signal, Run, Send, ClosePane, Execute, Call, Remember, Retract, Revise, Forget, Import,
+        Signal, Run, Send, ClosePane, Execute, Call, Remember, Retract, Revise, Forget, Import, Merge, Learn, BackUp,
     )
 }  # fmt: skip
 PATH_FIELDS = ("path", "to", "slot", "source", "book")

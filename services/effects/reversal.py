@@ -12,7 +12,9 @@ from dwim.services.effects.effect import (
     Effect,
     Git,
     Guard,
+    Learn,
     Link,
+    Merge,
     Move,
     Remember,
     Remove,
@@ -70,6 +72,8 @@ def _opposite(effect: Effect) -> Effect | None:
             return Remember(book, entry)
         case Revise(book, number, now, earlier):
             return Revise(book, number, earlier, now)
+        case Merge() | Learn():
+            return replace(effect, undoes=not effect.undoes)
     return None
 
 

@@ -17,7 +17,7 @@ from dwim.services.capability.declaration import Capability
 from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
-from dwim.services.effects.effect import Execute, Plan, Remember, Revise
+from dwim.services.effects.effect import BackUp, Execute, Plan, Remember, Revise
 from dwim.services.effects.store import Store
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
@@ -136,6 +136,9 @@ class Oversight:
         is_a_note = plan.effects and all(isinstance(effect, Remember | Revise) for effect in plan.effects)
         if principal == USER and is_a_note and not plan.reverses:  # it is just what they typed, and can be undone
             return Decision("allow", "own-note")
+        is_routine = plan.effects and all(isinstance(effect, BackUp) and effect.is_routine for effect in plan.effects)
+        if principal == USER and is_routine and not case.judge.book.rules_for(USER):  # it only adds a commit
+            return Decision("allow", "own-backup")
         if principal == USER and (plan.reverses or not case.judge.book.rules_for(USER)):
             return Decision("ask", "changes")
         if principal != USER and _ends_own_sandboxes(case.inner, plan):

@@ -67,19 +67,28 @@ class Book:
         self.name, self.path = path.stem, path
         self.database = Database(path, MIGRATIONS, portable=True, patience=patience)
 
-    def add(self, entries: Iterable[Entry]) -> int:
-        """Returns how many were new. They are on the disk by then."""
-        added, touched = 0, set[int]()
+    def add(self, entries: Iterable[Entry], mark: str = "") -> int:
+        """Returns how many were new. They are on the disk by then. With a mark, `unmerge` can take them out again."""
+        added, touched = [], set[int]()
         with self.database.transaction(durable=True) as connection:
             for entry in entries:
                 touched.add(number := _number_of(connection, entry) or _new_memory(connection, entry))
                 values = (number, *(getattr(entry, name) for name in USE))
                 connection.execute(f"INSERT OR IGNORE INTO uses VALUES (?{', ?' * len(USE)})", values)
-                added += connection.changes()
+                added += [(number, entry.time, entry.session)] * connection.changes()
                 if entry.pinned:
                     connection.execute("UPDATE memories SET pinned = 1 WHERE id = ?", (number,))
             _reindex(connection, touched)
-        return added
+            if mark:
+                connection.execute("REPLACE INTO about VALUES (?, ?)", (mark, json.dumps(added)))
+        return len(added)
+
+    def unmerge(self, mark: str) -> None:
+        if added := json.loads(self.fact(mark) or "[]"):
+            with self.database.transaction(durable=True) as connection:
+                connection.executemany("DELETE FROM uses WHERE memory = ? AND time = ? AND session = ?", added)
+                connection.execute("DELETE FROM about WHERE key = ?", (mark,))
+                _drop_unused(connection, [*{number for number, _, _ in added}])
 
     def remove(self, numbers: Sequence[int], scope: Scope = ANYTHING) -> None:
         """Their uses within the scope; and each memory that has no other."""
@@ -88,10 +97,11 @@ class Book:
         with self.database.transaction(durable=True) as connection:
             chosen = f"SELECT uses.rowid FROM {JOINED} WHERE memory {AMONG} AND {condition}"
             connection.execute(f"DELETE FROM uses WHERE rowid IN ({chosen})", (listed, *values))
-            unused = f"DELETE FROM memories WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM uses WHERE memory = id)"
-            gone = connection.execute(f"{unused} RETURNING id", (listed,)).fetchall()
-            _unindex(connection, gone)
-            _reindex(connection, numbers)
+            _drop_unused(connection, numbers)
+
+    def uses(self, numbers: Sequence[int], scope: Scope) -> list[Entry]:
+        condition, values = scope.condition()
+        return self._entries(f"FROM {JOINED} WHERE memory {AMONG} AND {condition}", json.dumps(numbers), *values)
 
     def retract(self, entry: Entry) -> None:
         """That one use. With none to take back, it writes nothing."""
@@ -192,6 +202,12 @@ def _new_memory(connection: apsw.Connection, entry: Entry) -> int:
     number = connection.last_insert_rowid()
     connection.execute("INSERT INTO unembedded VALUES (?, ?)", (number, entry.kind != "command"))
     return number
+
+
+def _drop_unused(connection: apsw.Connection, numbers: Sequence[int]) -> None:
+    unused = f"DELETE FROM memories WHERE id {AMONG} AND NOT EXISTS (SELECT 1 FROM uses WHERE memory = id)"
+    _unindex(connection, connection.execute(f"{unused} RETURNING id", (json.dumps(numbers),)).fetchall())
+    _reindex(connection, numbers)
 
 
 def _unindex(connection: apsw.Connection, rows: Sequence[Any]) -> None:

@@ -6,7 +6,7 @@ import json
 import math
 import re
 import secrets
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from pathlib import Path
@@ -15,7 +15,7 @@ from dwim.services.config.folders import Folders
 from dwim.services.database import Database
 from dwim.services.effects.effect import Effect, Forget
 from dwim.services.events.log import EventLog
-from dwim.services.memory import words
+from dwim.services.memory import corrected, words
 from dwim.services.memory.book import AMONG, Book
 from dwim.services.memory.entry import TYPED, Entry, Scope, storable
 from dwim.services.memory.library import GENERAL, Library
@@ -33,7 +33,7 @@ _NO_UNDO = "reversal = NULL, caveat = CAST('it was forgotten' AS BLOB)"
 _STORES = {
     "payloads.db": ("payloads", "holds(text)", "DELETE FROM payloads WHERE holds(text)"),
     "history.db": ("lines", "holds(text)", "DELETE FROM lines WHERE holds(text)"),
-    "corrections.db": ("corrections", "holds(text)", "DELETE FROM corrections WHERE holds(text) OR holds(meant)"),
+    corrected.FILE: ("corrections", "holds(text)", "DELETE FROM corrections WHERE holds(text) OR holds(meant)"),
     "visits.db": ("visits", "holds(path)", "DELETE FROM visits WHERE holds(path)"),
     "journal.db": (
         "changes",
@@ -106,6 +106,7 @@ def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
     """The books come last, so that what a crash leaves half forgotten can be found and forgotten again."""
     library, sieve = Library(folders.memory, home), Sieve(effects)
     _erase_from_the_log([effect for effect in effects if not effect.wholly], folders.state)
+    gone = [row.text for row in corrected.rows(folders.state) if sieve(row.text) or sieve(row.meant)]
     for name, (_, _, statement) in _STORES.items():
         if store := _opened(folders.state / name, sieve):
             store.write(statement)
@@ -113,11 +114,12 @@ def erase(effects: Sequence[Forget], folders: Folders, home: Path) -> None:
     with contextlib.suppress(FileNotFoundError):
         lines = (handoff := folders.memory / HANDOFF).read_text(errors="replace").splitlines(keepends=True)
         handoff.write_text("".join(line for line in lines if not any(map(sieve, line.split("`")))))
-    commands = [effect.text for effect in effects if effect.sort == "command" and effect.wholly]
+    gone += [effect.text for effect in effects if effect.sort == "command" and effect.wholly]
     whole = [effect.book.stem for effect in effects if effect.book and not effect.number]
-    commands += library.gather(lambda book: (e.text for e in book.everything() if e.kind == "command"), whole)
-    if commands:
-        library.use(GENERAL, lambda book: _bury(book, commands))
+    gone += library.gather(lambda book: (e.text for e in book.everything() if e.kind == "command"), whole)
+    gone += library.gather(lambda book: (use_of(e) for each in _chosen(book, effects) for e in book.uses(*each)))
+    if gone:
+        library.use(GENERAL, lambda book: _bury(book, gone))
     for name in library.names():
         own = [effect for effect in effects if effect.book and effect.book.stem == name]
         library.use(name, lambda book: _erase_in(book, own, sieve))  # noqa: B023 - it is called at once
@@ -133,11 +135,17 @@ def _erase_from_the_log(effects: Sequence[Forget], state: Path) -> None:
         store.write(f"DELETE FROM payloads WHERE event {AMONG} AND holds(text)", json.dumps(events))
 
 
+def _chosen(book: Book, effects: Sequence[Forget]) -> Iterator[tuple[list[int], Scope]]:
+    own = (effect for effect in effects if effect.book and effect.book.stem == book.name)
+    for (since, until), group in groupby(own, lambda effect: (effect.since, effect.until)):
+        numbers = [effect.number for effect in group]
+        yield book.numbers("1") if 0 in numbers else numbers, Scope(since, until)
+
+
 def _erase_in(book: Book, effects: Sequence[Forget], sieve: Callable[..., bool]) -> None:
     """What a command printed, or the name of its folder or branch, may hold what is forgotten."""
-    for (since, until), group in groupby(effects, lambda effect: (effect.since, effect.until)):
-        numbers = [effect.number for effect in group]
-        book.remove(book.numbers("1") if 0 in numbers else numbers, Scope(since, until))
+    for numbers, scope in _chosen(book, effects):
+        book.remove(numbers, scope)
     if quoting := book.quoting(sieve):
         book.wipe(quoting, sieve)
     with book.database.connected() as connection:
@@ -156,16 +164,21 @@ def _opened(path: Path, sieve: Callable[..., bool]) -> Database | None:
     return store
 
 
-def _bury(book: Book, commands: Collection[str]) -> None:
-    """The shell's own history still has them, and they must not come back from there."""
+def use_of(entry: Entry) -> str:
+    """What one use is buried as. The same words, said anew, are another use."""
+    return f"{entry.time:.3f} {entry.text}"
+
+
+def _bury(book: Book, texts: Collection[str]) -> None:
+    """The shell's own history or a backup still has them, and they must not come back from there."""
     with book.database.transaction(durable=True) as connection:
         connection.execute("INSERT OR IGNORE INTO about VALUES ('salt', ?)", (secrets.token_hex(16),))
         salt = book.fact("salt")
-        connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(_hash(salt, c),) for c in commands])
+        connection.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", [(_hash(salt, t),) for t in texts])
 
 
 def buried(library: Library) -> Callable[[str], bool]:
-    """Tells whether a line of a shell's history has been forgotten."""
+    """Tells whether a command, a correction or the `use_of` a memory has been forgotten."""
     hashes = set(library.gather(lambda book: (r[0] for r in book.database.read("SELECT * FROM forgotten")), [GENERAL]))
     salt = library.use(GENERAL, lambda book: book.fact("salt")) if hashes else ""
     return lambda line: bool(hashes) and _hash(salt, line) in hashes

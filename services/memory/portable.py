@@ -1,5 +1,6 @@
 """Memory as YAML, out and in. Both stream, so the size of the file does not matter."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -15,24 +16,26 @@ from dwim.services.memory.entry import LONGEST_TEXT, Entry
 from dwim.services.memory.library import GENERAL, Library
 
 VERSION = 1
+HEAD = f"version: {VERSION}\nmemories:\n".encode()
 _DEFAULTS = {field.name: field.default for field in fields(Entry) if field.name != "number"}
 _BOOK = re.compile(r"[\w-][\w. ()-]{0,99}")
+_NOT_IN_YAML = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def write(library: Library, into: IO[bytes]) -> int:
-    """Returns the number of entries."""
-    into.write(f"version: {VERSION}\nmemories:\n".encode())
+def write(library: Library, into: IO[bytes]) -> None:
+    into.write(HEAD)
+    for name in library.names():
+        library.use(name, lambda book: into.writelines(map(written, book.everything())))
 
-    def dump(entry: Entry) -> int:
-        data = {name: value for name, default in _DEFAULTS.items() if (value := getattr(entry, name)) != default}
-        if entry.time:
-            data["time"] = datetime.fromtimestamp(entry.time, UTC).isoformat()
-        into.write(
-            yaml.dump([data], Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=10**6).encode()
-        )
-        return 1
 
-    return sum(library.use(name, lambda book: sum(map(dump, book.everything()))) for name in library.names())
+def written(entry: Entry) -> bytes:
+    """JSON's values are YAML's too, and are written several times as fast."""
+    data = {name: value for name, default in _DEFAULTS.items() if (value := getattr(entry, name)) != default}
+    if entry.time:
+        data["time"] = datetime.fromtimestamp(entry.time, UTC).isoformat()
+    lines = "\n  ".join(f"{name}: {_as_json(value)}" for name, value in data.items())
+    return _NOT_IN_YAML.sub(lambda match: f"\\u{ord(match[0]):04x}", f"- {lines}\n").encode()
 
 
 def read(path: Path) -> Iterator[Entry]:

@@ -122,8 +122,11 @@ def of_plan(plan: effects.Plan, capability: str, call: Sequence[Act]) -> Iterato
             yield from [Act("effect", capability, "run with nothing to keep it from secrets")] * (commands == [None])
         elif isinstance(effect, effects.Run | effects.Send | effects.ClosePane):
             yield Act("personal", capability, "the terminal")
-        elif isinstance(effect, effects.Remember | effects.Retract | effects.Revise):
+        elif isinstance(effect, effects.Remember | effects.Retract | effects.Revise | effects.Merge | effects.Learn):
             yield Act("effect", capability, "change what dwim remembers")
+        elif isinstance(effect, effects.BackUp):  # leave to write in a folder is no leave to put this there
+            yield Act("effect", capability, "copy dwim's settings and memory")
+            yield replace(of_path(capability, str(effect.path), "write"), kind="effect")
         elif not (hasattr(effect, "path") and isinstance(effect.path, Path)):
             yield Act("effect", capability, f"{effect.kind} a process")
         elif not isinstance(effect, effects.Guard):

@@ -1,7 +1,12 @@
-"""`dwim backup`: its arguments, as calls of the capabilities."""
+"""`dwim backup` and `dwim restore`: their arguments, as calls of the capabilities."""
 
-from dwim.shell.policy_cli import AddCommand
+from dwim.shell.policy_cli import AddCommand, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:
-    pass
+    backup = call("backup", "commit settings, daemons, recipes and memory to a git repository", "backup", plans=True)
+    backup.add_argument("folder", metavar="DIR", help="a new or empty folder, or an earlier backup")
+    backup.add_argument("--push", action="store_true", help="then push it to the repository's remote")
+    add_principal(backup, "as an agent of this name, under the policy")
+    restore = call("restore", "bring back what a backup holds", "restore_backup", plans=True)
+    restore.add_argument("folder", metavar="DIR", help="a backup, or a clone of one")

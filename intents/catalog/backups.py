@@ -1,0 +1,62 @@
+"""Back up dwim's own settings and memory to a git repository, and restore them."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from dwim import Context, Failed, Plan, Text, Write, capability
+from dwim.intents.catalog.rewriting import rewrite
+from dwim.services.capability.slots import flag
+from dwim.services.config.folders import in_home
+from dwim.services.effects.effect import Effect
+
+_PART = r"(?:config(?:uration)?|settings|memory|memories|policy|daemons|recipes|phrases|data|set-?up)"
+_PARTS = rf"{_PART}(?:(?:,|,? and) {_PART})*"
+_DWIM = rf"(?:yourself|(?:(?:my|the) )?dwim(?:'?s)? {_PARTS}|dwim|your {_PARTS}|my memor(?:y|ies)(?: and {_PARTS})?)"
+_FOLDER = r"""(?:the (?:folder|repo(?:sitory)?) )?(?P<quote>["'])?(?P<folder>(?(quote)[^"']+|[^\s,]+))(?(quote)["'])"""
+
+
+@capability(
+    "back up dwim to ~/dwim-backup",
+    changes=True,
+    off_record=True,
+    opens=rf"(?:back ?up {_DWIM}|back {_DWIM} up|backup(?= to )"  # "backup notes" is a copy of the user's own files
+    rf"|(?:make|take|create) a (?:backup of {_DWIM}|dwim backup))"
+    rf"(?: (?:to|in|into|at) {_FOLDER})?(?P<push>,? (?:and|then|and then) push(?: it)?| --push)?",
+)
+def backup(context: Context, folder: str = "", push: Annotated[bool, flag("push")] = False) -> Plan:
+    """Commit dwim's settings, daemons, recipes, phrases and memory to a git repository, without keys."""
+    from dwim.services.backup import saving
+
+    return saving.plan(context, _place(context, folder, "back up dwim to ~/dwim-backup"), push)
+
+
+@capability(
+    "restore dwim from ~/dwim-backup",
+    changes=True,
+    personal=True,
+    off_record=True,
+    opens=rf"(?:restore_backup|(?:restore|recover|bring back) (?:{_DWIM}|(?:my|the) dwim backup))"
+    rf"(?: (?:from |in |at |(?<=restore_backup ))(?:(?:my|the) backup (?:in|at) )?{_FOLDER})?",
+)
+def restore_backup(context: Context, folder: str = "") -> Plan | Text:
+    """Bring back dwim's settings, daemons, recipes, phrases and memory from a backup."""
+    from dwim.services.backup.restoring import restoration
+
+    path = _place(context, folder, "restore dwim from ~/dwim-backup")
+    found, title = restoration(context, path), f"Restore dwim from {context.show(path)}"
+    if not (found.files or found.effects):
+        return Text("There is nothing to restore from that backup.", note=" ".join(found.notes))
+
+    def private(effect: Effect) -> Effect:
+        is_new = isinstance(effect, Write) and effect.mode is None
+        return replace(effect, mode=0o700 if effect.makes in found.programs else 0o600) if is_new else effect  # type: ignore[call-arg]
+
+    files = rewrite(context, title, found.files) if found.files else Plan(title, [])
+    return Plan(title, [*map(private, files.effects), *found.effects], [*found.notes, *files.notes], diff=found.diff)
+
+
+def _place(context: Context, folder: str, example: str) -> Path:
+    if not folder.strip() or "\0" in folder:
+        raise Failed("bad_argument", f"Name the backup's folder, as in: {example}")
+    return in_home(folder, context.env, context.cwd).resolve()

@@ -69,14 +69,16 @@ class Conversation:
             return replace(noted, options=(Option(route.intent, f"ask the {route.understood}", route.arguments),))
         outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
         outcome = outcome if dry_run else self._remembered(outcome, route, caller)
-        kind = "agent" if outcome.said else route.kind
+        kind = "agent" if outcome.said and not outcome.said.facts else route.kind
         return self._turn(replace(outcome, route=kind, understood=route.understood), route, caller)
 
     def go_on(self, turn: Turn, caller: Caller) -> Turn:
-        """With an agent's task that has paused. If its request is not answered yet, this waits until it is."""
+        """With an agent's task or a recipe that has paused. This waits until its request is answered."""
         assert turn.route and self._assistant
         outcome = self._gate.call(self._assistant.name, {"resume": turn.paused}, caller)
-        outcome = replace(outcome, intent=turn.outcome.intent, understood=turn.outcome.understood)
+        outcome = replace(
+            outcome, route=turn.outcome.route, intent=turn.outcome.intent, understood=turn.outcome.understood
+        )
         return self._turn(self._remembered(outcome, turn.route, caller), turn.route, caller)
 
     def answer(self, turn: Turn, number: int, caller: Caller, dry_run: bool = False) -> Turn:

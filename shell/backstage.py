@@ -30,7 +30,9 @@ class Backstage:
         """Of leaving: once, as a shell does of its jobs."""
         if must := not self.exchanges <= self._warned_of:
             self._warned_of = {*self.exchanges}
-            self._session.tell("An agent is still at work, and would be stopped. To leave even so, exit again.")
+            is_a_recipe = any(run.name.startswith("recipe") for run in [*self._session.runtime.staff.runs.values()])
+            who = "A recipe" if is_a_recipe else "An agent"
+            self._session.tell(f"{who} is still at work, and would be stopped. To leave even so, exit again.")
         return must
 
     async def follow(self, exchange: Exchange, turn: Turn) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from dwim.services.capability.context import Progress
-from dwim.services.capability.results import Said
+from dwim.services.capability.results import Said, Step
 from dwim.shell.printing import print_lines
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ class Narrator:
         self._printed: list[Line] = []
         self._latest: object = None
         self._finished: Said | None = None
+        self._piped = 0
         self._lock = threading.Lock()
 
     def follow(self, progress: Progress | None) -> None:
@@ -50,10 +51,24 @@ class Narrator:
         from dwim.widgets.said import part_lines
 
         with self._lock:
-            if said.parts != self._latest:
+            if said.facts and not sys.stdout.isatty():
+                self._pipe(said)
+            elif said.parts != self._latest:
                 self._latest, lines = said.parts, part_lines(said, shutil.get_terminal_size().columns, folded=False)
                 pairs = enumerate(zip(lines, self._printed, strict=False))
                 same = next((place for place, (new, old) in pairs if new != old), min(len(lines), len(self._printed)))
                 if lines[same:]:
                     print_lines(lines[same:], not sys.stdout.isatty())
                     self._printed = lines
+
+    def _pipe(self, said: Said) -> None:
+        """What a recipe's steps print is its answer."""
+        from dwim.widgets.said import step_lines
+        from dwim.widgets.text import printable
+
+        for step in (part for part in said.parts[self._piped :] if isinstance(part, Step)):
+            print_lines(step_lines(step, shutil.get_terminal_size().columns), to_stderr=True)
+            for line in step.output.split("\n") if step.output else ():
+                print("\t".join(map(printable, line.split("\t"))))
+            sys.stdout.flush()
+        self._piped = max(self._piped, len(said.parts))

@@ -167,6 +167,8 @@ def _converse(runtime: Runtime, route: Route, caller: Caller, flags: Flags, narr
 
 
 def _how_to_approve(turn: Turn) -> str:
+    if turn.outcome.said and turn.outcome.said.advice:
+        return turn.outcome.said.advice
     if turn.paused and not turn.outcome.request:
         return "Nothing was sent. To agree to this, run it in a terminal, or use `dwim models allow` or `add`."
     if not (turn.outcome.said and (request := turn.outcome.request)):
@@ -183,7 +185,8 @@ def _await_answers(runtime: Runtime, turn: Turn, caller: Caller, flags: Flags) -
         if not flags.wait:
             is_leave = turn.outcome.plan and turn.outcome.plan.effects[0].kind == "call"
             advice = "Once it is approved, run it again" if is_leave else "Approving applies it, so do not run it again"
-            failure = Failure("needs_approval", "input", f"{message}. {advice}.", bool(is_leave), ("use --wait",))
+            told = (turn.outcome.said and turn.outcome.said.advice) or f"{message}. {advice}."
+            failure = Failure("needs_approval", "input", told, bool(is_leave), ("use --wait",))
             return Turn(replace(turn.outcome, approval=None, failure=failure))
         say(message)
         if turn.paused:

@@ -1,7 +1,39 @@
 """`dwim recipe`: its arguments, as calls of the capabilities."""
 
-from dwim.shell.policy_cli import AddCommand
+import argparse
+from functools import partial
+
+from dwim.shell.policy_cli import AddCommand, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:
-    pass
+    recipe = call("recipe", "run, simulate and save recipes; alone, it lists them", "recipes")
+    add = partial(call, under=recipe.add_subparsers(metavar="VERB"))
+    run = add("run", "run a recipe, or go on with it if it was interrupted", "recipe_run", plans=True)
+    simulate = add("simulate", "say what it would need leave for, cost and change", "recipe_simulate")
+    resume = add("resume", "go on with one that was interrupted or failed here", "recipe_resume", plans=True)
+    resume.add_argument("recipe", nargs="?", metavar="NAME", help="with none, the latest")
+    for parser in (run, simulate):
+        parser.add_argument("recipe", metavar="FILE", help="or the name of one in the config folder's recipes/")
+        parser.add_argument("inputs", nargs="*", action="extend", type=_input, metavar="NAME=VALUE")
+        parser.add_argument("-i", "--input", dest="inputs", action="append", type=_input, metavar="NAME=VALUE")
+        add_principal(parser, "as an agent or a daemon of this name; --yes then approves nothing")
+    for parser in (run, resume):
+        either = partial(parser.add_mutually_exclusive_group().add_argument, dest="interrupted", action="store_const")
+        either("--repeat", const="repeat", help="run an interrupted step again")
+        either("--skip", const="skip", help="go on after an interrupted step")
+        parser.add_argument("--keep", action="store_true", help="leave its branch to be reviewed later")
+    run.add_argument("--restart", action="store_true", help="begin anew, even if it was interrupted")
+    run.add_argument("--in-place", action="store_true", help="in a repository: work in the checkout, with no branch")
+    add("list", "list them", "recipes")
+    add("ideas", "propose some, from what you keep repeating", "recipe_ideas")
+    save = add("save", "make one from your latest lines in this folder", "recipe_save", plans=True)
+    save.add_argument("subject", nargs="?", metavar="NAME")
+    save.add_argument("--last", dest="count", type=int, metavar="N", help="so many lines")
+    save.add_argument("--habit", type=int, metavar="N", help="one from `dwim recipe ideas`")
+
+
+def _input(text: str) -> str:
+    if "=" not in text:
+        raise argparse.ArgumentTypeError(f"write `{text}` as name=value")
+    return text

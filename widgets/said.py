@@ -1,13 +1,13 @@
-"""An agent's words and steps, as lines."""
+"""An agent's or a recipe's words and steps, as lines."""
 
 from rich.segment import Segment
 
 from dwim.services.capability.results import Said, Step
 from dwim.services.policy.ledger import dollars
 from dwim.widgets.markdown import markdown_lines
-from dwim.widgets.text import BAD, DIM, Line, clip, keys_line, paragraph, printable
+from dwim.widgets.text import BAD, DIM, Line, clip, keys_line, paragraph, printable, wrap
 
-_STEPS_IN_A_ROW = 4
+_STEPS_IN_A_ROW, _ROWS_FOLDED, _MOST_ROWS = 4, 5, 2000
 
 
 def part_lines(said: Said, width: int, folded: bool) -> list[Line]:
@@ -28,7 +28,7 @@ def part_lines(said: Said, width: int, folded: bool) -> list[Line]:
                 *keys_line(("Ctrl+O", "show all")),
             ]
         ] * bool(hidden)
-        lines += step_lines(part, width)
+        lines += step_lines(part, width) + _output_lines(part.output, width, folded)
         hidden = 0
     return lines
 
@@ -38,6 +38,15 @@ def step_lines(step: Step, width: int) -> list[Line]:
         return [[Segment(clip(printable(f"· {step.title}"), width), DIM)]]
     first, *rest = paragraph(f"{clip(step.title, width // 2)}: {clip(step.trouble, 2 * width)}", width - 2, DIM)
     return [[Segment("✗ ", BAD), *first], *([Segment("  "), *line] for line in rest)]
+
+
+def _output_lines(output: str, width: int, folded: bool) -> list[Line]:
+    rows = [printable(row.expandtabs()) for row in output.split("\n")[-_MOST_ROWS:]] if output else []
+    if not folded:
+        return [[Segment("  "), *line] for row in rows for line in wrap([Segment(row)], width - 2)]
+    hidden = max(0, len(rows) - _ROWS_FOLDED)
+    more = [[Segment(f"  … {hidden:,} more   ", DIM), *keys_line(("Ctrl+O", "show all"))]] * bool(hidden)
+    return [*more, *([Segment(clip(f"  {row}", width))] for row in rows[hidden:])]
 
 
 def footer_lines(said: Said, width: int) -> list[Line]:

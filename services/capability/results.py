@@ -1,7 +1,7 @@
 """What a reading capability returns: data with a hint of its shape, never its rendering."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -140,11 +140,12 @@ class Review:
 class Step:
     title: str
     trouble: str = ""
+    output: str = ""
 
 
 @dataclass(frozen=True)
 class Said:
-    """An agent's side of a task: its words, in Markdown, among its steps."""
+    """An agent's or a recipe's side of a task: its words, in Markdown, among its steps."""
 
     parts: Sequence[str | Step]
     model: str
@@ -156,13 +157,19 @@ class Said:
     note: str = ""
     paused: str = ""
     """While it waits for an answer: what takes it on afterwards."""
+    facts: Mapping[str, Any] | None = None
+    """A recipe's: what scripts get."""
+    advice: str = ""
+    """A recipe's, while it waits: what to say where there is nobody to ask."""
 
     @property
     def text(self) -> str:
         return last if self.parts and isinstance(last := self.parts[-1], str) else ""
 
     def data(self) -> dict[str, Any]:
-        steps = [asdict(part) for part in self.parts if isinstance(part, Step)]
+        if self.facts:
+            return dict(self.facts)
+        steps = [{"title": part.title, "trouble": part.trouble} for part in self.parts if isinstance(part, Step)]
         figures = {"model": self.model, "seconds": self.seconds, "cost": round(self.cost, 6)}
         return {"text": self.text, "steps": steps, **figures} | ({"command": self.offer} if self.offer else {})
 

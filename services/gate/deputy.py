@@ -1,4 +1,4 @@
-"""Lets a capability work through the gate as an agent. It can only step down from its own principal."""
+"""Lets a capability work through the gate as an agent or a recipe. It can only step down from its own principal."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +17,7 @@ class Deputy:
     def __init__(self, gate: "Gate", employer: Caller, name: str) -> None:
         self._gate, self._employer = gate, employer
         is_for_the_user = employer.principal == USER
-        principal = another(f"agent:{name}") if is_for_the_user else employer.principal
+        principal = another(name if ":" in name else f"agent:{name}") if is_for_the_user else employer.principal
         self.caller = replace(employer, principal=principal, feed=None, off_record=is_for_the_user and employer.private)
 
     def call(self, name: str, arguments: Mapping[str, Any], **how: Any) -> Outcome:
@@ -43,6 +43,12 @@ class Deputy:
     def for_the_employer(self, name: str, /, **arguments: object) -> Outcome:
         """A plan that comes of it waits for them."""
         return self._gate.call(name, arguments, self._employer, self._employer.dry_run)
+
+    def vouch(self, waiting: Outcome) -> Outcome:
+        """Approves what the user has already seen and agreed to. For any other employer, the gate refuses."""
+        outcome = self._gate.approve(waiting, self._employer)
+        self._gate.oversight.requests.set_back(self.caller.principal)  # one yes is no run of approvals
+        return outcome
 
     @contextlib.contextmanager
     def behind_walls(self, program: str) -> Iterator[Context]:

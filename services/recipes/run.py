@@ -1,0 +1,173 @@
+"""One run of a recipe, from the user's look to its end. It pauses and is taken on as an agent's task is."""
+
+import os
+import secrets
+from dataclasses import replace
+from typing import Any, cast
+
+from dwim.services.capability import fence
+from dwim.services.capability.context import Context
+from dwim.services.capability.outcome import Outcome
+from dwim.services.effects.effect import Plan
+from dwim.services.events.redact import redact
+from dwim.services.failure import Failed, failure_from
+from dwim.services.recipes import record as records
+from dwim.services.recipes import simulation
+from dwim.services.recipes.desk import Asking, Desk
+from dwim.services.recipes.flow import Flow, Interrupted
+from dwim.services.recipes.prospects import Prospect
+from dwim.services.recipes.recipe import every_step, parse_recipe
+from dwim.services.recipes.record import Given, Record, Unfinished
+from dwim.services.recipes.values import Values
+from dwim.services.sandbox.confined import NO_WALLS, missing_walls
+from dwim.services.system import git, units
+from dwim.services.system.checkout import checkout_of
+from dwim.services.tasks import review
+from dwim.services.tasks.repository import here
+
+Foreseen = dict[str, Prospect | Failed]
+
+
+class Run:
+    def __init__(
+        self,
+        context: Context,
+        given: Given,
+        earlier: Unfinished | None = None,
+        interrupted: Interrupted = "ask",
+        in_place: bool = False,
+        merge: bool = True,
+    ) -> None:
+        recipe = parse_recipe(given.recipe.encode(), given.file)
+        if secret := next((name for name, text in given.inputs.items() if redact(text, context.env) != text), None):
+            raise Failed("bad_argument", f"The input `{secret}` looks like a secret, and a run's record would keep it.")
+        self.id, self.name, self.task = secrets.token_hex(8), "recipe", recipe.name
+        self.employer, self.is_paused = context.principal, False
+        self.key = given.key(context.principal, os.path.realpath(context.cwd))
+        self._given, self._earlier, self._interrupted = given, earlier, interrupted
+        self._in_place, self._merge = in_place or not recipe.worktree, merge
+        self._desk = Desk(context, recipe, Values(given.inputs), self.key, context.cwd)
+        self._work, self._note = self._simulate() if context.dry_run else self._run(), ""
+
+    def advance(self, context: Context) -> Outcome:
+        desk, runs = self._desk, cast("dict[str, Any]", context.staff.runs)
+        for twin in [run for run in runs.values() if run is not self and vars(run).get("key") == self.key]:
+            if twin.is_paused and not context.dry_run:  # it holds the record, and this one asks its question again
+                twin.stop()
+        desk.context = replace(context, cwd=desk.context.cwd, env=desk.context.env, private=desk.context.private)
+        self.is_paused, runs[self.id] = False, self
+        try:
+            with fence.around(None):  # each of its calls has its own
+                pause = next(self._work)
+        except StopIteration as end:
+            outcome: Outcome = end.value
+        except Exception as error:
+            outcome = replace(self._applied(), failure=failure_from(error))
+        else:
+            self.is_paused = True
+            return replace(pause.outcome, said=desk.said(paused=self.id, advice=pause.advice))
+        runs.pop(self.id)
+        return replace(outcome, said=outcome.said or desk.said(note=self._note))
+
+    def stop(self) -> None:
+        """From any thread. Its record stays, to go on from."""
+        if not self.is_paused:
+            self._desk.context.cancel.set()
+            return
+        self.is_paused = False
+        self._desk.context.staff.runs.pop(self.id, None)
+        with fence.around(None):
+            self._work.close()
+
+    def _simulate(self) -> Asking[Outcome]:
+        yield from ()
+        return simulation.simulate(self._desk, self._remarks(simulation.foresee(self._desk, {})))
+
+    def _run(self) -> Asking[Outcome]:
+        desk, earlier = self._desk, self._earlier
+        foreseen = simulation.foresee(desk, earlier.marks if earlier else {})
+        self._refuse_what_must_fail(foreseen)
+        seen = {place: each for place, each in foreseen.items() if isinstance(each, Prospect)}
+        if is_looked_at := desk.is_attended and any(each.needs_leave for each in seen.values()):
+            title = f"{'Go on with' if earlier else 'Run'} the recipe {self.task} in {desk.context.show(desk.cwd)}"
+            shown = [*simulation.listing(desk, foreseen, earlier.marks if earlier else {})]
+            advice = "Nothing was changed. Add --yes to run it."
+            yield from desk.ask(title, " ".join(self._remarks(foreseen)), advice, shown)
+        record = self._open(foreseen)
+        try:
+            desk.cwd = record.cwd
+            if record.work:
+                desk.facts |= {"task": record.work.task.name, "branch": record.work.task.branch}
+            self._note = '"/recipe_resume" goes on from here'
+            yield from Flow(desk, record, seen if is_looked_at else {}, self._interrupted).in_turn(desk.recipe.steps)
+            self._note = ""
+            record.end("")
+        except Failed as error:
+            if error.failure.category != "cancelled" and "started" not in [m.state for m in record.marks.values()]:
+                record.end(str(error))
+            if record.work:
+                self._note += f", and /task_review {record.work.task.name} shows its work so far"
+            raise
+        finally:
+            record.close()
+        return self._hand_in(record) if record.work else self._applied()
+
+    def _refuse_what_must_fail(self, foreseen: Foreseen) -> None:
+        """Better before the first step than after some."""
+        steps = dict(every_step(self._desk.recipe.steps))
+        for place, each in foreseen.items():
+            around = [steps[place[:at]] for at in range(1, len(place) + 1) if (place + ".")[at] in ".f"]
+            if any(step.when or step.fallback or step.continue_on_error for step in around):
+                continue
+            try:
+                if isinstance(each, Prospect) and each.decision.verdict == "deny":
+                    text = each.case.command or each.case.arguments_text
+                    self._desk.context.oversight.note(each.case, "call", each.decision, text)
+                elif isinstance(each, Failed) and (each.failure.code != "not_understood" or place == "1"):
+                    raise each  # a line may be about a file that an earlier step makes
+            except Failed as error:
+                where = f"{self._given.file}, line {steps[place].line}: `{steps[place].kind}`"
+                error.failure = replace(error.failure, message=f"{where}: {error} Nothing was run.")
+                raise
+
+    def _is_a_task(self, foreseen: Foreseen) -> bool:
+        context = self._desk.context
+        if self._earlier:
+            return bool(self._earlier.task)
+        changes = any(isinstance(each, Failed) or each.changes for each in foreseen.values())
+        if self._in_place or not (changes and checkout_of(context.cwd, context.home) and git.resolve(context, "HEAD")):
+            return False
+        return not os.path.realpath(context.cwd).startswith(f"{here(context).worktrees}/")
+
+    def _remarks(self, foreseen: Foreseen) -> list[str]:
+        context, earlier, remarks = self._desk.context, self._earlier, []
+        if earlier:
+            done = units.counted(sum(mark.is_finished for mark in earlier.marks.values()), "step")
+            remarks.append(f"It stopped {units.age(earlier.time, context.now)}, with {done} done.")
+        elif self._is_a_task(foreseen):
+            remarks.append("It works on a branch of its own, from your last commit.")
+        return remarks + [NO_WALLS] * bool(missing_walls(context))
+
+    def _open(self, foreseen: Foreseen) -> Record:
+        desk = self._desk
+        if self._earlier:
+            return records.reopen(desk.context, self._earlier)
+        if not self._is_a_task(foreseen):
+            return Record(desk.context, self._given, {})
+        worker = desk.deputy().caller.principal
+        return records.begin_task(desk.context, f"Recipe {self.task}", worker, self._given, desk.recipe.slug)
+
+    def _applied(self) -> Outcome:
+        """All that was done to the user's files, as one plan."""
+        desk = self._desk
+        plans = [each.plan for each in desk.changes if each.plan and desk.cwd == desk.context.cwd]
+        if not plans:
+            return Outcome()
+        numbers = ", ".join(str(each.change) for each in desk.changes)
+        notes = [f'Each step is a change of its own ({numbers}), and "undo" takes back one.'] * (len(plans) > 1)
+        plan = Plan(f"Ran {self.task}", [effect for plan in plans for effect in plan.effects], notes)
+        return Outcome(plan=plan, change=desk.changes[-1].change)
+
+    def _hand_in(self, record: Record) -> Outcome:
+        assert record.work
+        return Outcome(result=review.summary(self._desk.context, record.work.task))

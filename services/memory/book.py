@@ -84,10 +84,12 @@ class Book:
         return len(added)
 
     def unmerge(self, mark: str) -> None:
-        if added := json.loads(self.fact(mark) or "[]"):
+        """What was added under any mark that starts so."""
+        lists = self.database.read("SELECT value FROM about WHERE instr(key, ?) = 1", mark)
+        if added := [use for (listed,) in lists for use in json.loads(listed)]:
             with self.database.transaction(durable=True) as connection:
                 connection.executemany("DELETE FROM uses WHERE memory = ? AND time = ? AND session = ?", added)
-                connection.execute("DELETE FROM about WHERE key = ?", (mark,))
+                connection.execute("DELETE FROM about WHERE instr(key, ?) = 1", (mark,))
                 _drop_unused(connection, [*{number for number, _, _ in added}])
 
     def remove(self, numbers: Sequence[int], scope: Scope = ANYTHING) -> None:

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from dwim.services.capability.context import Caller
+from dwim.services.capability.context import Caller, Progress
 from dwim.services.config.keys import IN_KEYRING, Keys
 from dwim.services.effects.effect import Merge
 from dwim.services.effects.store import hash_of
 from dwim.services.events.redact import MASK, SHORTEST, is_secret_name
 from dwim.services.failure import Failed
 from dwim.services.memory import erasing, portable
+from dwim.services.memory.book import Book
 from dwim.services.memory.entry import SAID, Entry
 from dwim.services.memory.library import Library, project_of
+
+_BATCH = 500
+"""Other shells wait while a book is written."""
 
 
 def keyless(env: Mapping[str, str]) -> Callable[[Entry], Entry]:
@@ -61,7 +66,10 @@ def merge(library: Library, effect: Merge, caller: Caller) -> None:
         replace(e, folder=new + e.folder.removeprefix(old)) if old and f"{e.folder}/".startswith(f"{old}/") else e
         for e in lacking(library, effect.source, caller)[0]
     ]
-    library.use(effect.book.stem, lambda book: book.add(_heeding(entries, caller), effect.mark))
+    for at in range(0, len(entries), _BATCH):
+        caller.pulse()
+        caller.report(Progress(f"{effect.book.stem}: {at:,} of {len(entries):,}"))
+        library.use(effect.book.stem, partial(Book.add, entries=entries[at : at + _BATCH], mark=f"{effect.mark} {at}"))
 
 
 def _identity(entry: Entry) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -108,3 +109,20 @@ def test_a_backup_that_changes_after_it_was_shown_is_not_restored(old, new):
     old.note("unseen"), old.back_up()
     assert new.runtime.gate.approve(shown, new.runtime.user(new.path, "test")).failure.code == "stale_plan"
     assert not new.config.exists() and not new.memories()
+
+
+def test_a_restore_that_is_stopped_half_way_leaves_nothing(old, new):
+    old.library.use("general", lambda book: book.add(Entry("note", f"note {n}", n) for n in range(1, 1200)))
+    old.back_up()
+    stop, held = threading.Event(), []
+
+    def report(progress):
+        if progress.text.startswith("general: 500"):
+            held.append(len(new.memories())), stop.set()
+
+    user = replace(new.runtime.user(new.path, "test"), cancel=stop, report=report)
+    assert (
+        new.runtime.gate.approve(new.plan("restore_backup", folder=str(new.folder)), user).failure.code == "cancelled"
+    )
+    assert held == [500] and not new.memories() and not new.config.exists()
+    assert new.restore().applied and new.texts() == old.texts()

@@ -12,7 +12,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     run = add("run", "run a recipe, or go on with it if it was interrupted", "recipe_run", plans=True)
     simulate = add("simulate", "say what it would need leave for, cost and change", "recipe_simulate")
     resume = add("resume", "go on with one that was interrupted or failed here", "recipe_resume", plans=True)
-    resume.add_argument("recipe", nargs="?", metavar="NAME", help="with none, the latest")
+    resume.add_argument("subject", nargs="?", metavar="NAME", help="with none, the latest")
     for parser in (run, simulate):
         parser.add_argument("recipe", metavar="FILE", help="or the name of one in the config folder's recipes/")
         parser.add_argument("inputs", nargs="*", action="extend", type=_input, metavar="NAME=VALUE")

@@ -73,22 +73,25 @@ def recipe_simulate(context: Context, recipe: str, inputs: Inputs = "") -> Outco
     "resume the recipe",
     changes=True,
     opens=r"(?:recipe_resume|(?:resume|continue|finish|go on with)(?= .*recipe)(?: the| my| that)?"
-    r"(?: last| interrupted)?)(?: recipe)?(?: (?!recipe\b|skip\b|repeat\b)(?P<recipe>[\w./~-]+)(?: recipe)?)?"
+    r"(?: last| interrupted)?)(?: recipe)?(?: (?!recipe\b|skip\b|repeat\b|--)(?P<name>[\w./~-]+)(?: recipe)?)?"
     r"(?:,?(?: and)? (?:--)?(?P<interrupted>skip|repeat)(?: (?:that|the)(?: interrupted)? step)?)?",
 )
-def recipe_resume(context: Context, recipe: str = "", interrupted: Interrupted = "ask", keep: bool = False) -> Outcome:
-    """Go on with a recipe that was interrupted or failed in this folder. Its file is not needed."""
+def recipe_resume(context: Context, name: str = "", interrupted: Interrupted = "ask", keep: bool = False) -> Outcome:
+    """Go on with a recipe that was interrupted or failed, here or in a task. Its file is not needed."""
     from dwim.services.recipes.recipe import parse_recipe, slug_of
     from dwim.services.recipes.record import unfinished
     from dwim.services.recipes.run import Run
+    from dwim.services.tasks.task import every
 
     with fence.around(None):
+        if task := next((each for each in every(context) if each.name == name), None) if name else None:
+            context = replace(context, cwd=task.repository.checkout / task.inside)
         for each in unfinished(context):
-            name = parse_recipe(each.given.recipe.encode(), each.given.file).name
-            names = (name, Path(each.given.file).stem, each.task.name if each.task else name)
-            if not recipe or {slug_of(recipe), slug_of(Path(recipe).stem)} & {*map(slug_of, names)}:
+            names = (parse_recipe(each.given.recipe.encode(), each.given.file).name, Path(each.given.file).stem)
+            is_named = not name or {slug_of(name), slug_of(Path(name).stem)} & {*map(slug_of, names)}
+            if (each.task and each.task.name == name) or (is_named and not (task and each.task)):
                 return Run(context, each.given, each, interrupted, merge=not keep).advance(context)
-    raise Failed("nothing_matched", f"No run of {recipe or 'a recipe'} is unfinished in {context.show(context.cwd)}.")
+    raise Failed("nothing_matched", f"No run of {name or 'a recipe'} is unfinished in {context.show(context.cwd)}.")
 
 
 def _given(context: Context, named: str, inputs: Inputs) -> "Given":

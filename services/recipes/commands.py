@@ -77,7 +77,7 @@ def _is_read_again(statement: "Node", variable: str, is_kept: bool) -> bool:
         names = [os.path.basename(word) for word in words]
         if names and names[0] in _READING_AGAIN and (is_kept or names[0] not in ("source", ".") or "<(" in words[-1]):
             return True
-        for at in (at for at, name in enumerate(names) if name in SHELLS):
+        for at in [at for at, name in enumerate(names) if name in SHELLS][:1]:
             script = next((word for word in words[at + 1 :] if not word.startswith(("-", "pipefail"))), None)
             if script is None or "-s" in words[at:] or variable in script or (is_kept and "$" in script):
                 return True

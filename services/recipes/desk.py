@@ -105,25 +105,31 @@ class Desk:
 
     def answer_to(self, entry: Entry, advice: str = "", is_delicate: bool = False) -> Asking[int | None]:
         """The number of the change, if the request was for a plan. Raises unless it is approved."""
-        oversight, number = self.context.oversight, entry.number
-        if entry.state == "waiting":
-            plan = oversight.requests.plan(entry, self.context.pulse)
-            request = replace(request_of(entry), is_under_review=self.is_attended, is_delicate=is_delicate)
-            is_withdrawn = self.is_attended and isinstance(plan.effects[0], Call)
-            again = f"{request.reason} It waits for the user (dwim approve {number}). Then run the recipe again."
-            agree = advice or f"{request.reason} To agree, run it again with --yes, or in a terminal."
-            try:
-                yield Pause(Outcome(plan=plan, approval=entry.id, request=request), agree if is_withdrawn else again)
-            except GeneratorExit:
-                if is_withdrawn:  # nothing has been done for it, and the next run asks again
-                    oversight.requests.withdraw(number)
-                raise
-        while (now := oversight.approvals.entry(number)) and now.state in ("waiting", "approved", "spent"):
+        requests, number = self.context.oversight.requests, entry.number
+        if entry.state != "waiting":
+            return self._answered(entry)
+        plan = requests.plan(entry, self.context.pulse)
+        request = replace(request_of(entry), is_under_review=self.is_attended, is_delicate=is_delicate)
+        # The user's next run asks again, unless work has gone into the request.
+        stays = not (self.is_attended and isinstance(plan.effects[0], Call))
+        if stays:
+            advice = f"{request.reason} It waits for the user (dwim approve {number}). Then run the recipe again."
+        try:
+            agree = f"{request.reason} To agree, run it again with --yes, or in a terminal."
+            yield Pause(Outcome(plan=plan, approval=entry.id, request=request), advice or agree)
+            return self._answered(entry)
+        finally:
+            if not stays:
+                requests.withdraw(number)
+
+    def _answered(self, entry: Entry) -> int | None:
+        approvals = self.context.oversight.approvals
+        while (now := approvals.entry(entry.number)) and now.state in ("waiting", "approved", "spent"):
             if now.result and (failure := now.result.get("failure")):
                 raise Failed(failure["code"], failure["message"], failure["category"])
             if now.result:
                 return int(now.result["change"] or 0) or None
             self.wait(_POLL_SECONDS)
-        if oversight.approvals.tell_of_no(entry.principal, number=number):
-            raise declined(number)
-        raise Failed("stale_plan", f"Request {number} was not answered in time.", "conflict")
+        if approvals.tell_of_no(entry.principal, number=entry.number):
+            raise declined(entry.number)
+        raise Failed("stale_plan", f"Request {entry.number} was not answered in time.", "conflict")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import yaml
 
 from dwim.services.capability.context import USER, Context
-from dwim.services.commands.glance import programs_in
+from dwim.services.commands.glance import expand_aliases, programs_in
 from dwim.services.events.redact import MASK
 from dwim.services.memory.entry import TYPED, Entry, Scope
 from dwim.services.memory.profile import A_HABIT, COUNTED, TRIVIAL, program_of
@@ -67,12 +67,14 @@ def name_for(lines: Sequence[Entry]) -> str:
 
 
 def text_of(context: Context, name: str, lines: Sequence[Entry]) -> bytes:
-    steps = []
-    for each in lines:
-        text, folder = each.text.replace("{{", "{{ '{{' }}"), os.path.relpath(each.folder or context.cwd, context.cwd)
-        going = f"cd {shlex.quote(folder)} && " * (folder != ".")
-        steps.append({"run": going + text} if each.kind == "command" else {"do": text})
-    is_about_git = any("git" in programs_in(each.text) or each.intent.startswith("git_") for each in lines)
+    steps, folders = [], [each.folder or str(context.cwd) for each in lines]
+    start = context.cwd if str(context.cwd) in folders else folders[0]
+    for each, folder in zip(lines, (os.path.relpath(folder, start) for folder in folders), strict=True):
+        text, going = each.text.replace("{{", "{{ '{{' }}"), f"cd {shlex.quote(folder)} && " * (folder != ".")
+        is_a_command = each.kind == "command"
+        steps.append({"run": going + expand_aliases(text, context.habits.aliases)} if is_a_command else {"do": text})
+    is_about_git = any("git" in programs_in(step.get("run", "")) for step in steps)
+    is_about_git |= any(each.intent.startswith("git_") for each in lines)
     recipe = {"name": name} | ({"worktree": False} if is_about_git else {}) | {"steps": steps}
     return yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True, width=1000).encode()
 

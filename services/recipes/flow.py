@@ -1,11 +1,9 @@
 """The order of steps: conditions, retries, fallbacks, parallel groups, and what an earlier run had done."""
 
 import contextlib
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 from dwim.services.capability import results
@@ -75,7 +73,8 @@ class Flow:
             return self._finish(place, step, mark, str(error))
         if step.parallel:
             raise error
-        self._record.put(place, Mark("pending"))  # so that resuming tries it again
+        if isinstance(error, StepFailed):  # it came to an end, so resuming may try it again
+            self._record.put(place, Mark("pending"))
         self._tell(place, step, mark, trouble="failed")
         raise StepFailed(replace(error.failure, message=f"Step {place} failed. {error}"), mark) from error
 
@@ -151,7 +150,7 @@ class Flow:
         if not (commands or step.agent):
             return not elsewhere and not self._desk.context.registry[now.case.name].outside
         is_spelt_out = commands and all(act.is_spelt_out or not act.change for act in commands)
-        return not any(map(_is_writable, elsewhere)) and bool(is_spelt_out or not missing_walls(self._desk.context))
+        return not elsewhere and bool(is_spelt_out or not missing_walls(self._desk.context))
 
     def _together(self, place: str, group: Step) -> Asking[Mark]:
         """All run until each is done or has a question. The questions are then put one by one."""
@@ -187,8 +186,3 @@ def _bounded(mark: Mark) -> Mark:
         text.encode(errors="replace")[: LONGEST_VALUE + 4].decode(errors="ignore") for text in (mark.output, mark.data)
     )
     return replace(mark, output=output, data=data)
-
-
-def _is_writable(path: Path) -> bool:
-    """A line also names the programs that it starts."""
-    return not (path.is_file() and os.access(path, os.X_OK))

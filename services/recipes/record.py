@@ -7,14 +7,16 @@ import json
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from dwim.services.capability.context import USER, Context
 from dwim.services.config.folders import write_whole
+from dwim.services.effects import transfer
 from dwim.services.failure import Failed
 from dwim.services.recipes.values import Mark
+from dwim.services.system import git
 from dwim.services.tasks import task as tasks
 from dwim.services.tasks import working
 from dwim.services.tasks.repository import here
@@ -50,8 +52,8 @@ class Record:
 
     work: working.Work | None = None
 
-    def __init__(self, context: Context, given: Given, marks: Mapping[str, Mark]) -> None:
-        self.marks, self.cwd, self._given = dict(marks), context.cwd, given
+    def __init__(self, context: Context, given: Given) -> None:
+        self.marks, self.cwd, self._given = dict[str, Mark](), context.cwd, given
         self._path, self._turns = _folder(context) / f"{given.key()}.json", threading.Lock()
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = self._path.with_suffix(".lock").open("a")
@@ -61,6 +63,15 @@ class Record:
             self.close()
             message = f"{given.file} is already running here. Wait for it, or stop it."
             raise Failed("recipe_busy", message, "conflict", retryable=True) from error
+
+    def reread(self) -> "Record":
+        """Another dwim may have taken it further while the user looked."""
+        try:
+            self.marks = dict(_stored(self._path).marks)
+        except FileNotFoundError as error:
+            self.close()
+            raise Failed("stale_plan", "Another dwim has finished that run meanwhile.", "conflict") from error
+        return self
 
     def put(self, place: str, mark: Mark, title: str = "") -> None:
         with self._turns:
@@ -72,6 +83,10 @@ class Record:
             self._save(has_failed=True)
         else:
             self._path.unlink(missing_ok=True)
+
+    def give_up(self) -> None:
+        """Another run takes its place."""
+        self._path.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._lock.close()
@@ -85,8 +100,9 @@ class Record:
 class TaskRecord(Record):
     work: working.Work
 
-    def __init__(self, work: working.Work) -> None:
+    def __init__(self, context: Context, work: working.Work) -> None:
         self.work, self.marks, self.cwd = work, _marks_of(work.task), work.cwd
+        self._own = work.task.repository.at(context)
 
     def put(self, place: str, mark: Mark, title: str = "") -> None:
         self.marks[place] = mark
@@ -100,34 +116,65 @@ class TaskRecord(Record):
     def end(self, failure: str) -> None:
         self.work.end(failure)
 
+    def give_up(self) -> None:
+        if not (self.drop_if_empty() or self.work.task.ending):
+            self.work.end("It was begun anew.")
+
+    def ignored(self) -> list[str]:
+        """What its steps have made that no commit holds."""
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return git.read(replace(self._own, cwd=self.work.task.worktree), *listing).split("\0")[:-1]
+
+    def drop_if_empty(self) -> bool:
+        """With no file made or changed there is nothing to review, and all that is left of it is dwim's own."""
+        task = self.work.task
+        if is_empty := task.tip.tree == task.commits[0].tree and not self.ignored():
+            git.write(self._own, "update-ref", "-d", f"refs/heads/{task.branch}", task.tip.id)
+            for folder in filter(None, (task.repository.entry_of(task.name), task.worktree)):
+                transfer.erase(folder)
+        return is_empty
+
     def close(self) -> None:
         self.work.close()
 
 
 def begin_task(context: Context, title: str, worker: str, given: Given, name: str) -> TaskRecord:
-    return TaskRecord(working.begin(context, title, worker, {"version": FORMAT, **asdict(given)}, name))
+    return TaskRecord(context, working.begin(context, title, worker, {"version": FORMAT, **asdict(given)}, name))
 
 
 def reopen(context: Context, earlier: Unfinished) -> Record:
     if earlier.task:
-        return TaskRecord(working.reopen(context, earlier.task))
-    return Record(context, earlier.given, earlier.marks)
+        return TaskRecord(context, working.reopen(context, earlier.task))
+    return Record(context, earlier.given).reread()
+
+
+def supersede(context: Context, given: Given) -> None:
+    """A new run ends the earlier ones of its file and inputs, except any that is at work."""
+    for each in unfinished(context):
+        if (each.given.file, each.given.inputs) == (given.file, given.inputs):
+            with contextlib.suppress(Failed), contextlib.closing(reopen(context, each)) as record:
+                record.give_up()
 
 
 def unfinished(context: Context) -> list[Unfinished]:
     """The caller's own in this folder, the latest first."""
     found = []
     for path in _folder(context).glob("*.json"):
-        with contextlib.suppress(FileNotFoundError), _readable(str(path)):
-            data = _current(json.loads(path.read_text()), str(path))
-            marks = {place: Mark(**mark) for place, mark in data["marks"].items()}
-            found.append(Unfinished(Given(**data["given"]), marks, data["failed"], path.stat().st_mtime))
+        with contextlib.suppress(FileNotFoundError):
+            found.append(_stored(path))
     for task in _tasks_here(context):
         with _readable(f"The branch {task.branch}"):
             data = _current(task.given, f"The branch {task.branch}")
             given = Given(data["recipe"], data["file"], data["inputs"])
             found.append(Unfinished(given, _marks_of(task), bool(task.ending), task.tip.time, task))
     return sorted(found, key=lambda each: -each.time)
+
+
+def _stored(path: Path) -> Unfinished:
+    with _readable(str(path)):
+        data = _current(json.loads(path.read_text()), str(path))
+        marks = {place: Mark(**mark) for place, mark in data["marks"].items()}
+        return Unfinished(Given(**data["given"]), marks, data["failed"], path.stat().st_mtime)
 
 
 def _tasks_here(context: Context) -> Iterator[Task]:

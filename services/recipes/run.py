@@ -1,5 +1,6 @@
 """One run of a recipe, from the user's look to its end. It pauses and is taken on as an agent's task is."""
 
+import contextlib
 import os
 import secrets
 from dataclasses import replace
@@ -17,15 +18,15 @@ from dwim.services.recipes.desk import Asking, Desk
 from dwim.services.recipes.flow import Flow, Interrupted
 from dwim.services.recipes.prospects import Prospect
 from dwim.services.recipes.recipe import every_step, parse_recipe
-from dwim.services.recipes.record import Given, Record, Unfinished
-from dwim.services.recipes.values import Values
+from dwim.services.recipes.record import Given, Record, TaskRecord, Unfinished
+from dwim.services.recipes.simulation import Foreseen
+from dwim.services.recipes.values import Mark, Values
 from dwim.services.sandbox.confined import NO_WALLS, missing_walls
 from dwim.services.system import git, units
 from dwim.services.system.checkout import checkout_of
 from dwim.services.tasks import review
 from dwim.services.tasks.repository import here
-
-Foreseen = dict[str, Prospect | Failed]
+from dwim.services.tasks.task import Task
 
 
 class Run:
@@ -47,7 +48,7 @@ class Run:
         self._given, self._earlier, self._interrupted = given, earlier, interrupted
         self._in_place, self._merge = in_place or not recipe.worktree, merge
         self._desk = Desk(context, recipe, Values(given.inputs), self.key, context.cwd)
-        self._work, self._note = self._simulate() if context.dry_run else self._run(), ""
+        self._work, self._note = self._run(), ""
 
     def advance(self, context: Context) -> Outcome:
         desk, runs = self._desk, cast("dict[str, Any]", context.staff.runs)
@@ -79,13 +80,11 @@ class Run:
         with fence.around(None):
             self._work.close()
 
-    def _simulate(self) -> Asking[Outcome]:
-        yield from ()
-        return simulation.simulate(self._desk, self._remarks(simulation.foresee(self._desk, {})))
-
     def _run(self) -> Asking[Outcome]:
         desk, earlier = self._desk, self._earlier
         foreseen = simulation.foresee(desk, earlier.marks if earlier else {})
+        if desk.context.dry_run:
+            return simulation.simulate(desk, foreseen, self._remarks(foreseen))
         self._refuse_what_must_fail(foreseen)
         seen = {place: each for place, each in foreseen.items() if isinstance(each, Prospect)}
         if is_looked_at := desk.is_attended and any(each.needs_leave for each in seen.values()):
@@ -93,24 +92,31 @@ class Run:
             shown = [*simulation.listing(desk, foreseen, earlier.marks if earlier else {})]
             advice = "Nothing was changed. Add --yes to run it."
             yield from desk.ask(title, " ".join(self._remarks(foreseen)), advice, shown)
-        record = self._open(foreseen)
+        with contextlib.closing(self._open(foreseen)) as record:
+            yield from self._follow(record, seen if is_looked_at else {})
+            if not isinstance(record, TaskRecord):
+                return self._applied()
+            if record.drop_if_empty():
+                desk.facts, self._note = {}, "It changed no files."
+                return Outcome()
+            if ignored := record.ignored():
+                left = f"git ignores {', '.join(ignored[:3])}, which no merge brings along."
+                self._note = f"{left} To build in your checkout, give the recipe `worktree: false`."
+        return self._hand_in(record.work.task)
+
+    def _follow(self, record: Record, seen: dict[str, Prospect]) -> Asking[None]:
+        desk, task = self._desk, record.work and record.work.task
+        desk.cwd, desk.facts = record.cwd, {"task": task.name, "branch": task.branch} if task else {}
         try:
-            desk.cwd = record.cwd
-            if record.work:
-                desk.facts |= {"task": record.work.task.name, "branch": record.work.task.branch}
-            self._note = '"/recipe_resume" goes on from here'
-            yield from Flow(desk, record, seen if is_looked_at else {}, self._interrupted).in_turn(desk.recipe.steps)
-            self._note = ""
-            record.end("")
+            yield from Flow(desk, record, seen, self._interrupted).in_turn(desk.recipe.steps)
         except Failed as error:
-            if error.failure.category != "cancelled" and "started" not in [m.state for m in record.marks.values()]:
+            if error.failure.category != "cancelled" and Mark("started") not in record.marks.values():
                 record.end(str(error))
-            if record.work:
-                self._note += f", and /task_review {record.work.task.name} shows its work so far"
+            self._note = "/recipe_resume goes on from here."
+            if task:
+                self._note += f" It works on {task.branch}, without what is not committed (see `worktree: false`)."
             raise
-        finally:
-            record.close()
-        return self._hand_in(record) if record.work else self._applied()
+        record.end("")
 
     def _refuse_what_must_fail(self, foreseen: Foreseen) -> None:
         """Better before the first step than after some."""
@@ -152,8 +158,9 @@ class Run:
         desk = self._desk
         if self._earlier:
             return records.reopen(desk.context, self._earlier)
+        records.supersede(desk.context, self._given)
         if not self._is_a_task(foreseen):
-            return Record(desk.context, self._given, {})
+            return Record(desk.context, self._given)
         worker = desk.deputy().caller.principal
         return records.begin_task(desk.context, f"Recipe {self.task}", worker, self._given, desk.recipe.slug)
 
@@ -168,6 +175,12 @@ class Run:
         plan = Plan(f"Ran {self.task}", [effect for plan in plans for effect in plan.effects], notes)
         return Outcome(plan=plan, change=desk.changes[-1].change)
 
-    def _hand_in(self, record: Record) -> Outcome:
-        assert record.work
-        return Outcome(result=review.summary(self._desk.context, record.work.task))
+    def _hand_in(self, task: Task) -> Outcome:
+        """The review: its commits and its diff, as the plan that would merge them."""
+        desk = self._desk
+        desk.cwd = desk.context.cwd
+        if not (self._merge and desk.is_attended) or task.tip.tree == task.commits[0].tree:
+            return Outcome(result=review.summary(desk.context, task))
+        others = f"/task_send_back {task.name} COMMENT asks for more, and /task_discard {task.name} drops it."
+        self._note = f"{self._note} Until it is merged, its work is on {task.branch}: {others}".strip()
+        return desk.deputy().for_the_employer("task_merge", name=task.name)

@@ -15,11 +15,12 @@ from dwim.services.recipes.recipe import Step, every_step
 from dwim.services.recipes.values import Mark, references_in
 from dwim.services.sandbox import preview
 
-PREVIEW_SECONDS = 10
+PREVIEW_SECONDS, _MOST_NAMED = 10, 3
 _VERDICTS = {"allow": "allowed", "ask": "needs your leave", "deny": "denied"}
+Foreseen = Mapping[str, Prospect | Failed]
 
 
-def foresee(desk: Desk, marks: Mapping[str, Mark]) -> dict[str, Prospect | Failed]:
+def foresee(desk: Desk, marks: Mapping[str, Mark]) -> Foreseen:
     """For each step that makes a call and is still to come."""
     found: dict[str, Prospect | Failed] = {}
     for place, step in every_step(desk.recipe.steps):
@@ -32,7 +33,7 @@ def foresee(desk: Desk, marks: Mapping[str, Mark]) -> dict[str, Prospect | Faile
     return found
 
 
-def listing(desk: Desk, foreseen: Mapping[str, Prospect | Failed], marks: Mapping[str, Mark]) -> Iterator[str]:
+def listing(desk: Desk, foreseen: Foreseen, marks: Mapping[str, Mark]) -> Iterator[str]:
     """As the unchanged lines of a diff."""
     yield from (f" {name} = {json.dumps(value, ensure_ascii=False)}" for name, value in desk.values.inputs.items())
     for place, step in every_step(desk.recipe.steps):
@@ -43,8 +44,8 @@ def listing(desk: Desk, foreseen: Mapping[str, Prospect | Failed], marks: Mappin
                 yield f"     ({'; '.join(remarks)})"
 
 
-def simulate(desk: Desk, notes: list[str]) -> Outcome:
-    foreseen, effects = foresee(desk, {}), list[Effect]()
+def simulate(desk: Desk, foreseen: Foreseen, notes: list[str]) -> Outcome:
+    effects: list[Effect] = []
     for place, step in every_step(desk.recipe.steps):
         row: dict[str, Any] = {"step": place, "id": step.key or None, "kind": step.kind, "text": step.text}
         row |= {"decision": "ask" if step.approve else "allow", "reason": "", "cost": 0, "hosts": [], "effects": []}
@@ -97,7 +98,9 @@ def _preview(desk: Desk, step: Step, prospect: Prospect) -> tuple[Outcome | None
         return outcome if is_denied else None, f"no preview: {why}"
     if not outcome.plan:
         return Outcome(), "changes no files"
-    return outcome, preview.summary(outcome.plan.effects) if command else outcome.plan.title
+    verbs = preview.verbs_of(outcome.plan.effects)
+    named = ", ".join(f"{desk.context.show(path)} {verb}" for path, verb in verbs.items())
+    return outcome, named if 0 < len(verbs) <= _MOST_NAMED else preview.summary(outcome.plan.effects)
 
 
 def _circumstances(place: str, step: Step) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from dwim.services.capability.results import Result, Said
 from dwim.services.commands.habits import Habits
@@ -65,6 +65,10 @@ class Caller:
     off_record: bool = False
     """For an agent that works on a private line of the user's: the log then has what it did, but none of its text."""
     dry_run: bool = False
+    autonomy: Literal["report", "suggest", "act"] = "act"
+    """A daemon's own limit, below the policy's. With `suggest` each change asks; with `report` no plan is applied."""
+    motive: str = ""
+    """Why it asks, for the user who is to answer."""
     blocks: Callable[[], Sequence[Glimpse]] = tuple
     """The session's latest, the earliest first."""
     last_typed: tuple[str, float] | None = None

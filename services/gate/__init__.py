@@ -194,7 +194,8 @@ class Gate:
             if not (given := self._leave_given(case, decision, dry_run)):
                 return self._ask_leave(outcome, case, decision, dry_run)
             case = given[0]
-        return self._applier.propose(outcome, value, case, dry_run)
+        only_looks = case.caller.autonomy == "report" and not is_unseen
+        return self._applier.propose(outcome, value, case, dry_run or only_looks)
 
     def _leave_given(self, case: Case, asked: Decision, dry_run: bool) -> tuple[Case, Decision] | None:
         """Spends the user's leave for this very call, if there is one."""

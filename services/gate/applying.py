@@ -57,7 +57,8 @@ class Applier:
         if caller.principal == USER:
             approval = self._oversight.approvals.ask(digest, USER, caller.session)
             return replace(outcome, plan=plan, approval=approval)
-        matter = Matter(redact(plan.title, caller.env)[:300], decision.reason, case.name, str(caller.cwd), case.command)
+        reason = f"{caller.motive[:300].rstrip('.')}. " * bool(caller.motive) + decision.reason
+        matter = Matter(redact(plan.title, caller.env)[:300], reason, case.name, str(caller.cwd), case.command)
         # A rule would take any input.
         is_fed = any(isinstance(effect, Call) and effect.input for effect in plan.effects)
         rules = narrow_rules(case.judge, decision) if (plan.reversible or case.command) and not is_fed else []

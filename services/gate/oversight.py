@@ -213,6 +213,8 @@ class Oversight:
         decision = judge.decide(judged) if judged else ALLOWED
         if case.caller.principal == USER or decision.verdict == "deny":
             return decision
+        if decision.verdict == "allow" and (bold := _beyond_its_autonomy(case, judged, plan)):
+            decision = Decision("ask", "autonomy", "Its autonomy is `suggest`.", asked=bold)
         if decision.verdict == "ask" and (
             granted := self.approvals.granted(case.caller.principal, case.caller.session)
         ):
@@ -244,6 +246,14 @@ def _needs_no_preview(case: Case, plan: Plan) -> bool:
     findings, uses = survey(case.command, case.inner.cwd, case.inner.env), {act.use for act in case.acts}
     is_plain = all(part.is_spelt_out or not part.change for part in findings.parts) and not findings.reads_unnamed
     return is_plain and "write" in uses and "tree" not in uses
+
+
+def _beyond_its_autonomy(case: Case, judged: Sequence[Act], plan: Plan | None) -> tuple[Act, ...]:
+    """What can be previewed is asked about as a plan, and anything else before it runs."""
+    if case.caller.autonomy != "suggest" or case.approved:
+        return ()
+    is_bold = plan or any((act.change and not act.previewed) or (case.command and act.kind == "host") for act in judged)
+    return tuple(judged) if is_bold else ()
 
 
 def _ends_own_sandboxes(caller: Caller, plan: Plan) -> bool:

@@ -1,0 +1,101 @@
+"""When a daemon runs. Times are by the wall clock, so that what a suspend has passed over is due on waking."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from typing import ClassVar
+
+from cronsim import CronSim, CronSimError
+
+from dwim.services.daemons.standing import Standing
+from dwim.services.system import units
+
+SHORTEST_SECONDS, LONGEST_BACK_OFF = 5, 6 * 3600
+_CLOCK_SLACK = 60
+_NAMED = {
+    "hourly": "0 * * * *",
+    "daily": "0 0 * * *",
+    "nightly": "0 3 * * *",
+    "midnight": "0 0 * * *",
+    "weekly": "0 0 * * 0",
+    "monthly": "0 0 1 * *",
+    "yearly": "0 0 1 1 *",
+    "annually": "0 0 1 1 *",
+}
+
+
+@dataclass(frozen=True)
+class Schedule:
+    advice: ClassVar[dict[str, str]] = {"interval": "Write `every`."} | dict.fromkeys(
+        ("files", "file", "path", "paths", "changes"), "Write `watch`."
+    )
+
+    every: str = ""
+    cron: str = ""
+    watch: list[str] = field(default_factory=list)
+    webhook: bool = False
+
+    @staticmethod
+    def shorthand(value: str) -> tuple[str, str]:
+        said = value.strip().lower()
+        if said == "webhook":
+            return "webhook", "true"
+        if said.startswith(("~", "/", ".")):
+            return "watch", value
+        return "cron" if said.lstrip("@") in _NAMED or re.match(r"[\d*]\S* +[\d*]", said) else "every", value
+
+    def __post_init__(self) -> None:
+        if not (self.every or self.cron or self.watch or self.webhook):
+            raise ValueError("schedule: give it one of every, cron, watch or webhook")
+        try:
+            if self.every and self.seconds < SHORTEST_SECONDS:
+                raise ValueError(f"it must be {SHORTEST_SECONDS} seconds or more")
+        except ValueError as error:
+            raise ValueError(f"every: {error}. For a time of day, write `cron: 30 9 * * *`") from None
+        try:
+            if self.cron:
+                self._cron_after(0, UTC)
+        except (CronSimError, StopIteration) as error:
+            cause = str(error).lower() or "that time never comes"
+            raise ValueError(f"cron: {cause}. Write minute, hour, day, month and weekday, as in 30 9 * * 1-5") from None
+
+    @property
+    def seconds(self) -> float:
+        said = self.every.strip().lower().removeprefix("every").strip()
+        return units.seconds_in(said if said[:1].isdigit() else f"1 {said}") if self.every else 0
+
+    def in_words(self) -> str:
+        every = f"every {self.every.strip().lower().removeprefix('every').strip()}" * bool(self.every)
+        cron = self.cron and CronSim(self._cron_line, datetime.now()).explain()
+        watch = f"when {', '.join(self.watch)} changes" * bool(self.watch)
+        return "; ".join(filter(None, (every, cron[:1].lower() + cron[1:], watch, "at a webhook" * self.webhook)))
+
+    def next_run(self, standing: Standing, written: float, now: float, zone: tzinfo) -> float | None:
+        """It counts from the last run, so however many were missed, one is due. `written` is its file's time."""
+        began = standing.began if standing.began <= now + _CLOCK_SLACK else 0  # or the clock has been set back
+        times = [max(standing.poked, began + SHORTEST_SECONDS)] if standing.poked else []
+        if self.every:
+            times.append(began + self.seconds if began else now)
+        if self.cron:
+            times.append(self._cron_after(max(began, min(now, max(written, standing.resumed))), zone))
+        if times and standing.failures and written < began:  # a file that was mended is tried at once
+            return max(min(times), began + self._back_off(standing.failures))
+        return min(times, default=None)
+
+    def failing(self, failures: int, cause: str) -> str:
+        wait = units.duration(self._back_off(failures))
+        return f"Failed{f' {failures} times in a row' * (failures > 1)}, and rests for at least {wait}. {cause}"
+
+    def _back_off(self, failures: int) -> float:
+        return float(min(LONGEST_BACK_OFF, (self.seconds or 30) * 2 ** min(failures, 20)))
+
+    @property
+    def _cron_line(self) -> str:
+        return _NAMED.get(self.cron.strip().lower().lstrip("@"), self.cron)
+
+    def _cron_after(self, moment: float, zone: tzinfo) -> float:
+        if len(self._cron_line.split()) != 5:
+            raise CronSimError("it needs five fields")
+        # In the hour that comes twice, a time of day is found in the first, which may be over.
+        times = (each.timestamp() for each in CronSim(self._cron_line, datetime.fromtimestamp(moment, zone)))
+        return next(each for each in times if each > moment)

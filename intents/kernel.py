@@ -69,7 +69,10 @@ class Kernel:
     def call_for(self, text: str, caller: Caller) -> tuple[str, Mapping[str, Any]]:
         """For a line in a file, where nobody can be asked which was meant."""
         with fence.around(None):
-            route = self.route(text, Surroundings(caller.cwd, caller.env, datetime.now()))
+            return self.call_in(text, Surroundings(caller.cwd, caller.env, datetime.now()))
+
+    def call_in(self, text: str, around: Surroundings) -> tuple[str, Mapping[str, Any]]:
+        route = self.route(text, around)
         if route.kind == "shell":
             return "run_command", {"command": route.text}
         if route.problem or not route.intent or route.then:

@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from dwim.intents import questions
 from dwim.intents.arguments import paths_in, stated
@@ -22,6 +23,7 @@ from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import ACT_ON_CHANGE
 from dwim.intents.weighing import is_a_program
+from dwim.services.capability.declaration import Capability
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 from dwim.services.files.selector import Selector
@@ -101,6 +103,14 @@ def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Ker
         is_one_word = " " not in command and text.lower().startswith("explain")
         is_shaped_so = is_a_program(command.split()[0], around) or _COMMAND_LIKE.search(command) or is_one_word
         if not (inner and inner.kind == "shell" and is_shaped_so):
+            return None
+
+    def read(line: str) -> tuple[Capability, Mapping[str, Any]]:
+        name, arguments = kernel.call_in(line, replace(around, dialogue=Dialogue()))
+        return kernel.english.registry[name], arguments
+
+    for parameter in reading.capability.parameters:
+        if parameter.slot.accepts and not parameter.slot.accepts(reading.arguments[parameter.name], read, around):
             return None
     return questions.act_or_ask_which(text, reading, around, 1)
 

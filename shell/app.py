@@ -46,6 +46,8 @@ _FLOOD_BYTES = 1 << 14
 _COLOURED_UP_TO = 4000
 _PROGRAM_COPIES = re.compile(rb"\x1b\]52;\w*;[A-Za-z0-9+/=]+(?:\x07|\x1b\\)")
 
+_OF_A_NOTICE = 24
+
 
 class DwimApp(App[int], inherit_bindings=False):
     TITLE = "dwim"
@@ -166,7 +168,7 @@ class DwimApp(App[int], inherit_bindings=False):
         return True
 
     def session_paned(self, name: str) -> bool:
-        self.pane.show(name)
+        self.keyboard.prompt.tend_daemons() if name == "daemons" else self.pane.show(name)
         return True
 
     def session_rang(self) -> None:
@@ -250,11 +252,16 @@ class DwimApp(App[int], inherit_bindings=False):
             return [(label("panes"), "next pane"), ("Esc", "close")]
         count = 0 if self.session.requests.waiting else self.session.doorbell.waiting
         waiting = [("/review", f"{units.counted(count, 'request')} waiting")] * bool(count)
+        if notices := self.session.doorbell.notices:
+            more = f" +{len(notices) - 1}" * (len(notices) > 1)
+            waiting.append(("/notices", clip(printable(notices[0]), _OF_A_NOTICE) + more))
         waiting += [("/private", "is on")] * self.session.private
         if count := len(self.session.requests.backstage.exchanges):
             waiting.append(("/agents", f"{count} at work"))
         if spent := round(self._runtime.staff.spent, 2):
             waiting.append((f"${spent:,.2f}", "spent"))
+        if (count := self.session.doorbell.daemons) and not waiting:
+            waiting.append(("/daemons", f"{count} on"))
         return [*waiting, (label("help"), "help"), (label("try"), "try"), (label("newline"), "new line")][:3]
 
     def _place(self) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 from dwim.shell.policy_cli import AddCommand, add_principal, text_or_input
 
 
-class _Joined(argparse.Action):
+class Joined(argparse.Action):
     """Words, or - for standard input."""
 
     def __call__(self, parser: argparse.ArgumentParser, options: Any, values: Any, _option: Any = None) -> None:
@@ -26,7 +26,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
         metavar="VERB"
     )
     add = partial(call, under=verbs)
-    words: dict[str, Any] = {"nargs": "+", "action": _Joined, "metavar": "TEXT"}
+    words: dict[str, Any] = {"nargs": "+", "action": Joined, "metavar": "TEXT"}
     remember = add("remember", "keep a note", "remember", plans=True)
     remember.add_argument("note", **words)
     recall = add("recall", "find commands, requests and notes, the best first", "recall")
@@ -34,7 +34,7 @@ def add_commands(command: AddCommand, call: AddCommand) -> None:
     recall.add_argument("--count", type=int, metavar="N")
     add("forget", "erase memories for good", "forget", plans=True).add_argument("what", **words)
     query = add("query", "read memory with one SELECT", "query_memory")
-    query.add_argument("sql", nargs="+", action=_Joined, metavar="SQL")
+    query.add_argument("sql", nargs="+", action=Joined, metavar="SQL")
     context = add("context", "print what an agent is given for a task", "memory_context")
     context.add_argument("task", **words)
     for parser in (remember, recall, query, context):

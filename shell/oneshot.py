@@ -19,6 +19,7 @@ from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.results import Launch, Offer, Result, Text, Visit
 from dwim.services.commands.glance import glance
 from dwim.services.commands.habits import Habits
+from dwim.services.daemons import starting
 from dwim.services.failure import Failed, Failure, failure_from, failure_of_status
 from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.terminal.dialect import choose_dialect
@@ -91,6 +92,7 @@ def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
         say(f'The next step, "{route.then}", is planned only once this one is done.')
     _save_memory(runtime, caller)
     runtime.staff.close()
+    starting.wake(caller)
     if outcome.failure:
         return NEEDS_ANSWER if outcome.failure.code in ("needs_answer", "needs_approval") else FAILED
     return DONE

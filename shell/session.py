@@ -19,6 +19,7 @@ from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import (
+    Daemons,
     Gauges,
     Launch,
     Memories,
@@ -206,7 +207,7 @@ class Session:
                 self._show(exchange, Text(_PRIVATE if self.private else "Remembering again."))
             case Memories() if self.viewport.session_browsed():
                 self.blocks.remove(exchange)
-            case Gauges() if turn.outcome.route == "slash" and self.viewport.session_paned(turn.outcome.intent or ""):
+            case Gauges() | Daemons() if turn.outcome.route == "slash" and self.viewport.session_paned(turn.outcome.intent or ""):
                 self.blocks.remove(exchange)
             case Resumed() as resumed:
                 self._resume(exchange, resumed)

@@ -14,12 +14,13 @@ from rich.segment import Segment
 from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Memories
+from dwim.services.capability.results import Picks
 from dwim.shell.background import in_thread
 from dwim.shell.session import Session
 from dwim.widgets.text import BOLD, DIM, Line, View
 
-PANES = ("sandboxes", "undo_store", "approvals", "memory", "gpu")
+PANES = ("sandboxes", "undo_store", "approvals", "memory", "gpu", "daemons")
+STEPS = {"down": 1, "ctrl+n": 1, "up": -1, "ctrl+p": -1, "pagedown": 10, "pageup": -10}
 REFRESH_SECONDS = 1
 WIDTH, NARROWEST_BESIDE = 56, 130
 
@@ -36,7 +37,7 @@ class SidePane:
     @property
     def picked_row(self) -> Mapping[str, Any] | None:
         result = self._outcome.result
-        return result.rows[self._picked] if isinstance(result, Memories) and result.rows else None
+        return result.rows[self._picked] if isinstance(result, Picks) and result.rows else None
 
     def show_next(self) -> None:
         if not self.name:
@@ -59,7 +60,7 @@ class SidePane:
             self._stale.set()
 
     def pick(self, step: int) -> None:
-        count = len(self._outcome.result.rows) if isinstance(self._outcome.result, Memories) else 0
+        count = len(self._outcome.result.rows) if isinstance(self._outcome.result, Picks) else 0
         self._picked = max(0, min(count - 1, self._picked + step))
 
     async def call(self, name: str, **arguments: str) -> None:
@@ -71,11 +72,11 @@ class SidePane:
 
     def lines(self, view: View, height: int) -> list[Line]:
         from dwim.widgets.answer import answer_lines
-        from dwim.widgets.memory import memory_lines
+        from dwim.widgets.picking import picking_lines
 
         title, result = [Segment((self.name or "").replace("_", " "), BOLD)], self._outcome.result
-        if isinstance(result, Memories):
-            return [title, *memory_lines(result, self._picked, view, height - 1)]
+        if isinstance(result, Picks):
+            return [title, *picking_lines(result, self._picked, view, height - 1)]
         return [title, *answer_lines(Exchange("", Turn(self._outcome)), view)]
 
     def beside(self, rows: list[Line], view: View) -> list[Line]:
@@ -98,8 +99,9 @@ class SidePane:
             outcome = await in_thread(partial(read, session.caller(), self._arguments))
             if outcome != self._outcome:
                 held, self._outcome = self._picked and self.picked_row, outcome
-                rows = outcome.result.rows if held and isinstance(outcome.result, Memories) else ()
-                self._picked = next((place for place, row in enumerate(rows) if held and row["id"] == held["id"]), 0)
+                rows = outcome.result.rows if held and isinstance(outcome.result, Picks) else ()
+                key = "id" if held and "id" in held else "name"
+                self._picked = next((place for place, row in enumerate(rows) if held and row[key] == held[key]), 0)
                 session.changed()
             if self._arguments:
                 session.upkeep.model_used()

@@ -76,7 +76,7 @@ class Runtime:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
         self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders, self.settings.commands_only)
-        self.staff = Staff(self.env, lambda: self.registry, lambda: self.gate.oversight, self.kernel.call_for)
+        self.staff = Staff(self.env, lambda: self.registry, lambda: self.gate.oversight, self.kernel.call_for, self._sweep)
         self.kernel.agents = self.staff.able
         self._fetching = threading.Lock()
 
@@ -160,6 +160,9 @@ class Runtime:
         from dwim.services.sandbox.ties import outlived
 
         return self.gate.keep_house(outlived, caller)
+
+    def _sweep(self) -> list[str]:
+        return self.sweep_sandboxes(replace(self.user(home_of(self.env)), principal=USER))
 
     @cached_property
     def conversation(self) -> "Conversation":

@@ -16,9 +16,9 @@ from dwim.services.files import contents, search
 from dwim.services.files.matching import Named, compile_exclusion
 from dwim.services.system import units
 
-_CACHES = """__pycache__ .pytest_cache .mypy_cache .ruff_cache .pyre .pytype .ipynb_checkpoints .sass-cache .eslintcache
+CACHES = """__pycache__ .pytest_cache .mypy_cache .ruff_cache .pyre .pytype .ipynb_checkpoints .sass-cache .eslintcache
 .parcel-cache .turbo .DS_Store Thumbs.db *.pyc *.pyo""".split()
-_NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*")
+NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*")
 
 
 @capability(
@@ -42,7 +42,7 @@ def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
     spared = [exception for exception in files.exclude if exception is not ranked]
     files = search.anchored(context, within(replace(files, exclude=())))
     places = tuple(path for exception in spared for path in (*exception.where, *exception.paths) if path.is_dir())
-    wider = replace(files, where=tuple(dict.fromkeys(files.where + places)), exclude=(Selector(names=_NOT_OURS),))
+    wider = replace(files, where=tuple(dict.fromkeys(files.where + places)), exclude=(Selector(names=NOT_OURS),))
     tests, roots, effects, in_projects = (
         list(map(compile_exclusion, spared)),
         {*files.where, *files.paths},
@@ -78,7 +78,7 @@ def _is_in_a_project(path: Path, roots: set[Path]) -> bool:
 def clean_caches(context: Context, folder: Folder | None = None) -> Plan:
     """Trash the caches that tools make again by themselves, such as __pycache__."""
     root = search.folder(context, folder)
-    caches = Selector(where=(root,), names=tuple(_CACHES), hidden="include", exclude=(Selector(names=_NOT_OURS),))
+    caches = Selector(where=(root,), names=tuple(CACHES), hidden="include", exclude=(Selector(names=NOT_OURS),))
     try:
         chosen = choose(context, replace(caches, depth=0), nearest=False)
     except Failed as error:

@@ -26,10 +26,13 @@ class Staff:
         registry: "Callable[[], Registry]",
         oversight: "Callable[[], Oversight]",
         read_line: Callable[[str, Caller], tuple[str, Mapping[str, Any]]],
+        sweep: Callable[[], list[str]],
     ) -> None:
         self.folders = Folders.of(env)
         self.read_line = read_line
         """English, a slash command or a command, as a capability's name and its arguments. It raises Failed."""
+        self.sweep = sweep
+        """Does dwim's own chores, and says which."""
         self.runs: dict[str, Run] = {}
         """Those at work, and those that wait for an answer."""
         self.spent = 0.0

@@ -37,8 +37,16 @@ class Bars(Table):
 
 
 @dataclass(frozen=True)
-class Memories(Table):
-    """A table that the full-screen shell shows in the memory pane."""
+class Picks(Table):
+    """A table that the full-screen shell shows in a pane, where one row is picked. Each row has an `id` or a `name`."""
+
+
+class Memories(Picks):
+    pass
+
+
+class Daemons(Picks):
+    pass
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ class Slot:
     find: Find | None = None
     question: str = ""
     """What to ask if a line lacks it, where the reader's own question will not do."""
+    accepts: Callable[..., bool] | None = None
+    """For a fixed opening that holds other requests: from the value, a way to route those, and the surroundings."""
 
 
 @dataclass(frozen=True)

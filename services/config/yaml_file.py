@@ -44,7 +44,7 @@ def read_bounded(path: Path) -> bytes:
 def parse_yaml(source: bytes, name: Path | str, shape: type[Shape]) -> Shape:
     """A class may refuse its values with a ValueError of the form "key: what is wrong".
 
-    One with a function `shorthand` can be written as a single value; it gives the key, and the value, that this means.
+    One with a function `shorthand` can be written as a single value; that says which key the value is for.
     """
     reader = _Reader(name)
     try:
@@ -73,8 +73,8 @@ class _Reader:
     def instance(self, node: yaml.Node, shape: type[Shape], is_inner: bool = False) -> Shape:
         hints = {name: kind for name, kind in get_type_hints(shape).items() if get_origin(kind) is not ClassVar}
         if isinstance(node, yaml.ScalarNode) and (short := getattr(shape, "shorthand", None)):
-            pair = tuple(yaml.ScalarNode("tag:yaml.org,2002:str", each, node.start_mark) for each in short(node.value))
-            node = yaml.MappingNode(node.tag, [pair], node.start_mark)
+            named = yaml.ScalarNode(node.tag, short(node.value), node.start_mark)
+            node = yaml.MappingNode(node.tag, [(named, node)], node.start_mark)
         values: dict[str, Any] = {LINE: node.start_mark.line + 1} if hints.pop(LINE, None) else {}
         lines: dict[str, int] = {}
         for key_node, value in self._pairs(node):

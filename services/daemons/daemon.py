@@ -4,10 +4,11 @@ import contextlib
 import os
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from dwim.services.config.editing import edited, key_in
 from dwim.services.config.folders import host_name
 from dwim.services.config.yaml_file import load_yaml
 from dwim.services.daemons.rules import Condition
@@ -34,8 +35,8 @@ class Step:
     each_repository: bool = False
 
     @staticmethod
-    def shorthand(value: str) -> tuple[str, str]:
-        return "do", value
+    def shorthand(value: str) -> str:
+        return "do"
 
     def __post_init__(self) -> None:
         if bool(self.do.strip()) == bool(self.run.strip()):
@@ -66,8 +67,8 @@ class Reason:
     """The actions that follow. With none, all."""
 
     @staticmethod
-    def shorthand(value: str) -> tuple[str, str]:
-        return "prompt" if len(value.split()) > 4 and not re.search(r"[<>=]| contains ", value) else "when", value
+    def shorthand(value: str) -> str:
+        return "prompt" if len(value.split()) > 4 and not re.search(r"[<>=]| contains ", value) else "when"
 
     def __post_init__(self) -> None:
         if bool(self.when.strip()) == bool(self.prompt.strip()):
@@ -159,8 +160,13 @@ def load_daemons(config: Path, known: dict[str, Filed] | None = None) -> dict[st
     return found
 
 
-def shipped_names() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob("*.yaml"))
+@cache
+def load_shipped() -> dict[str, Filed]:
+    return {path.stem: Filed(path, 0, load_yaml(path, Daemon)) for path in sorted(SHIPPED.glob("*.yaml"))}
+
+
+def with_autonomy(path: Path, autonomy: str) -> bytes:
+    return edited(path.read_bytes(), lambda root: root.update({key_in(root, "autonomy"): autonomy}))
 
 
 def path_for(config: Path, name: str) -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Table, Text, result_data
@@ -55,7 +56,8 @@ def of_outcome(label: str, outcome: Outcome) -> Observation:
     if not result.rows:
         return Observation(label, [{"count": 0, "failed": False}], result.note or units.counted(0, "row"))
     shares = ({"share": row["share"] * 100} if "share" in row else {} for row in result.rows)
-    common = {"count": len(result.rows), "failed": False}
+    common: dict[str, object] = {"count": len(result.rows), "failed": False}
+    common |= {"average": 100 * fmean(row["share"] for row in result.rows)} if "share" in result.rows[0] else {}
     keys = [column.key for column in result.columns if column.format not in ("time", "trend")][:2]
     rows = [common | {**row} | share for row, share in zip(result.rows, shares, strict=True)]
     return Observation(label, rows, " ".join(f"{{{key}}}" for key in keys))

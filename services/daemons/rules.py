@@ -99,7 +99,7 @@ def filled(template: str, facts: Facts) -> str:
             return match[0]
         if isinstance(fact, bool) or not isinstance(fact, int | float):
             return _as_text(fact).strip()[:200]
-        return f"{fact:.0f}%" if name == "share" else units.size(fact) if name in SIZES else f"{round(fact, 2):.12g}"
+        return f"{fact:.0f}%" if name in ("share", "average") else units.size(fact) if name in SIZES else f"{round(fact, 2):.12g}"
 
     return re.sub(r"\{(\w+)\}", shown, template)
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from cronsim import CronSim, CronSimError
 
@@ -33,16 +33,16 @@ class Schedule:
     every: str = ""
     cron: str = ""
     watch: list[str] = field(default_factory=list)
-    webhook: bool = False
+    webhook: Literal[False, True, "webhook"] = False
 
     @staticmethod
-    def shorthand(value: str) -> tuple[str, str]:
+    def shorthand(value: str) -> str:
         said = value.strip().lower()
         if said == "webhook":
-            return "webhook", "true"
+            return "webhook"
         if said.startswith(("~", "/", ".")):
-            return "watch", value
-        return "cron" if said.lstrip("@") in _NAMED or re.match(r"[\d*]\S* +[\d*]", said) else "every", value
+            return "watch"
+        return "cron" if said.lstrip("@") in _NAMED or re.match(r"[\d*]\S* +[\d*]", said) else "every"
 
     def __post_init__(self) -> None:
         if not (self.every or self.cron or self.watch or self.webhook):
@@ -68,7 +68,7 @@ class Schedule:
         every = f"every {self.every.strip().lower().removeprefix('every').strip()}" * bool(self.every)
         cron = self.cron and CronSim(self._cron_line, datetime.now()).explain()
         watch = f"when {', '.join(self.watch)} changes" * bool(self.watch)
-        return "; ".join(filter(None, (every, cron[:1].lower() + cron[1:], watch, "at a webhook" * self.webhook)))
+        return "; ".join(filter(None, (every, cron[:1].lower() + cron[1:], watch, "at a webhook" * bool(self.webhook))))
 
     def next_run(self, standing: Standing, written: float, now: float, zone: tzinfo) -> float | None:
         """It counts from the last run, so however many were missed, one is due. `written` is its file's time."""

@@ -1,4 +1,4 @@
-"""The one background process of a user on a host. It only starts cycles, each in a child, and ends when none is left."""
+"""The one background process of a user on a host. It starts each cycle in a child, and ends with the last daemon."""
 
 import contextlib
 import os
@@ -49,7 +49,7 @@ class Scheduler:
         self._due: dict[str, float] = {}
         self._rung: tuple[int, ...] = ()
         self._answered: set[int] = set()
-        self._ticks = 0
+        self._ticks = self._count = 0
         self.children: dict[str, _Child] = {}
 
     @property
@@ -59,12 +59,16 @@ class Scheduler:
     def serve(self, stop: threading.Event) -> bool:
         """False if there is one already."""
         with contextlib.suppress(BlockingIOError), holding(lock := lock_in(self._folders.state)):
-            lock.write_text(str(os.getpid()))
-            held = lock.stat()
+            held, told = lock.stat(), -1
             try:
-                while self.tick() and _is_still(lock, held) and not stop.wait(TICK_SECONDS):
-                    pass
+                while self.tick() and _is_still(lock, held):
+                    if told != self._count:
+                        lock.write_text(f"{os.getpid()} {(told := self._count)}")
+                    if stop.wait(TICK_SECONDS):
+                        break
             finally:
+                if _is_still(lock, held):
+                    lock.write_text("")
                 self.close()
             return True
         return False
@@ -107,6 +111,7 @@ class Scheduler:
 
     def _plan(self) -> None:
         standings, now, zone, self._due = self._standings.all(), self._clock(), local_zone(self._env), {}
+        self._count = sum(not standings.get(name, Standing()).is_paused for name in self.daemons)
         for name, daemon in self.daemons.items():
             if not (standing := standings.get(name, Standing())).is_paused:
                 if self._was_given_leave(standing):

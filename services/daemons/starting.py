@@ -3,12 +3,16 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 from dwim.services.capability.context import USER, Caller
 from dwim.services.config.folders import Folders, xdg_folder
+from dwim.services.daemons.standing import is_held
 from dwim.services.failure import Failed
 
 FOLDER = "daemons"
@@ -25,15 +29,29 @@ def files_in(config: Path) -> list[Path]:
 
 
 def lock_in(state: Path) -> Path:
-    """It holds the process's id."""
+    """It holds the process's id, and how many daemons are on."""
     return state / "scheduler.lock"
 
 
-def running(state: Path) -> int | None:
-    """The process's id; 0 in the instant before it has written that."""
-    from dwim.services.daemons.standing import is_held
+class Running(NamedTuple):
+    """Both are 0 in the instant before it has written them."""
 
-    return int(lock_in(state).read_text() or 0) if is_held(lock_in(state)) else None
+    pid: int = 0
+    daemons: int = 0
+
+
+def running(state: Path) -> Running | None:
+    return Running(*map(int, lock_in(state).read_text().split())) if is_held(lock_in(state)) else None
+
+
+def stop(state: Path) -> bool:
+    """Whether it was running."""
+    if pid := (running(state) or Running()).pid:
+        os.kill(pid, signal.SIGTERM)
+        deadline = time.monotonic() + 10
+        while (running(state) or Running()).pid == pid and time.monotonic() < deadline:
+            time.sleep(0.02)
+    return bool(pid)
 
 
 def service_file(caller: Caller) -> Path:

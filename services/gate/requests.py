@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
 from dwim.services.capability.outcome import Request
@@ -113,15 +114,24 @@ class Requests:
         return plan
 
     def policy_plan(self, rules: Sequence[Rule], comment: str) -> Plan:
-        """Adds them to policy.yaml."""
+        """Adds them to policy.yaml. A daemon that only suggests could not use them, so it is let act."""
+        from dwim.services.daemons.daemon import load_daemons, with_autonomy
         from dwim.services.files import text
 
-        content, path = widening.with_rules(self._policy, rules, comment), self._policy.path.resolve()
+        contents = {self._policy.path.resolve(): widening.with_rules(self._policy, rules, comment)}
+        trusted = {principal for rule in rules if rule.decision == "allow" for principal in rule.principal}
+        for name, filed in load_daemons(self._policy.path.parent).items():
+            if f"daemon:{name}" in trusted and filed.daemon and filed.daemon.autonomy == "suggest":
+                contents[filed.path.resolve()] = with_autonomy(filed.path, "act")
+        effects = [effect for path, content in contents.items() for effect in self._writing(path, content)]
+        diff = "".join(text.preview(path.name, path, content) for path, content in contents.items())
+        return Plan(_title_of(rules), seal(effects), diff=diff)
+
+    def _writing(self, path: Path, content: bytes) -> list[Effect]:
         stored = self._store.add(lambda file: file.write(content))
-        effects: list[Effect] = [*Forecast().missing_folders(path.parent), Write(path, *stored)]
         if path.exists():
-            effects = [Trash(path, stored=True), Write(path, *stored, path.stat().st_mode & 0o777, stored=True)]
-        return Plan(_title_of(rules), seal(effects), diff=text.preview(path.name, path, content))
+            return [Trash(path, stored=True), Write(path, *stored, path.stat().st_mode & 0o777, stored=True)]
+        return [*Forecast().missing_folders(path.parent), Write(path, *stored)]
 
     def decline(self, entry: Entry, approver: Caller) -> None:
         require_user(approver)

@@ -52,6 +52,17 @@ def age(when: float, now: datetime) -> str:
     return next((f"{counted(int(seconds // n), unit)} ago" for unit, n in spans if seconds >= n), "just now")
 
 
+def until(when: float, now: float) -> str:
+    spans = (("d", 86400), ("h", 3600), ("m", 60), ("s", 1))
+    return next((f"in {round((when - now) / n)}{unit}" for unit, n in spans if when - now >= n), "now")
+
+
+def since(when: float, now: datetime) -> str:
+    moment = datetime.fromtimestamp(when)
+    day = {0: "", 1: "yesterday "}.get((now.date() - moment.date()).days, f"{moment:%-d %b} ")
+    return f"since {day}{moment:%H:%M}"
+
+
 def number(value: float) -> str:
     """Without the noise of binary fractions."""
     if isinstance(value, int):

@@ -14,6 +14,7 @@ from dwim.shell.keyboard.keymap import DEFAULTS, Keymap
 from dwim.shell.keyboard.mode import Mode, Screen
 from dwim.shell.keyboard.pickers import HistoryPicker, Picker
 from dwim.shell.keyboard.reminiscing import Reminiscing
+from dwim.shell.keyboard.tending import Tending
 from dwim.shell.keyboard.vi import Vi
 from dwim.shell.keys import Press, split
 from dwim.shell.recall import fuzzy
@@ -172,6 +173,13 @@ class Prompting:
         self.mode = mode = Reminiscing(self._session, self._screen.pane, self.editor.set)
         if typed := self.editor.take():
             mode.press(Press("paste", typed, typed))
+
+    def tend_daemons(self) -> None:
+        """Unless something was typed ahead, which is then for the prompt."""
+        if self.editor.text:
+            self._screen.pane.show("daemons")
+        else:
+            self.mode = Tending(self._session, self._screen.pane)
 
     def _complete_back(self) -> None:
         self.completing.step(-1)

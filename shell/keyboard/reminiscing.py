@@ -6,9 +6,7 @@ from dwim.shell.keyboard.editing import EDITS
 from dwim.shell.keyboard.mode import Mode
 from dwim.shell.keys import Press
 from dwim.shell.session import Session
-from dwim.shell.side_pane import SidePane
-
-_STEPS = {"down": 1, "ctrl+n": 1, "up": -1, "ctrl+p": -1, "pagedown": 10, "pageup": -10}
+from dwim.shell.side_pane import STEPS, SidePane
 
 
 class Reminiscing(Mode):
@@ -22,8 +20,8 @@ class Reminiscing(Mode):
 
     def press(self, press: Press) -> bool:
         pane, row = self._pane, self._pane.picked_row
-        if press.name in _STEPS:
-            pane.pick(_STEPS[press.name])
+        if press.name in STEPS:
+            pane.pick(STEPS[press.name])
         elif press.name == "ctrl+t" and row:
             self._session.tasks.spawn(pane.call("pin", memory=row["id"]))
         elif press.name in ("enter", "tab", "ctrl+e", "ctrl+x", "escape", "ctrl+c", "ctrl+g", "f2"):

@@ -1,9 +1,9 @@
 """Lines that are more than one plain request: "X and then Y", "how do I X", and "no, I meant X"."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from dwim.intents import questions
@@ -23,7 +23,6 @@ from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import ACT_ON_CHANGE
 from dwim.intents.weighing import is_a_program
-from dwim.services.capability.declaration import Capability
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 from dwim.services.files.selector import Selector

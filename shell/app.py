@@ -34,7 +34,7 @@ from dwim.widgets import pages, theme
 from dwim.widgets.frame import Frame
 from dwim.widgets.prompt import PromptState, prompt_rows
 from dwim.widgets.status import status_line
-from dwim.widgets.text import Line, View
+from dwim.widgets.text import Line, View, clip, printable
 from dwim.widgets.transcript import Transcript
 
 FRAME_SECONDS = 1 / 60

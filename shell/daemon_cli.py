@@ -66,7 +66,9 @@ def _stop(options: argparse.Namespace) -> int:
 
     _require_user()
     was_running = stop(Folders.of(os.environ).state)
-    return _say(options, "It has ended. The next start of dwim starts it again." if was_running else "It is not running.")
+    return _say(
+        options, "It has ended. The next start of dwim starts it again." if was_running else "It is not running."
+    )
 
 
 def _say(options: argparse.Namespace, text: str) -> int:

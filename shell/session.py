@@ -207,7 +207,9 @@ class Session:
                 self._show(exchange, Text(_PRIVATE if self.private else "Remembering again."))
             case Memories() if self.viewport.session_browsed():
                 self.blocks.remove(exchange)
-            case Gauges() | Daemons() if turn.outcome.route == "slash" and self.viewport.session_paned(turn.outcome.intent or ""):
+            case Gauges() | Daemons() if turn.outcome.route == "slash" and self.viewport.session_paned(
+                turn.outcome.intent or ""
+            ):
                 self.blocks.remove(exchange)
             case Resumed() as resumed:
                 self._resume(exchange, resumed)

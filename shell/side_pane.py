@@ -63,7 +63,7 @@ class SidePane:
         count = len(self._outcome.result.rows) if isinstance(self._outcome.result, Picks) else 0
         self._picked = max(0, min(count - 1, self._picked + step))
 
-    async def call(self, name: str, **arguments: str) -> None:
+    async def call(self, name: str, /, **arguments: str) -> None:
         """Something that changes what the pane shows, and needs no answer."""
         session, caller = self._session, self._session.caller()
         if failure := (await in_thread(lambda: session.runtime.gate.call(name, arguments, caller))).failure:

@@ -76,7 +76,9 @@ class Runtime:
             self.settings_problem = failure_from(error)
         self.on_download: Callable[[float], None] = lambda share: None
         self.kernel = Kernel(lambda: self.registry, self.find_model, self.folders, self.settings.commands_only)
-        self.staff = Staff(self.env, lambda: self.registry, lambda: self.gate.oversight, self.kernel.call_for, self._sweep)
+        self.staff = Staff(
+            self.env, lambda: self.registry, lambda: self.gate.oversight, self.kernel.call_for, self._sweep
+        )
         self.kernel.agents = self.staff.able
         self._fetching = threading.Lock()
 

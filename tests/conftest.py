@@ -8,6 +8,8 @@ from hypothesis import settings
 
 from dwim.intents.learning import building
 from dwim.intents.learning.model import Layers
+from dwim.services.config.folders import Folders
+from dwim.services.daemons import starting
 from dwim.services.failure import Failed
 from dwim.services.models.encoder import Encoder
 from dwim.shell.wiring import Runtime
@@ -49,7 +51,8 @@ def kernel(tmp_path_factory):
 @pytest.fixture
 def home(tmp_path):
     (tmp_path / "home").mkdir()
-    return tmp_path / "home"
+    yield tmp_path / "home"
+    starting.stop(Folders.of(environment(tmp_path / "home")).state)
 
 
 class User:

@@ -47,7 +47,7 @@ def daemon_create(context: Context, order: Annotated[str, Slot("sentence", accep
 
     from dwim.intents.catalog.standing_orders import read_order
     from dwim.intents.surroundings import Surroundings
-    from dwim.services.daemons.daemon import NAME, load_daemons, path_for, load_shipped
+    from dwim.services.daemons.daemon import NAME, load_daemons, load_shipped, path_for
 
     def read(line: str) -> tuple[Any, Mapping[str, Any]]:
         name, arguments = context.staff.read_line(line, context)
@@ -65,7 +65,12 @@ def daemon_create(context: Context, order: Annotated[str, Slot("sentence", accep
     return _switched_on(context, f"Make the daemon {name}", path_for(config, name), content)
 
 
-@capability("enable the disk daemon", changes=True, personal=True, opens=on_a_daemon("enable", "resume|unpause|start|activate|(?:turn|switch) on"))
+@capability(
+    "enable the disk daemon",
+    changes=True,
+    personal=True,
+    opens=on_a_daemon("enable", "resume|unpause|start|activate|(?:turn|switch) on"),
+)
 def daemon_enable(context: Context, name: str) -> Plan | Text:
     """Switch on a daemon: one that comes with dwim, or one that is off or paused."""
     from dwim.services.config.editing import edited, key_in
@@ -101,7 +106,9 @@ def daemon_autonomy(context: Context, name: str, autonomy: Literal["report", "su
     return set_file(context, f"Let the daemon {name} {autonomy}", filed.path, content, [_MAY[autonomy]])
 
 
-@capability("remove the disk daemon", changes=True, personal=True, opens=on_a_daemon("remove", "delete|trash|drop|get rid of"))
+@capability(
+    "remove the disk daemon", changes=True, personal=True, opens=on_a_daemon("remove", "delete|trash|drop|get rid of")
+)
 def daemon_remove(context: Context, name: str) -> Plan:
     """Take a daemon's file away."""
     from dwim.services.daemons.daemon import load_daemons
@@ -111,7 +118,12 @@ def daemon_remove(context: Context, name: str) -> Plan:
     return Plan(f"Remove the daemon {name}", [Trash(filed.path)])
 
 
-@capability("start my daemons at login", changes=True, personal=True, opens=r"daemon_install|(?:start|run) (?:my |the )?daemons (?:at|on) (?:login|boot|start-?up)")
+@capability(
+    "start my daemons at login",
+    changes=True,
+    personal=True,
+    opens=r"daemon_install|(?:start|run) (?:my |the )?daemons (?:at|on) (?:login|boot|start-?up)",
+)
 def daemon_install(context: Context) -> Plan | Text:
     """Have systemd or launchd start the daemons' background process."""
     import sys
@@ -120,7 +132,10 @@ def daemon_install(context: Context) -> Plan | Text:
     from dwim.services.daemons.starting import service_file
 
     file, is_launchd = service_file(context), sys.platform == "darwin"
-    notes = ["It starts at each login from now on.", *["To have it start at boot, and outlive your logout: loginctl enable-linger"] * (not is_launchd)]
+    notes = [
+        "It starts at each login from now on.",
+        *["To have it start at boot, and outlive your logout: loginctl enable-linger"] * (not is_launchd),
+    ]
     plan = set_file(context, f"Install {file.name}", file, definition(context), notes)
     wanted = file.parent / "default.target.wants" / file.name
     if isinstance(plan, Text) or is_launchd or wanted.is_symlink():
@@ -161,5 +176,7 @@ def _leave_to_observe(context: Context, name: str, daemon: "Daemon") -> dict[Pat
             rules += widening.narrow_rules(case.judge, decision) or anywhere
     with contextlib.suppress(Failed):  # it then asks when it first runs
         if rules:
-            return {oversight.policy.path: widening.with_rules(oversight.policy, rules, f"What the daemon {name} observes")}
+            return {
+                oversight.policy.path: widening.with_rules(oversight.policy, rules, f"What the daemon {name} observes")
+            }
     return {}

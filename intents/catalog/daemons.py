@@ -27,7 +27,7 @@ def on_a_daemon(verb: str, others: str) -> str:
 
 
 def named(context: Context, said: str, own: bool = False) -> "tuple[str, Filed, Daemon]":
-    """By its name, or by a start that only one has. Unless it must be the user's `own`, it may be one that comes with dwim."""
+    """By its name, or by a start that only one has. Unless it must be the user's `own`, it may be a shipped one."""
     from dwim.services.daemons.daemon import load_daemons, load_shipped
 
     with fence.around(None):
@@ -36,7 +36,9 @@ def named(context: Context, said: str, own: bool = False) -> "tuple[str, Filed, 
         name = alike[0] if len(alike) == 1 and said not in filed and (own or said not in load_shipped()) else said
         if (found := filed.get(name) or load_shipped().get(name)) is None or (own and name not in filed):
             advice = f"Did you mean {' or '.join(alike[:5])}?" if alike else "/daemons lists them."
-            raise Failed("not_found", f"{said} is not enabled." if found else f"There is no daemon called {said}. {advice}")
+            raise Failed(
+                "not_found", f"{said} is not enabled." if found else f"There is no daemon called {said}. {advice}"
+            )
     if found.daemon is None:
         raise Failed("bad_config", found.problem)
     return name, found, found.daemon
@@ -46,7 +48,8 @@ def named(context: Context, said: str, own: bool = False) -> "tuple[str, Filed, 
     "list my daemons",
     live=True,
     personal=True,
-    opens=r"(?:(?:list|show)(?: me)?(?: my| the| all| all my)? )?daemons(?: pane)?|(?:what|which) daemons (?:do i have|have i got)\??"
+    opens=r"(?:(?:list|show)(?: me)?(?: my| the| all| all my)? )?daemons(?: pane)?|(?:what|which) daemons "
+    r"(?:do i have|have i got)\??"
     r"|(?:how are|are) my daemons(?: doing| running| ok)?\??",
 )
 def daemons(context: Context) -> Daemons:
@@ -71,7 +74,11 @@ def daemons(context: Context) -> Daemons:
             else "failing" if standing.failures
             else "on"
         )  # fmt: skip
-        due = daemon.schedule.next_run(standing, filed.written, now, zone) if daemon and state in ("on", "failing") else None
+        due = (
+            daemon.schedule.next_run(standing, filed.written, now, zone)
+            if daemon and state in ("on", "failing")
+            else None
+        )
         requests = [entry.number for entry in waiting if entry.principal == f"daemon:{name}"]
         about = daemon.description or daemon.name if daemon else ""
         rows.append(
@@ -91,7 +98,11 @@ def daemons(context: Context) -> Daemons:
             }
         )
     is_needed = any(row["state"] in ("on", "failing") for row in rows)
-    note = after_a_logout(context) if is_needed else 'Say "enable the disk daemon", or "every night, trash logs older than 30 days"'
+    note = (
+        after_a_logout(context)
+        if is_needed
+        else 'Say "enable the disk daemon", or "every night, trash logs older than 30 days"'
+    )
     if is_needed and starting.running(folders.state) is None:
         note = "The background process is not running just now. Any start of dwim starts it"
     return Daemons((Column("name", "whole", ""), Column("when", "whole", ""), Column("shown", label="")), rows, note)
@@ -106,7 +117,7 @@ def daemon_run(context: Context, name: str) -> Table:
         raise Failed("denied", "A daemon is run by the user, or by its schedule.", "denied", rule="user-only")
     name, _, daemon = named(context, name)
     record = run_cycle(context, name, daemon, is_by_hand=context.principal == USER)
-    decided = record.decided or ["nothing to report"] * bool(daemon.reason)
+    decided = record.decided or ["nothing to report"] * bool(daemon.reason and not record.done)
     stages = {"observed": record.observed, "decided": decided, "done": record.done or ["nothing to do"] * (not decided)}
     rows = [{"stage": stage, "text": text} for stage, texts in stages.items() for text in texts]
     waits = [e.number for e in context.oversight.approvals.waiting() if e.principal == f"daemon:{name}"]
@@ -180,7 +191,8 @@ _THEY = r"(?:my |the |your |all (?:of )?my )?(?:background )?(?:agents?|daemons?
     off_record=True,
     opens=rf"activity|(?:what(?: did|'d| have| has| were)? {_THEY} (?:do|did|done|doing|been (?:doing|up to)|get up to)"
     r"|what(?: has|'s)? happened(?= while)|what did i miss)"
-    r"(?: while i (?:was|were|'ve been|have been) (?:asleep|sleeping|away|out|gone|afk|off|at lunch)| while i slept)?\??",
+    r"(?: while i (?:was|were|'ve been|have been) (?:asleep|sleeping|away|out|gone|afk|off|at lunch)| while "
+    r"i slept)?\??",
 )
 def activity(context: Context, period: Period | None = None) -> Table:
     """Sum up what agents, daemons and recipes did, suggested and ran into."""

@@ -6,8 +6,9 @@ from typing import NamedTuple
 _ABOVE = r"above|over|(?:more|greater|higher|bigger|larger|fuller) than|exceeds?|past|passes|beyond|crosses|>"
 _AT_LEAST, _BELOW = r"at least|reach(?:es)?|hits?|>=", r"below|under|(?:less|lower|fewer|smaller) than|<"
 CONDITION = re.compile(
-    r"(?:(?P<any>there(?: are| is|'s) any(?:thing)?|it finds (?:any|some)(?:thing)?|any (?:are found|exist|turn up))"
-    r"|(?P<subject>.*?)(?:'s| is| are| has| have| gets?| go(?:es)?| rises| climbs| grows| drops| falls| runs)?(?: ever)?"
+    r"(?: ?(?P<any>there(?: are| is|'s) any(?:thing)?|it finds (?:any|some)(?:thing)?|any (?:are found|exist|turn up))"
+    r"|(?P<subject>.*?)(?:'s| is| are| has| have| gets?| go(?:es)?| rises| climbs| grows| drops| falls| "
+    r"runs)?(?: ever)?"
     rf"(?: (?:(?P<above>{_ABOVE})|(?P<least>{_AT_LEAST})|(?P<below>{_BELOW})) ?| (?=\d+ ?%))"
     r"(?P<amount>\d+(?:\.\d+)?) ?(?P<unit>%|per ?cent|[kmgt]i?b?\b|gigs?\b)?(?: (?P<of>full|used|busy|free|left))?"
     r"|(?P<thing>.*?)(?:'s| is| are| has| gets?| go(?:es)?| runs)? ?\b(?:(?P<down>down|unreachable|offline|dead|dies"
@@ -52,12 +53,19 @@ def gauge_for(subject: str, said: re.Match[str] | None) -> Gauge | None:
     if re.fullmatch(rf"{_OWN}battery{_LEVEL}", subject, re.IGNORECASE) and (is_low or is_a_share):
         is_full = said and said["full"] and "low" not in said["full"].lower()
         level = "share >= 100%" if is_full else f"share < {_NEARLY_EMPTY}%"
-        return Gauge("battery", "/battery", comparison("share", said) if said and is_a_share else level, "The battery is at {share}")
-    host = re.fullmatch(r"(?:if |that )?(https?://\S+|[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(?: is up)?", subject)
+        return Gauge(
+            "battery",
+            "/battery",
+            comparison("share", said) if said and is_a_share else level,
+            "The battery is at {share}",
+        )
+    host = re.fullmatch(
+        r"(?:if |that )?(https?://\S+|[\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(?: is up)?", subject
+    )
     if host and (not said or said["down"]):
         name = re.sub(r"^\w+://|/.*", "", host[1])
         if "://" in host[1]:
-            return Gauge(name, f"/headers {host[1]}", "failed or status >= 400", f"{name} is down")
+            return Gauge(name, f"/headers {host[1]}", 'failed or name == "status" and value >= 400', f"{name} is down")
         return Gauge(name, f"/reachable {host[1]}", 'failed or state == "refused" or not up', "{output}")
     return None
 

@@ -21,11 +21,19 @@ Read = Callable[[str], tuple[Capability, Mapping[str, Any]]]
 Data = dict[str, Any]
 
 UNTIMED = "every 5 minutes"
-_LEAD = re.compile(r"(?i)^(?:(?:make|create|add|set ?up|start|i want|new)(?: me)? (?:an? )?(?:daemon|watcher|cron job|job)"
-                   r"(?: (?:called|named) (?P<name>[\w-]+))?(?: that| which| to|:) |from now on,? |schedule (?!an? ))")  # fmt: skip
+_LEAD = re.compile(
+    r"(?i)^(?:(?:make|create|add|set ?up|start|i want|new)(?: me)? (?:an? )?(?:daemon|watcher|cron job|job)"
+    r"(?: (?:called|named) (?P<name>[\w-]+))?(?: that| which| to|:) |from now on,? |schedule (?!an? ))"
+)
 _CHECK = r"(?:checks?(?: on)?|monitors?|watch(?:es)?|looks? at|keeps? an eye on|pings?|polls?|tracks?)"
-_TELL = r"(?:(?:tell|notify|alert|warn|ping|inform|remind|message)s? me|lets? me know|(?:sends?|gives?|shows?)(?: me)? an? (?:noti\w+|alert|warning)|(?:alert|warn|notify|report)s?)"
-_CLEAN_UP = r"(?:(?:do|run) )?(?:an? |some |the )?(?:disk )?(?:clean(?:ing)?[- ]?ups?|tidy[- ]?up)|(?:clean|tidy) (?:it|things) up|free(?:ing)?(?: up)?(?: some)? space|what to (?:clean(?: up)?|delete)"
+_TELL = (
+    r"(?:(?:tell|notify|alert|warn|ping|inform|remind|message)s? me|lets? me know|(?:sends?|gives?|shows?)(?: "
+    r"me)? an? (?:noti\w+|alert|warning)|(?:alert|warn|notify|report)s?)"
+)
+_CLEAN_UP = (
+    r"(?:(?:do|run) )?(?:an? |some |the )?(?:disk )?(?:clean(?:ing)?[- ]?ups?|tidy[- ]?up)|(?:clean|tidy) (?:it"
+    r"|things) up|free(?:ing)?(?: up)?(?: some)? space|what to (?:clean(?: up)?|delete)"
+)
 _JOINT = r"(?:,? and(?: then)?|,? then|[,;]) "
 
 
@@ -59,7 +67,9 @@ def read_order(text: str, read: Read, around: Surroundings) -> Order:
         raise _unread("Say what it is to do, as in: every hour, check disk usage")
     data |= {"actions": actions} if actions else {}
     folder = {"folder": short_path(str(around.cwd), "\0", str(around.home))} if reader.needs_the_folder else {}
-    words = [word for word in re.findall(r"[a-z0-9]+", (reader.name or "watch").lower()) if word not in ("the", "my", "a")]
+    words = [
+        word for word in re.findall(r"[a-z0-9]+", (reader.name or "watch").lower()) if word not in ("the", "my", "a")
+    ]
     name = (lead and lead["name"]) or "-".join(words[:3])[:40] or "daemon"
     return Order(name.lower(), folder | data | {"autonomy": "suggest" if reader.changes else "report"})
 
@@ -72,12 +82,16 @@ def _clauses(text: str) -> tuple[str, re.Match[str] | None, list[str]]:
         subject, condition, jobs = _clauses(f"check {text[split.end() :]}")
         return subject, condition, jobs
     before, after = (text[: split.start()], text[split.end() :]) if split else (text, "")
-    condition = CONDITION.match(after) if split else None
+    condition = CONDITION.match(after := f" {after}") if split else None
     if split and not condition:
-        raise _unread(f'I cannot watch for "{after}". Say it like "if it is above 80%", "if it fails" or "if it changes"')
+        raise _unread(
+            f'I cannot watch for "{after.strip()}". Say it like "if it is above 80%", "if it fails" or "if it changes"'
+        )
     jobs = [*_parts(before), *_parts(after[condition.end() :] if condition else "")]
     subject = ((condition["subject"] or condition["thing"] or "") if condition else "").strip()
-    is_named = not re.fullmatch(r"(?i)|it|that|they|this|there|any(?:thing)?|(?:the |its )?(?:usage|output|result|number|count)", subject)
+    is_named = not re.fullmatch(
+        r"(?i)|it|that|they|this|there|any(?:thing)?|(?:the |its )?(?:usage|output|result|number|count)", subject
+    )
     checked = jobs and re.fullmatch(rf"(?i){_CHECK} (.+)|(?:an? )?(.+) check", jobs[0])
     if checked and not re.fullmatch(rf"(?i){_TELL}", jobs[0]):
         return subject if is_named else checked[1] or checked[2], condition, jobs[1:]
@@ -88,7 +102,10 @@ def _clauses(text: str) -> tuple[str, re.Match[str] | None, list[str]]:
 
 def _parts(text: str) -> list[str]:
     """A job is split only before what is for the daemon itself, since "logs and caches" is one."""
-    marks = re.finditer(rf"(?i)(?:^ ?|{_JOINT})(?=(?:{_TELL}|suggest|propose|offer|run)\b)|,? (?:and )?then |^,? (?:and )?", blank_quotes(text))
+    marks = re.finditer(
+        rf"(?i)(?:^ ?|{_JOINT})(?=(?:{_TELL}|suggest|propose|offer|run)\b)|,? (?:and )?then |^,? (?:and )?",
+        blank_quotes(text),
+    )
     edges = [0, *(edge for mark in marks for edge in mark.span()), len(text)]
     return [part for start, end in zip(edges[::2], edges[1::2], strict=True) if (part := text[start:end].strip(" ,"))]
 
@@ -130,7 +147,10 @@ class _Reader:
         if capability.changes and "run" not in step:
             raise _unread(f'"{subject}" changes things, so it cannot be what is watched')
         if said and said["amount"]:
-            when = comparison("value" if "run" in step else "share" if said["unit"] == "%" else "size" if said["unit"] else "count", said)
+            when = comparison(
+                "value" if "run" in step else "share" if said["unit"] == "%" else "size" if said["unit"] else "count",
+                said,
+            )
         else:
             when = "count > 0" if said and said["any"] else "failed" if said and said["down"] else "changed"
         if said and said["full"]:

@@ -11,7 +11,6 @@ from dwim.intents.catalog.deleting import CACHES, NOT_OURS
 from dwim.services.capability import fence
 from dwim.services.capability.slots import Reach
 from dwim.services.config.folders import xdg_folder
-from dwim.services.effects.stamp import take_stamp
 from dwim.services.system import units
 
 IDLE_DAYS, _MOST = 7, 5000
@@ -35,12 +34,13 @@ def clean_up(context: Context) -> Plan:
         ).rows
     ]
     with contextlib.suppress(OSError):
-        found += [path for path in cache.iterdir() if path.name not in _COSTLY_TO_FETCH and _is_idle(context, path, idle)]
+        found += [
+            path for path in cache.iterdir() if path.name not in _COSTLY_TO_FETCH and _is_idle(context, path, idle)
+        ]
     taken = {*found}
     if not (paths := sorted(path for path in taken if taken.isdisjoint(path.parents))):
         raise Failed("nothing_matched", f"There are no caches, and no temporary files older than {IDLE_DAYS} days.")
-    size = units.size(sum(take_stamp(path).size for path in paths))
-    title = f"Clean up {units.counted(len(paths), 'cache or temporary file', 'caches and temporary files')}, {size}"
+    title = f"Clean up {units.counted(len(paths), 'cache or temporary file', 'caches and temporary files')}"
     return Plan(title, [*map(Trash, paths)], ['The space comes back with "empty the trash".'])
 
 
@@ -62,7 +62,9 @@ def sweep(context: Context) -> Text:
     return Text("\n".join(reports), reports)
 
 
-@capability("is there a newer dwim", opens=r"updates|is there an? new(?:er)? (?:version of )?dwim\??|is dwim up to date\??")
+@capability(
+    "is there a newer dwim", opens=r"updates|is there an? new(?:er)? (?:version of )?dwim\??|is dwim up to date\??"
+)
 def updates(context: Context, network: Annotated[bool, Reach("network")] = True) -> Table:
     """Ask the sources of dwim, its plug-ins and its model whether they have something newer."""
     from dwim.services.updates.checking import check_all

@@ -1,4 +1,4 @@
-"""Finds a schedule in English: "every 5 minutes", "weekdays at 9", "whenever notes.md changes". No capabilities here."""
+"""Finds a schedule in English: "every 5 minutes", "weekdays at 9", "when notes.md changes". No capabilities here."""
 
 import re
 from collections.abc import Callable
@@ -92,7 +92,9 @@ def _cron(days: str, clock: str) -> str:
 
 
 def _time_of_day(clock: str, days: str) -> tuple[int, int]:
-    part = next((word for word in re.findall(r"[a-z]+", f"{clock} {days}") if word.rstrip("s") in _HOURS), "").rstrip("s")
+    part = next((word for word in re.findall(r"[a-z]+", f"{clock} {days}") if word.rstrip("s") in _HOURS), "").rstrip(
+        "s"
+    )
     if not (digits := re.match(r"(\d+)(?:[:.](\d+))? ?([ap](?=\.?m))?", clock)):
         return _HOURS.get(part, 9), 0
     hour, minute, half = int(digits[1]), int(digits[2] or 0), digits[3]

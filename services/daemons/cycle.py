@@ -21,7 +21,7 @@ from dwim.services.failure import Failed, Failure, failure_from
 
 MOST_REPOSITORIES = 30
 _FINDING = "finding:"
-_VERBS = {"suggested": "suggests", "waits": "suggests", "did": "did", "would": "would", "held": "held back"}
+_VERBS = {"did": "did", "would": "would", "held": "held back"}
 
 
 @dataclass
@@ -104,7 +104,7 @@ class _Cycle:
         for step in self._daemon.observe:
             for folder in self._folders(step):
                 if isinstance(outcome := self._errands.observe(step, folder), Deed):
-                    self._note(outcome, folder)
+                    self._note(outcome, folder, "asks to observe")
                     continue
                 observation, key = observing.of_outcome(step.label, outcome), f"{step.line}\n{folder}"
                 is_an_answer = any(
@@ -134,11 +134,12 @@ class _Cycle:
         if not self._context.dry_run:
             self.record.done += [f"withdrew request {number}" for number in self._errands.withdraw_the_rest()]
 
-    def _note(self, deed: Deed, folder: Path) -> None:
+    def _note(self, deed: Deed, folder: Path, asking: str = "suggests") -> None:
         self._deeds.append(deed)
         where = f" in {self._context.show(folder)}" * (folder != self._folder)
         number = f" (request {deed.request})" if deed.request else f" (change {deed.change})" * bool(deed.change)
-        text = f"{_VERBS[deed.kind]}: " if deed.kind in _VERBS else ""
+        verb = asking if deed.request else _VERBS.get(deed.kind)
+        text = f"{verb}: " if verb else ""
         if deed.kind != "nothing" or self.record.decided:
             self.record.done.append(f"{text}{deed.text}{where}{number}")
         if deed.kind in ("suggested", "would") and not (self.record.decided or self._context.dry_run):

@@ -54,7 +54,8 @@ class _Clause:
         fact = facts[self.field]
         if self.test is None:
             return bool(fact) != self.is_negated
-        left, right = (quantity(_QUANTITY.fullmatch(each.strip())) for each in (_as_text(fact), self.value))
+        read = _QUANTITY.match if self.test in _ORDERINGS else _QUANTITY.fullmatch  # "503 Unavailable" is above 400
+        left, right = (quantity(read(each.strip())) for each in (_as_text(fact), self.value))
         if left is not None and right is not None and self.test is not operator.contains:
             return self.test(left, right) != self.is_negated
         return self.test not in _ORDERINGS and self.test(_as_text(fact).lower(), self.value.lower()) != self.is_negated
@@ -99,7 +100,13 @@ def filled(template: str, facts: Facts) -> str:
             return match[0]
         if isinstance(fact, bool) or not isinstance(fact, int | float):
             return _as_text(fact).strip()[:200]
-        return f"{fact:.0f}%" if name in ("share", "average") else units.size(fact) if name in SIZES else f"{round(fact, 2):.12g}"
+        return (
+            f"{fact:.0f}%"
+            if name in ("share", "average")
+            else units.size(fact)
+            if name in SIZES
+            else f"{round(fact, 2):.12g}"
+        )
 
     return re.sub(r"\{(\w+)\}", shown, template)
 

@@ -1,4 +1,4 @@
-"""What the other principals did in some time, summed up from the log. Its cost follows that time, not the log's length."""
+"""What the other principals did in some time, summed up from the log. It reads no further back than that time."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -48,7 +48,9 @@ def _deeds(context: Context, principal: str, events: list[Event]) -> Iterator[Ro
     log = context.oversight.log
     for event in events:
         if event.kind == "apply" and (change := context.journal.change(event.facts["change"])):
-            fate = "you undid it" if change.state == "undone" else f'"undo {change.id}"' if change.reversible else "final"
+            fate = (
+                "you undid it" if change.state == "undone" else f'"undo {change.id}"' if change.reversible else "final"
+            )
             yield _row(event.time, principal, "change", f"did: {change.title} ({fate})") | {"change": change.id}
         elif event.kind == "approval":
             text = f"suggested: {log.text_of(event) or 'something'} (you {event.facts['answer']} it)"
@@ -62,7 +64,9 @@ def _totals(principal: str, events: list[Event], left_out: int) -> Iterator[Row]
     failed = sum(event.kind == "cycle" and "failure" in event.facts for event in events)
     cost = sum(event.facts.get("cost", 0) for event in events if event.kind == "model")
     parts = (
-        f"ran {units.counted(kinds['cycle'], 'time')}" if kinds["cycle"] else f"made {units.counted(kinds['call'], 'call')}",
+        f"ran {units.counted(kinds['cycle'], 'time')}"
+        if kinds["cycle"]
+        else f"made {units.counted(kinds['call'], 'call')}",
         f"{failed:,} failed" * bool(failed),
         units.counted(kinds["apply"], "change") if kinds["apply"] else "changed nothing",
         f"spent ${cost:,.2f}" * (cost >= 0.005),

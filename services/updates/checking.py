@@ -26,7 +26,9 @@ class Standing:
 
 def check_all(context: Context, may_ask: bool) -> Iterator[Standing]:
     packages = {point.dist.name: point.dist for point in metadata.entry_points(group=ENTRY_POINT) if point.dist}
-    checks: dict[str, Callable[[], str]] = {name: partial(_of_a_package, context, each) for name, each in packages.items()}
+    checks: dict[str, Callable[[], str]] = {
+        name: partial(_of_a_package, context, each) for name, each in packages.items()
+    }
     if not context.settings.encoder:
         checks[download.REPOSITORY] = partial(_of_the_encoder, context)
     for name, check in checks.items():
@@ -43,7 +45,9 @@ def _of_a_package(context: Context, package: metadata.Distribution) -> str:
     if (source := source_of(package)) is None:
         if package.name == DISTRIBUTION:  # a stranger may have the name
             raise Failed("not_found", "There is no record of where it came from.")
-        listed = programs.output(context, sys.executable, "-m", "pip", "list", "--outdated", "--format=json", seconds=120)
+        listed = programs.output(
+            context, sys.executable, "-m", "pip", "list", "--outdated", "--format=json", seconds=120
+        )
         return how * any(each["name"] == package.name for each in json.loads(listed))
     if source.commit:
         latest = _tips(context, source.url, source.revision or "HEAD")

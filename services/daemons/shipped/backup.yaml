@@ -1,5 +1,5 @@
 version: 1
 description: Backs up dwim's settings and memory every night
 schedule: 0 2 * * *
-actions: /backup ~/dwim-backup
+actions: /backup to ~/dwim-backup
 autonomy: suggest

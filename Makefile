@@ -40,6 +40,7 @@ bench: $(READY_TO_DEVELOP)
 	$(if $(DATA),$(BIN)/python benchmarks/recall.py $(DATA))
 	$(if $(DATA),$(BIN)/python benchmarks/memory.py $(DATA))
 	$(BIN)/python benchmarks/models.py
+	$(BIN)/python benchmarks/daemons.py
 	$(BIN)/dwim eval
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
 

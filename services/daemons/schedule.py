@@ -62,7 +62,7 @@ class Schedule:
     @property
     def seconds(self) -> float:
         said = self.every.strip().lower().removeprefix("every").strip()
-        return units.seconds_in(said if said[:1].isdigit() else f"1 {said}") if self.every else 0
+        return units.seconds_in(re.sub("^(?=second|min|hour|day|week)", "1 ", said)) if self.every else 0
 
     def in_words(self) -> str:
         every = f"every {self.every.strip().lower().removeprefix('every').strip()}" * bool(self.every)

@@ -40,7 +40,17 @@ CHANGING = {
     "edit_memory": {"memory": "general:1", "note": "x"}, **alike(("import_memory", "export_memory"), {}), "correct_profile": {"subject": "x"},
     **alike(("models_add", "models_remove", "models_allow", "mcp_detach"), {"name": "x"}), "models_stance": {}, "mcp_attach": {"what": "x y"},
     "edit_file": {"file": "a.txt", "new": "x"}, "agent": {"task": "x"}, "why_failed": {},
+    **alike(("backup", "restore_backup"), {"folder": "kept"}), "recipe_run": {"recipe": "r.yaml", "in_place": True}, "recipe_simulate": {"recipe": "r.yaml"},
+    **alike("recipe_resume recipe_save clean_up sweep daemon_install".split(), {}), "run_outside": {"command": "ls"}, "daemon_create": {"order": "x"},
+    **alike(("daemon_run", "daemon_enable", "daemon_remove"), {"name": "disk"}), "daemon_autonomy": {"name": "disk", "autonomy": "act"},
 }  # fmt: skip
+NO_PLAN = {
+    "daemon_run": "denied",
+    "sweep": "nothing_matched",
+    "recipe_resume": "nothing_matched",
+    "recipe_simulate": None,
+}
+"""What comes of those that have nothing to offer an agent here."""
 EVERY = list(Registry.installed())
 
 
@@ -72,6 +82,8 @@ def prepared(scene, request, model):
         if name in ("agent", "why_failed"):
             model(run("rm a.txt"), "Done.")
             scene.agent = replace(scene.agent, blocks=lambda: [Glimpse("make", 2, "it broke")])
+        if name.startswith("recipe_"):
+            put(scene.project / "r.yaml", "name: r\nsteps: [rm a.txt]")
         if name == "redo":
             assert scene.own("undo").applied
         if name == "git_unstash":
@@ -121,6 +133,8 @@ def test_a_change_waits_for_a_decision_that_is_in_the_log(scene, prepared, capab
     assert capability.name in judged and (len(judged) == 1 or capability.delegates) and picture(scene.home) == before
     if capability.personal:
         assert (outcome.failure.rule, decisions[-1]["verdict"]) == ("user-only", "deny")
+    elif capability.name in NO_PLAN:
+        assert not outcome.applied and (outcome.failure and outcome.failure.code) == NO_PLAN[capability.name]
     elif capability.name == "sandbox_destroy":
         assert outcome.applied and decisions[-1]["rule"] == "own-sandbox"
     else:

@@ -34,6 +34,7 @@ def is_verbatim(text: str, registry: Registry) -> bool:
         "note",
         "what",
         "task",
+        "comment",
         "as_typed",
     }
     return bool(capability and capability.opens and is_whole)

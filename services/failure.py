@@ -31,6 +31,8 @@ class Failure:
     rule: str = ""
     """Of the policy, for a denial."""
     record: Record | None = None
+    files: tuple[str, ...] = ()
+    """Those at fault, for a conflict."""
 
 
 class Failed(Exception):
@@ -44,9 +46,10 @@ class Failed(Exception):
         retryable: bool = False,
         alternatives: tuple[str, ...] = (),
         rule: str = "",
+        files: tuple[str, ...] = (),
     ) -> None:
-        super().__init__(code, message, category, retryable, alternatives, rule)
-        self.failure = Failure(code, category, message, retryable, alternatives, rule)
+        super().__init__(code, message, category, retryable, alternatives, rule, files)
+        self.failure = Failure(code, category, message, retryable, alternatives, rule, files=files)
 
     def __str__(self) -> str:
         return self.failure.message

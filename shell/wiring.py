@@ -154,14 +154,19 @@ class Runtime:
         return reports + self.sweep_sandboxes(caller)
 
     def sweep_sandboxes(self, caller: Caller) -> list[str]:
-        """Takes away those whose branch is over."""
+        """Takes away those whose branch is over, and such worktrees of tasks."""
         from dwim.services.sandbox.box import has_ties
 
-        if not has_ties(caller):
-            return []
-        from dwim.services.sandbox.ties import outlived
+        reports = []
+        if any(self.folders.worktrees.glob("*/*")):
+            from dwim.services.tasks.remains import orphaned
 
-        return self.gate.keep_house(outlived, caller)
+            reports += self.gate.keep_house(orphaned, caller)
+        if has_ties(caller):
+            from dwim.services.sandbox.ties import outlived
+
+            reports += self.gate.keep_house(outlived, caller)
+        return reports
 
     def _sweep(self) -> list[str]:
         return self.sweep_sandboxes(replace(self.user(home_of(self.env)), principal=USER))

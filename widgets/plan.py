@@ -41,9 +41,12 @@ def listed(plan: Plan) -> list[int]:
     insides = tuple(f"{folder}/" for folder in bundles)
     rewritten, made = _rewritten(plan), {effect.makes for effect in plan.effects}
     modes = Counter(effect.path for effect in plan.effects if isinstance(effect, effects.SetMode))
+    has_git = _has_git(plan)
 
     def is_implied(effect: Effect) -> bool:
         if isinstance(effect, effects.Call | effects.Execute):  # the title has all of it
+            return True
+        if effect.stored and has_git:  # a task's worktree, which goes with its branch
             return True
         if insides and str(getattr(effect, "path", "")).startswith(insides):
             return True
@@ -56,6 +59,10 @@ def listed(plan: Plan) -> list[int]:
         return isinstance(effect, effects.Trash) and effect.path in rewritten
 
     return [index for index, effect in enumerate(plan.effects) if not is_implied(effect)]
+
+
+def _has_git(plan: Plan) -> bool:
+    return any(isinstance(effect, effects.Git) for effect in plan.effects)
 
 
 def _bundles(plan: Plan) -> dict[Path, int]:
@@ -81,7 +88,8 @@ def _rewritten(plan: Plan) -> set[Path]:
 def title_lines(plan: Plan, view: View) -> list[Line]:
     if plan.trial and not plan.title.endswith("left out"):
         return paragraph(plan.trial.summary, view.width, BOLD)
-    size = 0 if _rewritten(plan) else sum(_size(effect) or 0 for effect in plan.effects)
+    has_git = _has_git(plan)
+    size = 0 if _rewritten(plan) else sum(_size(e) or 0 for e in plan.effects if not (e.stored and has_git))
     return paragraph(plan.title + (f", {units.size(size)}" if size else ""), view.width, BOLD)
 
 
@@ -232,6 +240,8 @@ def _row(effect: Effect, view: View, base: Path | None) -> tuple[str, Style, str
             )
         case effects.BackUp(_, remote):
             return "+", GOOD, f"a commit in {name}" + f", pushed to {printable(remote)}" * bool(remote), ""
+        case effects.Propose(_, remote, _, branch):
+            return "+", GOOD, printable(f"{remote}/{branch}"), ""
         case effects.Signal(pid, label, _, signal):
             return "×", BAD, f"{pid} {printable(label)}", signal
     return "+", GOOD, name, detail

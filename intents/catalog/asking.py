@@ -46,7 +46,6 @@ def agent(
 
 
 def _start(context: Context, task: str, name: str, model: str = "", sandbox: str = "") -> Outcome:
-    from dwim.services.agent.profile import DEFAULT
     from dwim.services.agent.run import Run
 
     with fence.around(None):
@@ -56,10 +55,17 @@ def _start(context: Context, task: str, name: str, model: str = "", sandbox: str
             name, task = first.rstrip(":,"), rest
         if not (task := re.sub(r"\s&\s*$", "", task)).strip():
             raise Failed("bad_argument", "Say what it is to do, as in: /agent add a --verbose flag to cli.py")
-        if (profile := profiles.get(name := name.lower() or DEFAULT)) is None:
-            raise Failed("bad_config", problems.get(name, f"There is no agent called {name}. /agents lists them."))
-        run = Run(context, name, replace(profile, model=model or profile.model), task, sandbox)
+        run = Run(context, *agent_called(context, name, model), task, sandbox)
     return run.advance(context)
+
+
+def agent_called(context: Context, name: str, model: str = "") -> "tuple[str, Profile]":
+    from dwim.services.agent.profile import DEFAULT
+
+    profiles, problems = _profiles(context)
+    if (profile := profiles.get(name := name.lower() or DEFAULT)) is None:
+        raise Failed("bad_config", problems.get(name, f"There is no agent called {name}. /agents lists them."))
+    return name, replace(profile, model=model or profile.model)
 
 
 def _profiles(context: Context) -> "tuple[dict[str, Profile], dict[str, str]]":

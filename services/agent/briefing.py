@@ -28,13 +28,14 @@ _MOST_NAMES, _EARLIER_TASKS, _LONGEST_GUIDE = 60, 3, 8000
 def background(context: Context, deputy: "Deputy", task: str) -> str:
     checkout = checkout_of(context.cwd, context.home)
     branch = f", on the git branch {checkout.branch}" if checkout and checkout.branch else ""
+    top = context.oversight.worktree_of(deputy.caller) or (checkout.project if checkout else context.cwd)
     sections = {
         "Here": f"{context.now:%A %F %H:%M}. {devices.distribution()['name']}. You are in {context.cwd}{branch}.",
         "Earlier in this conversation": "\n\n".join(_earlier(context)),
         "The user's latest commands": "\n\n".join(
             f"$ {block.command}\n{block.output}\n[status {block.status}]" for block in context.blocks()
         ),
-        **dict(_guides(deputy, checkout.project if checkout else context.cwd)),
+        **dict(_guides(deputy, Path(top))),
         "In this folder": _names(deputy),
         "From memory": _text_of(deputy.glance("memory_context", task=task[:500]).result),
     }

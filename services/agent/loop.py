@@ -90,6 +90,7 @@ class Loop:
         """Returns it if it must wait for the user."""
         title, waiting, self._waiting = _title(call), self._waiting, None
         self._transcript.show(title)
+        self._transcript.before_call(title)
         try:
             report = self._transcript.relay(title)
             outcome = deputy.wait(waiting, report) if waiting else self._make(context, deputy, call, title)
@@ -106,6 +107,7 @@ class Loop:
             result += "\n[This tool sees the real files, without your changes.]"
         self._messages.append(Message("tool", result, [self._pending.popleft()]))
         self._transcript.add_step(title + f" (change {outcome.change})" * outcome.applied, _trouble(outcome))
+        self._transcript.after_call(title, result)
         if failure and failure.code in ("budget_exhausted", "limit_reached") and failure.rule not in ("", "limits"):
             raise Failed(failure.code, failure.message, "denied", rule=failure.rule)
         self._repeats = Counter({(key := (call.name, call.written, result)): self._repeats[key] + 1})

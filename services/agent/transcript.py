@@ -20,6 +20,8 @@ class Transcript:
     models: dict[str, None] = field(default_factory=dict)
     notes: dict[str, None] = field(default_factory=dict)
     report: Callable[[Progress], None] = lambda progress: None
+    before_call: Callable[[str], None] = lambda title: None
+    after_call: Callable[[str, str], None] = lambda title, result: None
     _seconds: float = 0
     _since: float | None = None
 

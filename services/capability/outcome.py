@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 _INTERNAL = ("before", "source", "stored")
-_OPTIONAL = ("rule", "record")
+_OPTIONAL = ("rule", "record", "files")
 
 Answer = Literal["once", "session", "always", "no"]
 

@@ -94,6 +94,8 @@ class Diff:
 
     text: str
     note: str = ""
+    data: Any = None
+    """What scripts get in place of the text."""
 
 
 @dataclass(frozen=True)
@@ -191,10 +193,8 @@ def result_data(result: Result | None) -> Any:
             return [dict(row) for row in result.rows]
         case Tree(name, children):
             return {"name": name} | ({} if children is None else {"children": list(map(result_data, children))})
-        case Text(text, data):
+        case Text(text, data) | Diff(text, _, data):
             return text if data is None else data
-        case Diff(text):
-            return text
         case Visit(path):
             return {"path": str(path)}
         case Offer(command, about, others):

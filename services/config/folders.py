@@ -66,6 +66,11 @@ class Folders:
     def memory(self) -> Path:
         return self.data / "memory"
 
+    @property
+    def worktrees(self) -> Path:
+        """Of tasks: beside dwim's own folders, since the policy keeps other principals out of those."""
+        return Path(os.path.realpath(self.data.with_name("dwim-tasks")))
+
     @classmethod
     def of(cls, env: Mapping[str, str]) -> "Folders":
         cache = xdg_folder(env, "CACHE")

@@ -26,6 +26,7 @@ from dwim.services.effects.effect import (
     Link,
     Merge,
     Move,
+    Propose,
     Remember,
     Remove,
     Restore,
@@ -97,6 +98,10 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | Trial | None:
             trash.reconcile(slot, slot)
         case Git():
             git_actions.perform(effect, caller)
+        case Propose():
+            from dwim.services.effects.pull_requests import propose
+
+            return propose(effect, caller)
         case Signal():
             return _send(effect)
         case Execute(command, folder):

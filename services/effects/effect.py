@@ -355,6 +355,21 @@ class BackUp(Effect):
 
 
 @dataclass(frozen=True)
+class Propose(Effect):
+    """Pushes a commit to a branch of a remote, and has `gh` open a draft pull request unless that has one."""
+
+    kind = "propose"
+    reversible = False
+    path: Path
+    remote: str
+    commit: str
+    branch: str
+    onto: str
+    title: str
+    body: str
+
+
+@dataclass(frozen=True)
 class Reverses:
     """Which entry of the journal a plan undoes or redoes."""
 
@@ -403,6 +418,7 @@ _KINDS = {
     for kind in (
         Create, Write, Link, Move, Copy, Trash, Restore, Remove, Erase, SetMode, SetTime, SetOwner, Guard, Git,
         Signal, Run, Send, ClosePane, Execute, Call, Remember, Retract, Revise, Forget, Import, Merge, Learn, BackUp,
+        Propose,
     )
 }  # fmt: skip
 PATH_FIELDS = ("path", "to", "slot", "source", "book")

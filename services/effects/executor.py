@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from dwim.services.capability.context import Caller
 from dwim.services.effects import actions, git_guard, memory_actions, transfer, trash
-from dwim.services.effects.effect import BackUp, Effect, Erase, Forget, Git, Import, Plan, Trash, Trial
+from dwim.services.effects.effect import BackUp, Effect, Erase, Forget, Git, Import, Plan, Propose, Trash, Trial
 from dwim.services.effects.journal import Journal, Run
 from dwim.services.effects.reversal import invert
 from dwim.services.effects.sealing import seal, verify
@@ -115,7 +115,7 @@ class Executor:
             self._journal.abandon(run)
         if stuck:
             return f"It was rolled back, except for {'; '.join(stuck[:5])}. No file was lost."
-        if any(isinstance(effect, Forget | Import | BackUp) for effect in touched):
+        if any(isinstance(effect, Forget | Import | BackUp | Propose) for effect in touched):
             return "What was done by then stays done. Ask again for the rest."
         if not all(effect.reversible for effect in touched[:-1]):
             return "The steps before that had already been taken, and cannot be undone."

@@ -7,16 +7,14 @@ import json
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from dwim.services.capability.context import USER, Context
 from dwim.services.config.folders import write_whole
-from dwim.services.effects import transfer
 from dwim.services.failure import Failed
 from dwim.services.recipes.values import Mark
-from dwim.services.system import git
 from dwim.services.tasks import task as tasks
 from dwim.services.tasks import working
 from dwim.services.tasks.repository import here
@@ -100,9 +98,8 @@ class Record:
 class TaskRecord(Record):
     work: working.Work
 
-    def __init__(self, context: Context, work: working.Work) -> None:
+    def __init__(self, work: working.Work) -> None:
         self.work, self.marks, self.cwd = work, _marks_of(work.task), work.cwd
-        self._own = work.task.repository.at(context)
 
     def put(self, place: str, mark: Mark, title: str = "") -> None:
         self.marks[place] = mark
@@ -117,34 +114,20 @@ class TaskRecord(Record):
         self.work.end(failure)
 
     def give_up(self) -> None:
-        if not (self.drop_if_empty() or self.work.task.ending):
+        if not (self.work.drop_if_empty() or self.work.task.ending):
             self.work.end("It was begun anew.")
-
-    def ignored(self) -> list[str]:
-        """What its steps have made that no commit holds."""
-        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        return git.read(replace(self._own, cwd=self.work.task.worktree), *listing).split("\0")[:-1]
-
-    def drop_if_empty(self) -> bool:
-        """With no file made or changed there is nothing to review, and all that is left of it is dwim's own."""
-        task = self.work.task
-        if is_empty := task.tip.tree == task.commits[0].tree and not self.ignored():
-            git.write(self._own, "update-ref", "-d", f"refs/heads/{task.branch}", task.tip.id)
-            for folder in filter(None, (task.repository.entry_of(task.name), task.worktree)):
-                transfer.erase(folder)
-        return is_empty
 
     def close(self) -> None:
         self.work.close()
 
 
 def begin_task(context: Context, title: str, worker: str, given: Given, name: str) -> TaskRecord:
-    return TaskRecord(context, working.begin(context, title, worker, {"version": FORMAT, **asdict(given)}, name))
+    return TaskRecord(working.begin(context, title, worker, {"version": FORMAT, **asdict(given)}, name))
 
 
 def reopen(context: Context, earlier: Unfinished) -> Record:
     if earlier.task:
-        return TaskRecord(context, working.reopen(context, earlier.task))
+        return TaskRecord(working.reopen(context, earlier.task))
     return Record(context, earlier.given).reread()
 
 
@@ -185,7 +168,7 @@ def _tasks_here(context: Context) -> Iterator[Task]:
     for name, tip in repository.branches(context).items():
         with contextlib.suppress(Failed):
             task = tasks.read(context, repository, name, tip)
-            if not (task and "recipe" in task.given) or (task.ending and not task.ending["failure"]):
+            if not (task and "recipe" in task.given) or task.comments or (task.ending and not task.ending["failure"]):
                 continue
             is_own = (
                 task.worker.startswith("recipe:") if context.principal == USER else task.worker == context.principal

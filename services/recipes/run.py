@@ -96,10 +96,10 @@ class Run:
             yield from self._follow(record, seen if is_looked_at else {})
             if not isinstance(record, TaskRecord):
                 return self._applied()
-            if record.drop_if_empty():
+            if record.work.drop_if_empty():
                 desk.facts, self._note = {}, "It changed no files."
                 return Outcome()
-            if ignored := record.ignored():
+            if ignored := record.work.ignored():
                 left = f"git ignores {', '.join(ignored[:3])}, which no merge brings along."
                 self._note = f"{left} To build in your checkout, give the recipe `worktree: false`."
         return self._hand_in(record.work.task)
@@ -181,6 +181,5 @@ class Run:
         desk.cwd = desk.context.cwd
         if not (self._merge and desk.is_attended) or task.tip.tree == task.commits[0].tree:
             return Outcome(result=review.summary(desk.context, task))
-        others = f"/task_send_back {task.name} COMMENT asks for more, and /task_discard {task.name} drops it."
-        self._note = f"{self._note} Until it is merged, its work is on {task.branch}: {others}".strip()
+        self._note = f"{self._note} {review.meanwhile(task)}".strip()
         return desk.deputy().for_the_employer("task_merge", name=task.name)

@@ -88,6 +88,17 @@ def commit_tree(caller: Caller, tree: str, parents: Sequence[str], message: str)
     return read(caller, "-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, feed=message).strip()
 
 
+def merge_trees(caller: Caller, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The tree that a merge would give, and its files with conflicts. No index or working file is touched."""
+    options = ("--write-tree", "--name-only", "--no-messages", "-z")
+    done = _run(caller, (*_READ_ONLY, "merge-tree", *options, ours, theirs), {**caller.env, "LC_ALL": "C"}, "")
+    tree, *conflicts = done.output.split("\0")
+    if done.status not in (0, 1) or not tree:
+        message = f"git cannot work out the merge, which takes git 2.38 or later. It says: {done.errors}"
+        raise Failed("git_error", message, "system")
+    return tree, list(dict.fromkeys(filter(None, conflicts)))
+
+
 def _batches(arguments: Sequence[str]) -> list[Sequence[str]]:
     """Each path is marked, since hooks would inherit --literal-pathspecs and their own patterns would fail."""
     if "--" not in arguments:

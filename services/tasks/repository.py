@@ -38,7 +38,7 @@ class Repository:
 
     @property
     def worktrees(self) -> Path:
-        return _all_worktrees(self.folders) / self._key
+        return self.folders.worktrees / self._key
 
     @property
     def _key(self) -> str:
@@ -95,7 +95,8 @@ class Repository:
 
 
 def busy(name: str) -> Failed:
-    return Failed("task_busy", f"The task {name} is at work. Wait for it, or stop it.", "conflict", retryable=True)
+    message = f"The task {name} is at work. Wait for it, or end it with /task_stop {name}."
+    return Failed("task_busy", message, "conflict", retryable=True)
 
 
 def here(caller: Caller) -> Repository:
@@ -116,11 +117,6 @@ def known(folders: Folders) -> list[Repository]:
             if data["version"] == FORMAT and os.path.isdir(data["git"]) and os.path.isdir(data["checkout"]):
                 found.append(Repository(Path(data["checkout"]), Path(data["git"]), folders))
     return found
-
-
-def _all_worktrees(folders: Folders) -> Path:
-    """Beside dwim's own folders, since the policy keeps other principals out of those."""
-    return Path(os.path.realpath(folders.data.with_name("dwim-tasks")))
 
 
 def _locks(descriptor: int, how: int) -> bool:

@@ -1,7 +1,8 @@
 """A task as its branch tells it. The last line of each commit's message holds the record, so no file does.
 
 The first commit is empty, and has what the task was given. Each finished step is one commit, with its result. While
-steps run, an empty commit at the tip names them. Another empty one says how the work ended.
+steps run, an empty commit at the tip names them. Others hold a comment, or say how the work ended. A merge brings
+in the user's later commits, where those conflict.
 """
 
 import contextlib
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from dwim.services.capability import fence
-from dwim.services.capability.context import Caller, another
+from dwim.services.capability.context import USER, Caller, another
 from dwim.services.config.folders import Folders
 from dwim.services.failure import Failed
 from dwim.services.system import git
@@ -21,12 +22,14 @@ from dwim.services.tasks.repository import BRANCHES, FORMAT, Repository, here, k
 LONGEST_RECORD = 1 << 20
 _TRAILER, _LONGEST_SUBJECT = "Dwim-Task: ", 72
 
-Event = Literal["begin", "running", "step", "end"]
+Event = Literal["begin", "running", "step", "comment", "merge", "end"]
+State = Literal["at work", "interrupted", "failed", "ready"]
 
 
 class Commit(NamedTuple):
     id: str
     tree: str
+    parents: Sequence[str]
     time: int
     subject: str
     record: Mapping[str, Any]
@@ -40,8 +43,6 @@ class Task:
     title: str
     worker: str
     """The principal that works on it."""
-    base: str
-    """The commit that it started from."""
     onto: str
     """The branch that was checked out then, if any."""
     inside: str
@@ -63,6 +64,23 @@ class Task:
         return self.commits[-1]
 
     @property
+    def base(self) -> str:
+        """The commit of the user's that it started from, or last caught up with."""
+        last = next(each for each in reversed(self.commits) if "base" in each.record)
+        return last.parents[-1] if last.parents else str(last.record["base"])  # a rebase by hand moves it
+
+    @property
+    def comments(self) -> list[str]:
+        """What it was sent back with."""
+        return [each.record["comment"] for each in self.commits if "comment" in each.record]
+
+    @property
+    def state(self) -> State:
+        if self.repository.is_held(self.name):
+            return "at work"
+        return "interrupted" if self.ending is None else "failed" if self.ending["failure"] else "ready"
+
+    @property
     def finished(self) -> dict[str, Any]:
         """The result of each step, in the order that they finished."""
         return {each.record["step"]: each.record["result"] for each in self.commits if "step" in each.record}
@@ -75,7 +93,8 @@ class Task:
     @property
     def ending(self) -> Mapping[str, Any] | None:
         """With `failure` and `said`; or None if there is more to do."""
-        last = next(each.record for each in reversed(self.commits) if each.record)
+        events = (each.record for each in reversed(self.commits) if each.record)
+        last = next(record for record in events if record["event"] != "merge")
         return last if last["event"] == "end" else None
 
 
@@ -92,11 +111,11 @@ def one_line(text: str) -> str:
 
 
 def commits_in(caller: Caller, *which: str) -> list[Commit]:
-    options = ("--first-parent", "--reverse", "--encoding=UTF-8", "-z", "--format=%H %T %ct %B")
+    options = ("--first-parent", "--reverse", "--encoding=UTF-8", "-z", "--format=%H,%T,%P,%ct,%B")
     commits = []
     for entry in git.read(caller, "log", *options, *which, "--").split("\0")[:-1]:
-        name, tree, time, text = entry.split(" ", 3)
-        commits.append(Commit(name, tree, int(time), text.partition("\n")[0], _record(text)))
+        name, tree, parents, time, text = entry.split(",", 4)
+        commits.append(Commit(name, tree, parents.split(), int(time), text.partition("\n")[0], _record(text)))
     return commits
 
 
@@ -108,7 +127,7 @@ def read(caller: Caller, repository: Repository, name: str, tip: str) -> Task | 
             message = f"The branch {BRANCHES}{name} was written by another dwim. Upgrade dwim to use it."
             raise Failed("newer_format", message, "unavailable")
         with contextlib.suppress(KeyError):
-            about = (facts["title"], another(facts["worker"]), facts["base"], facts["onto"], facts["inside"])
+            about = (facts["title"], another(facts["worker"]), facts["onto"], facts["inside"])
             return Task(repository, name, *about, facts["given"], [first, *commits_in(own, f"{first.id}..{tip}")])
     return None
 
@@ -119,7 +138,7 @@ def with_commits(caller: Caller, task: Task, kept: Sequence[Commit], tip: str) -
 
 
 def every(caller: Caller) -> list[Task]:
-    """Of all repositories. One that cannot be read is left out."""
+    """Of all repositories, for the user. One that cannot be read is left out."""
     tasks: list[Task] = []
     for repository, name, tip in _branches(caller):
         with contextlib.suppress(Failed):
@@ -130,12 +149,17 @@ def every(caller: Caller) -> list[Task]:
 def find(caller: Caller, name: str) -> Task:
     """By its name or its branch's, or by a start that only it has. Of two with one name, this repository's."""
     name, branches = name.strip().removeprefix(BRANCHES), _branches(caller)
-    exact = [each for each in branches if each[1] == name][:1]
+    exact = [each for each in branches if each[1] in (name, name.lower())]
     meant = exact or [each for each in branches if each[1].startswith(name.lower())]
+    own = _repository_here(caller)
+    meant = [each for each in meant if each[0] == own] or meant
     tasks = [task for each in meant if (task := read(caller, *each))]
     if len(tasks) == 1:
         return tasks[0]
     if tasks:
+        if exact:
+            places = " and ".join(caller.show(task.repository.checkout) for task in tasks)
+            raise Failed("ambiguous", f"There is a task {name} in {places}. Go to the one that you mean.")
         names = ", ".join(task.name for task in tasks)
         raise Failed("needs_answer", f"Which task? There are: {names}.", retryable=True, alternatives=("name=",))
     if name and branches:
@@ -143,14 +167,19 @@ def find(caller: Caller, name: str) -> Task:
     raise Failed("not_found", "There are no tasks. /task_start gives one to an agent.")
 
 
+def _repository_here(caller: Caller) -> Repository | None:
+    with fence.around(None), contextlib.suppress(Failed):
+        return here(caller)
+    return None
+
+
 def _branches(caller: Caller) -> list[tuple[Repository, str, str]]:
     """The caller's repository comes first, and need not be known: a task's branch may have been fetched."""
-    repositories, found = list[Repository](), []
+    repositories, found = [*filter(None, [_repository_here(caller)])], []
     with fence.around(None):
-        with contextlib.suppress(Failed):
-            repositories.append(here(caller))
         seen = {each.git_folder for each in repositories}
-        repositories += [each for each in known(Folders.of(caller.env)) if each.git_folder not in seen]
+        others = known(Folders.of(caller.env)) if caller.principal == USER else []
+        repositories += [each for each in others if each.git_folder not in seen]
     for repository in repositories:
         with contextlib.suppress(Failed):
             found += [(repository, name, tip) for name, tip in repository.branches(caller).items()]

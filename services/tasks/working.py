@@ -26,7 +26,7 @@ from dwim.services.effects import transfer
 from dwim.services.failure import Failed
 from dwim.services.system import git
 from dwim.services.tasks import task as tasks
-from dwim.services.tasks.repository import BRANCHES, FORMAT, Repository, here
+from dwim.services.tasks.repository import BRANCHES, FORMAT, Repository, busy, here
 from dwim.services.tasks.task import Task, message
 
 _LONGEST_NAME = 24
@@ -62,6 +62,17 @@ def reopen(context: Context, task: Task) -> "Work":
     with fence.around(None), contextlib.ExitStack() as held:
         held.enter_context(task.repository.held(task.name))
         return Work(context, task.repository, task.name, held.pop_all())
+
+
+def with_edits(context: Context, task: Task) -> Task:
+    """Once what the user has changed in its worktree by hand is committed."""
+    repository = task.repository
+    if repository.is_held(task.name):
+        raise busy(task.name)
+    if context.dry_run or task.running or not (repository.entry_of(task.name) and task.worktree.is_dir()):
+        return task
+    with reopen(context, task) as work:
+        return work.task
 
 
 class Work:
@@ -120,6 +131,32 @@ class Work:
             subject = f"Failed: {failure}" if failure else "Ready for review"
             self._record(message(subject, "end", failure=failure, said=said), [])
 
+    def comment(self, text: str) -> None:
+        """There is more to do."""
+        with self._turn():
+            self._record(message(f"Sent back: {text}", "comment", comment=text), [])
+
+    def take_in(self, commit: str, tree: str, conflicts: Sequence[str]) -> None:
+        """Merges a commit of the user's. `tree` is the result, with its conflicts marked."""
+        with self._turn():
+            git.write(self._inside, "read-tree", "--reset", "-u", tree)
+            subject = f"Merge {commit[:7]}, with conflicts in {', '.join(conflicts)}"
+            self._record(message(subject, "merge", base=commit, conflicts=conflicts), [], commit)
+
+    def ignored(self) -> list[str]:
+        """What its steps have made that no commit holds."""
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return git.read(self._inside, *listing).split("\0")[:-1]
+
+    def drop_if_empty(self) -> bool:
+        """With no file made or changed there is nothing to review, and all that is left of it is dwim's own."""
+        task = self.task
+        if is_empty := task.tip.tree == task.commits[0].tree and not self.ignored():
+            git.write(self._outside, "update-ref", "-d", f"refs/heads/{task.branch}", task.tip.id)
+            for folder in filter(None, (task.repository.entry_of(task.name), task.worktree)):
+                transfer.erase(folder)
+        return is_empty
+
     def has_changes(self) -> bool:
         """Since the last commit."""
         with self._turn():
@@ -140,11 +177,11 @@ class Work:
         git.write(self._inside, "add", "--all")
         return git.read(self._inside, "write-tree").strip()
 
-    def _record(self, text: str, running: Sequence[str]) -> None:
+    def _record(self, text: str, running: Sequence[str], *merged: str) -> None:
         """The branch moves once, so a crash finds the step either running or finished."""
         task, own = self.task, self._inside
         kept = task.commits[:-1] if task.running else task.commits
-        tip = git.commit_tree(own, self._tree(), [kept[-1].id], text) if text else kept[-1].id
+        tip = git.commit_tree(own, self._tree(), [kept[-1].id, *merged], text) if text else kept[-1].id
         if running:
             note = message(f"Running: {', '.join(running)}", "running", steps=running)
             tip = git.commit_tree(own, f"{tip}^{{tree}}", [tip], note)

@@ -19,7 +19,7 @@ class Shop:
 
     @property
     def user(self):
-        return self.runtime.user(self.cwd, "test")
+        return replace(self.runtime.user(self.cwd, "test"), conversing=False)
 
     @property
     def context(self):
@@ -35,7 +35,7 @@ class Shop:
     def reopen(self, name="demo"):
         return working.reopen(self.context, self.task(name))
 
-    def ready(self, name, **files):
+    def ready(self, name, /, **files):
         """A task that has written these files, one a step."""
         with self.begin(name) as work:
             for file, text in files.items():
@@ -55,6 +55,22 @@ class Shop:
         outcome = self.gate.approve(outcome, self.user) if outcome.approval else outcome
         assert outcome.ok, outcome.failure
         return outcome
+
+    def failure(self, name, /, **arguments):
+        outcome = self.plan(name, **arguments)
+        return (self.gate.approve(outcome, self.user) if outcome.approval else outcome).failure
+
+    def commit(self, **files):
+        for name, text in files.items():
+            put(self.repo / name, text)
+        git(self.repo, "add", *files), git(self.repo, "commit", "-m", "Mine", *files)
+
+    def states(self):
+        return {row["name"]: row["state"] for row in self.done("task_list").result.rows}
+
+    def is_bare_of_tasks(self):
+        worktrees = [*self.home.glob(".local/share/dwim-tasks/*/*")]
+        return not (self.git("branch", "--list", "dwim/*") or worktrees or "\n" in self.git("worktree", "list"))
 
     def git(self, *arguments):
         command = ["git", "--no-optional-locks", *arguments]
@@ -85,4 +101,5 @@ def shop(home):
         git(home / "repo", "add", "."),
         git(home / "repo", "commit", "-m", "First"),
     )
-    return Shop(home)
+    yield (shop := Shop(home))
+    shop.runtime.staff.close()

@@ -68,7 +68,7 @@ def task_merge(context: Context, name: str = "", every: bool | str = False) -> P
         worktree.require_settled(top)
         if not (start := git.resolve(top, "HEAD")):
             raise Failed("no_commit", "The branch that you are on has no commit to merge into. Switch to another.")
-        head, taken, refused = start, list["Task"](), list[Failed]()
+        head, taken, refused = start, list["Task"](), dict[str, Failed]()
         for task in tasks:
             try:
                 task = working.with_edits(context, task) if context.principal == USER else _at_rest(task)
@@ -78,12 +78,12 @@ def task_merge(context: Context, name: str = "", every: bool | str = False) -> P
             except Failed as error:
                 if error.failure.category != "conflict" or not (every or name == "all"):
                     raise
-                refused.append(error)
+                refused[task.name] = error
         if not taken:
-            raise refused[0]
+            raise next(iter(refused.values()))
         closing = [each for task in taken for each in _closing(top, task)]
         names, onto = listed([task.name for task in taken]), git.current_branch(top)
-        notes = [*(f"Left out: {error}" for error in refused), *filter(None, map(_unfinished, taken))]
+        notes = [*map(_left_out, refused, refused.values()), *filter(None, map(_unfinished, taken))]
         if head == start:
             return Plan(f"Close {names}: {onto or 'HEAD'} has all of it", closing, notes)
         notes += [
@@ -94,7 +94,10 @@ def task_merge(context: Context, name: str = "", every: bool | str = False) -> P
         commits = _commit_lines(taken[0], _COMMITS_IN_A_PLAN) * (len(taken) == 1)
         diff = commits + capped(review.diff_between(top, start, head))
         return Plan(
-            f"Merge {names} into {onto or 'HEAD'}", [_advance(top, start, head, onto), *closing], notes, diff=diff
+            f"Merge {names} into {onto or 'HEAD'}, and close {'them' if taken[1:] else 'it'}",
+            [_advance(top, start, head, onto), *closing],
+            notes,
+            diff=diff,
         )
 
 
@@ -134,6 +137,13 @@ def _tree_with(top: Context, task: "Task", start: str, head: str, earlier: "Sequ
         ways = ("commit my changes", "stash my changes", f"/task_discard {name}")
         raise Failed("would_overwrite", message, "conflict", alternatives=ways, files=files)
     return tree if review.files_between(top, head, tree) else ""
+
+
+def _left_out(name: str, error: Failed) -> str:
+    if not error.failure.files:
+        return f"{name} is left out. {error}"
+    why = "has conflicts in" if error.failure.code == "merge_conflict" else "would overwrite your"
+    return f"{name} is left out: it {why} {listed(error.failure.files)}."
 
 
 def _advance(top: Context, old: str, new: str, onto: str) -> Git:
@@ -227,7 +237,7 @@ def _closing(top: Context, task: "Task") -> list[Effect]:
     if place := git.read(top, "for-each-ref", "--format=%(worktreepath)", f"refs/heads/{task.branch}").strip():
         message = f"{task.branch} is checked out in {top.show(place)}. Switch to another branch there."
         raise Failed("in_use", message, "conflict", retryable=True)
-    about, watches = f"delete {task.branch} and its worktree", [f"branch {task.branch}", f"config {task.branch}"]
+    about, watches = f"{task.branch}, with its worktree", [f"branch {task.branch}", f"config {task.branch}"]
     return [
         *removal(top, task.repository, task.name),
         effect(top, about, ("branch", "-D", task.branch), watches=watches),

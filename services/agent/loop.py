@@ -106,7 +106,8 @@ class Loop:
         if self._workspace.sandbox and failure is None and call.name not in (tool.name for tool in toolbox.OWN):
             result += "\n[This tool sees the real files, without your changes.]"
         self._messages.append(Message("tool", result, [self._pending.popleft()]))
-        self._transcript.add_step(title + f" (change {outcome.change})" * outcome.applied, _trouble(outcome))
+        is_to_undo = outcome.applied and bool(waiting or not context.oversight.worktree_of(deputy.caller))
+        self._transcript.add_step(title + f" (change {outcome.change})" * is_to_undo, _trouble(outcome))
         self._transcript.after_call(title, result)
         if failure and failure.code in ("budget_exhausted", "limit_reached") and failure.rule not in ("", "limits"):
             raise Failed(failure.code, failure.message, "denied", rule=failure.rule)

@@ -11,7 +11,7 @@ from dwim.services.config.folders import in_home
 from dwim.services.effects import transfer
 from dwim.services.failure import Failed
 from dwim.services.sandbox.backend import backends
-from dwim.services.sandbox.box import Box, Boxes, Tie
+from dwim.services.sandbox.box import Box, Boxes
 from dwim.services.sandbox.changes import by_products, changes_of
 from dwim.services.sandbox.keeping import checked_grants
 from dwim.services.scrutiny.survey import survey
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 class Workspace:
     def __init__(self, context: Context, purpose: str, ignored: Sequence[str], given: str = "") -> None:
         """A sandbox that is `given` is the caller's, who gets no plan and clears it away."""
-        self.tie: Tie | None = None
-        """The branch that its sandbox goes with."""
         self.sandbox, self._is_given, self._purpose = given, bool(given), purpose
         self.has_walls = any(not backend.obstacle(context) for backend in backends(context.settings.sandbox))
         self._ignored = by_products(context, ignored)
@@ -49,7 +47,6 @@ class Workspace:
 
     def adopt(self, box: Box) -> None:
         box.purpose, box.ignored, self.sandbox = self._purpose, self._ignored, box.name
-        box.tie = self.tie
         box.save()
 
     def hand_in(self, deputy: "Deputy") -> Outcome:

@@ -13,7 +13,6 @@ from dwim.services.capability.outcome import Outcome
 from dwim.services.events.redact import redact
 from dwim.services.failure import Failed, Failure, failure_from
 from dwim.services.models.fitting import excerpt
-from dwim.services.sandbox.box import Tie
 from dwim.services.tasks import background, merging, review
 from dwim.services.tasks.task import Task, one_line
 from dwim.services.tasks.working import Work
@@ -40,7 +39,6 @@ class Job(Run):
                 work.abandon(step)
             super().__init__(replace(context, cwd=work.cwd, feed=None), name, profile, job, more=more)
             self._workspace.has_walls = False  # the worktree takes the place of a lasting sandbox
-            self._workspace.tie = Tie(str(task.repository.checkout), task.branch, task.tip.id)
             self._transcript.before_call, self._transcript.after_call = self._start_step, self._finish_step
             self._agent, self._step = context.deputy(context, name).caller, ""
             if self._agent.principal != task.worker:  # a recipe's, which was sent back

@@ -69,7 +69,7 @@ def in_the_way(top: Caller, old: str, new: str) -> list[str]:
 
 def description(task: Task) -> str:
     """For its one commit, or its pull request. The results of its steps stay on its branch."""
-    steps = "\n".join(f"- {each.subject}" for each in review.commits_of(task))
+    steps = "\n".join(f"- {each.subject}" for each in review.commits_of(task) if "step" in each.record)
     said = (task.ending or {}).get("said", "")
     return f"{said[:_LONGEST_BODY]}\n\n{steps[:_LONGEST_BODY]}".replace("\0", "").strip()
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from pathlib import Path
 
 from dwim.services.capability.context import Caller
 from dwim.services.config.folders import Folders
@@ -13,10 +14,14 @@ from dwim.services.tasks.repository import BRANCHES, Repository, known
 
 
 def removal(caller: Caller, repository: Repository, name: str) -> list[Trash]:
-    """Of its worktree, git's record of that, and its sandboxes."""
-    own = (str(repository.checkout), BRANCHES + name)
-    boxes = [box for box in Boxes(caller).all() if box.tie and (box.tie.repository, box.tie.branch) == own]
-    folders = (repository.worktrees / name, repository.entry_of(name), *(b.folder for b in boxes if not b.process()))
+    """Of its worktree, git's record of that, and the sandboxes that were made there or are tied to its branch."""
+    own, worktree = (str(repository.checkout), BRANCHES + name), repository.worktrees / name
+    boxes = [
+        box
+        for box in Boxes(caller).all()
+        if Path(box.cwd).is_relative_to(worktree) or (box.tie and (box.tie.repository, box.tie.branch) == own)
+    ]
+    folders = (worktree, repository.entry_of(name), *(b.folder for b in boxes if not b.process()))
     return [Trash(folder, stored=True) for folder in folders if folder and os.path.lexists(folder)]
 
 

@@ -70,6 +70,11 @@ class Task:
         return last.parents[-1] if last.parents else str(last.record["base"])  # a rebase by hand moves it
 
     @property
+    def head(self) -> str:
+        """Of its worktree. Until a file changes, a step that reads the log finds only the user's commits."""
+        return self.base if all(each.tree == self.tip.tree for each in self.commits) else self.tip.id
+
+    @property
     def comments(self) -> list[str]:
         """What it was sent back with."""
         return [each.record["comment"] for each in self.commits if "comment" in each.record]

@@ -134,7 +134,7 @@ class Work:
     def comment(self, text: str) -> None:
         """There is more to do."""
         with self._turn():
-            self._record(message(f"Sent back: {text}", "comment", comment=text), [])
+            self._record(message(f"Sent back: {text}" if text else "Sent back", "comment", comment=text), [])
 
     def take_in(self, commit: str, tree: str, conflicts: Sequence[str]) -> None:
         """Merges a commit of the user's. `tree` is the result, with its conflicts marked."""
@@ -165,7 +165,7 @@ class Work:
     def roll_back(self) -> None:
         """To the last commit, as before a step is tried again. What git ignores is left."""
         with self._turn():
-            git.write(self._inside, "reset", "--quiet", "--hard", self.task.tip.id)
+            git.write(self._inside, "reset", "--quiet", "--hard", self.task.head)
             git.write(self._inside, "clean", "-ffdq")
 
     @contextlib.contextmanager
@@ -186,9 +186,10 @@ class Work:
             note = message(f"Running: {', '.join(running)}", "running", steps=running)
             tip = git.commit_tree(own, f"{tip}^{{tree}}", [tip], note)
         self._require_its_branch()
-        moves = f"update refs/heads/{task.branch} {tip} {task.tip.id}\noption no-deref\nupdate HEAD {tip}\n"
+        after = tasks.with_commits(own, task, kept, tip)
+        moves = f"update refs/heads/{task.branch} {tip} {task.tip.id}\noption no-deref\nupdate HEAD {after.head}\n"
         git.write(own, "update-ref", "-m", "dwim: step", "--stdin", feed=moves)
-        self.task = tasks.with_commits(own, task, kept, tip)
+        self.task = after
 
     def _require_its_branch(self) -> None:
         task = self.task
@@ -207,7 +208,7 @@ class Work:
             for remains in filter(None, (entry, folder)):
                 transfer.erase(remains)
             folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            git.write(self._outside, "worktree", "add", "--quiet", "--detach", str(folder), self.task.tip.id)
+            git.write(self._outside, "worktree", "add", "--quiet", "--detach", str(folder), self.task.head)
             entry = repository.entry_of(name)
         assert entry
         for lock in entry.glob("*.lock"):  # of a git that died with its dwim
@@ -217,13 +218,13 @@ class Work:
 
     def _catch_up(self) -> None:
         """With no step running, what differs is the user's own doing, and is kept."""
-        own, tip = self._inside, self.task.tip.id
+        own, head = self._inside, self.task.head
         git.write(own, "update-ref", "--no-deref", "HEAD", "HEAD")
         if self.task.running:
             self.roll_back()
             return
-        if git.read(own, "rev-list", "-1", f"HEAD..{tip}"):  # the branch was moved by hand
-            git.write(own, "checkout", "--quiet", "--detach", tip)
+        if git.read(own, "rev-list", "-1", f"HEAD..{head}"):  # the branch was moved by hand
+            git.write(own, "checkout", "--quiet", "--detach", head)
         if self.has_changes():
             self._record("Changes made by hand\n", [])
 

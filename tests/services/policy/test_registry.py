@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import re
 import subprocess
 import threading
 import zipfile
@@ -43,12 +44,16 @@ CHANGING = {
     **alike(("backup", "restore_backup"), {"folder": "kept"}), "recipe_run": {"recipe": "r.yaml", "in_place": True}, "recipe_simulate": {"recipe": "r.yaml"},
     **alike("recipe_resume recipe_save clean_up sweep daemon_install".split(), {}), "run_outside": {"command": "ls"}, "daemon_create": {"order": "x"},
     **alike(("daemon_run", "daemon_enable", "daemon_remove"), {"name": "disk"}), "daemon_autonomy": {"name": "disk", "autonomy": "act"},
+    **alike("task_resume task_resolve task_merge task_discard task_pull_request".split(), {}), "task_start": {"task": "x"}, "task_send_back": {"comment": "t more"},
 }  # fmt: skip
 NO_PLAN = {
     "daemon_run": "denied",
     "sweep": "nothing_matched",
     "recipe_resume": "nothing_matched",
     "recipe_simulate": None,
+    "task_start": None,
+    "task_resume": "denied",
+    "task_send_back": "denied",
 }
 """What comes of those that have nothing to offer an agent here."""
 EVERY = list(Registry.installed())
@@ -82,6 +87,10 @@ def prepared(scene, request, model):
         if name in ("agent", "why_failed"):
             model(run("rm a.txt"), "Done.")
             scene.agent = replace(scene.agent, blocks=lambda: [Glimpse("make", 2, "it broke")])
+        if name.startswith("task_"):
+            model(run("touch made"), "Done.")
+        if name.startswith("task_") and name != "task_start":
+            assert scene.own("task_start", task="t", mode="keep").ok
         if name.startswith("recipe_"):
             put(scene.project / "r.yaml", "name: r\nsteps: [rm a.txt]")
         if name == "redo":
@@ -109,6 +118,13 @@ def prepared(scene, request, model):
     return prepare
 
 
+def users_own(home, capability):
+    """A task has its own branch and worktree, and a merge is worked out among git's objects."""
+    own = re.compile(r"/\.git/(?:objects|worktrees|(?:logs/)?refs/heads/dwim)")
+    is_a_task = capability.name in ("task_start", "task_merge")
+    return {name: each for name, each in picture(home).items() if not (is_a_task and own.search(name))}
+
+
 def require_decisions(events):
     """Each effect follows a decision about that very plan: leave, or a question that the user then answered."""
     for at, event in enumerate(events):
@@ -126,11 +142,12 @@ def require_decisions(events):
 @pytest.mark.parametrize("capability", [each for each in EVERY if each.changes], ids=lambda each: each.name)
 def test_a_change_waits_for_a_decision_that_is_in_the_log(scene, prepared, capability):
     arguments = CHANGING[capability.name] | prepared(capability.name)
-    before, start = picture(scene.home), len(scene.events())
+    before, start = users_own(scene.home, capability), len(scene.events())
     outcome = scene.call(capability.name, **arguments)
     decisions = [event for event in scene.events()[start:] if "verdict" in event]
     judged = {event["capability"] for event in decisions}
-    assert capability.name in judged and (len(judged) == 1 or capability.delegates) and picture(scene.home) == before
+    assert capability.name in judged and (len(judged) == 1 or capability.delegates)
+    assert users_own(scene.home, capability) == before
     if capability.personal:
         assert (outcome.failure.rule, decisions[-1]["verdict"]) == ("user-only", "deny")
     elif capability.name in NO_PLAN:

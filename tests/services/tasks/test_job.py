@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -136,6 +138,22 @@ def test_in_the_background_it_outlives_its_starter_waits_for_answers_and_leaves_
         shop.plan("task_stop")
     assert (notice.text, shop.states()) == ("The task demo is ready. /task_review demo shows it.", {"demo": "ready"})
     assert ((home / "outside").exists(), (shop.repo / "app").read_text()) == (True, "one\n")
+
+
+def test_another_coding_agent_works_in_the_worktree_too_and_its_sandbox_goes(shop, home):
+    script = put(home / "guest.py", (Path(__file__).parents[1] / "agent/guest.py").read_text())
+    put(home / ".config/dwim/agents/guest.yaml", f"command: {sys.executable} {script}\n")
+    review = shop.plan("task_start", task="echo two > app; exit", agent="guest")
+    assert ("+two" in review.plan.diff, (shop.repo / "app").read_text()) == (True, "one\n")
+    assert shop.done("sandboxes").result.rows == []
+
+
+def test_a_recipes_task_is_resumed_by_its_name_from_anywhere(shop, home):
+    put(home / "r.yaml", "name: demo\nsteps: ['echo 1 >> log', 'cat ~/later >> log']")
+    assert run_dwim(home, "recipe", "run", "~/r.yaml", "--yes", cwd=shop.repo).returncode == 1
+    put(home / "later", "2\n")
+    assert run_dwim(home, "task", "resume", "demo", "--yes").returncode == 0
+    assert (shop.repo / "log").read_text() == "1\n2\n"
 
 
 def test_a_job_that_changes_nothing_leaves_no_branch(shop, model):

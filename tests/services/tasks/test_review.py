@@ -93,7 +93,7 @@ def test_named_tasks_merge_together_or_not_at_all_and_all_takes_those_that_can(s
     assert shop.git("log", "--format=%s") == "First"
     note = shop.done("task_merge", every=True).plan.notes[0]
     [(left, state)] = shop.states().items()
-    assert (state, f"{left} has conflicts in app" in note) == ("conflict", True)
+    assert (state, note) == ("conflict", f"{left} is left out: it has conflicts in app.")
     assert {*shop.git("log", "--format=%s").split()} == {"First", *"zbc"} - {left}
     assert shop.failure("task_merge", every=True).code == "merge_conflict"
     shop.done("undo")
@@ -193,10 +193,11 @@ def test_an_agents_merge_waits_for_the_user_and_it_sees_no_other_repositorys_tas
 def test_a_discard_takes_the_worktree_and_the_sandbox_and_undo_brings_back_even_what_git_ignores(shop):
     task = shop.ready("demo", **{".gitignore": "built\n", "built": "costly\n"})
     shop.done("sandbox_create", name="box", branch="dwim/demo")
+    assert shop.gate.call("sandbox_create", {"name": "inside"}, replace(shop.user, cwd=task.worktree)).ok
     shop.done("task_discard")
     assert shop.is_bare_of_tasks() and not shop.done("sandboxes").result.rows
     shop.done("undo")
-    assert ((task.worktree / "built").read_text(), len(shop.done("sandboxes").result.rows)) == ("costly\n", 1)
+    assert ((task.worktree / "built").read_text(), len(shop.done("sandboxes").result.rows)) == ("costly\n", 2)
     assert shop.done("task_review").result.data["files"] == [".gitignore"]
 
 

@@ -72,6 +72,12 @@ def test_after_a_kill_it_goes_on_from_its_last_commit(shop, home, lost):
     assert ([*shop.task().finished], shop.task().running) == (["first", "second"], ())
 
 
+def test_until_a_file_changes_a_step_finds_only_the_users_commits_in_the_log(shop):
+    with shop.begin() as work:
+        work.finish("look", "nothing"), work.start("log")
+        assert shop.as_worker(work, "run_command", command="git log --format=%s").result.text == "First"
+
+
 def test_steps_side_by_side_are_each_running_until_they_finish(shop):
     with shop.begin() as work, ThreadPoolExecutor() as threads:
         [*threads.map(work.start, "abc")]

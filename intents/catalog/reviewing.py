@@ -25,7 +25,7 @@ _FORWARD = (
 
 @capability(
     "review the task port-tests",
-    opens=opening("task_review", "review|show(?: me)?|look at|diff|what did") + r"(?: (?:do|change)\??)?",
+    opens=opening("task_review", "review|diff|what did", "show(?: me)?|look at") + r"(?: (?:do|change)\??)?",
 )
 def task_review(context: Context, name: str = "") -> Diff:
     """Show a task's commits and its diff."""
@@ -165,7 +165,7 @@ def _advance(top: Context, old: str, new: str, onto: str) -> Git:
 @capability(
     "discard the task port-tests",
     changes=True,
-    opens=opening("task_discard", "discard|drop|abandon|reject|throw away|delete|remove"),
+    opens=opening("task_discard", "discard|abandon|reject|throw away", "delete|remove|drop"),
 )
 def task_discard(context: Context, name: str = "") -> Plan:
     """Delete a task's branch, with its worktree and sandboxes."""

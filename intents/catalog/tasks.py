@@ -23,14 +23,18 @@ if TYPE_CHECKING:
 Mode = Literal["auto", "review", "keep", "background", "unattended"]
 """`auto` is the background in the shell, and the review elsewhere. `unattended` is the background's own process."""
 
-NAME = r"(?!(?:to|from|in|into|and|with|back|list|manager|runner|scheduler)\b|\d+\b)\w[\w./-]*"
+NAME = r"(?!(?:to|from|in|into|and|with|back|list|scheduled|manager|runner|scheduler)\b|\d+\b)\w[\w./-]*"
 _FORMAT = 1
 
 
-def opening(slash: str, verbs: str, names: str = NAME) -> str:
-    """As in "merge the task X" and "merge the X task". After the slash command, "task" has been said."""
+def opening(slash: str, verbs: str, everyday: str = "") -> str:
+    """As in "review the task X" and "review the X task". After the slash command, "task" has been said.
+
+    An `everyday` verb takes only the first form: "delete the cron task" is about something else.
+    """
+    verbs += rf"|(?:{everyday})(?= (?:the |my |that )?task\b)" * bool(everyday)
     first = rf"(?P<first>(?<={slash} )(?:task )?|task (?:called |named )?)?"
-    return rf"(?:{slash}|{verbs}) (?:the |my |that )?(?:task|{first}(?P<name>{names})(?(first)| task))"
+    return rf"(?:{slash}|{verbs}) (?:the |my |that )?(?:(?:background |running )?task|{first}(?P<name>{NAME})(?(first)| task))"
 
 
 @capability(

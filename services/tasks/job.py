@@ -100,7 +100,7 @@ class Job(Run):
         """Whether nothing was left of it that is worth a branch."""
         work, failure = self._on, outcome.failure
         if work.task.running:  # a later run is told which call was cut short
-            return False
+            return work.task.name not in work.task.repository.branches(self._context)
         words = self._redacted(outcome.said.text[:_KEPT_OF_ITS_WORDS]) if outcome.said else ""
         work.end(self._redacted(failure.message) if failure else "", words)
         is_wanted = self._ending == "notice" or outcome.approval or work.task.comments

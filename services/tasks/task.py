@@ -152,10 +152,12 @@ def every(caller: Caller) -> list[Task]:
 
 
 def find(caller: Caller, name: str) -> Task:
-    """By its name or its branch's, or by a start that only it has. Of two with one name, this repository's."""
+    """By its name or its branch's, or by a start that only it has, or as "last". This repository's come first."""
     name, branches = name.strip().removeprefix(BRANCHES), _branches(caller)
     exact = [each for each in branches if each[1] in (name, name.lower())]
     meant = exact or [each for each in branches if each[1].startswith(name.lower())]
+    if not meant and name.lower() in ("last", "latest") and (tasks := every(caller)):
+        return max(tasks, key=lambda task: task.tip.time)
     own = _repository_here(caller)
     meant = [each for each in meant if each[0] == own] or meant
     tasks = [task for each in meant if (task := read(caller, *each))]

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from scripted import call
-from support import needs, put
+from support import git, needs, put
 
 TWO = "- run: echo hi > a.txt\n- run: cat a.txt\n"
 
@@ -185,6 +185,19 @@ def test_in_a_repository_the_checkout_is_untouched_until_the_review_is_accepted(
     assert [(repository / name).read_text() for name in ("a.txt", "kept.txt")] == ["hi\n", "my own edit\n"]
     assert cook.run(TWO).said.note == "It changed no files."
     assert branches(repository) == ["main"]
+
+
+def test_it_works_on_a_detached_head_and_with_a_hook_that_refuses_commits(cook, repository):
+    git(repository, "switch", "--detach")
+    put(repository / ".git/hooks/pre-commit", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    assert "pre-commit" in cook.run(TWO).plan.notes[-1]
+    assert (repository / "a.txt").read_text() == "hi\n"
+
+
+def test_before_the_first_commit_it_works_in_place(cook, folder):
+    git(folder, "init")
+    assert cook.run(TWO).applied
+    assert ((folder / "a.txt").read_text(), branches(folder)) == ("hi\n", [])
 
 
 def test_a_recipe_can_keep_to_the_checkout(cook, repository):

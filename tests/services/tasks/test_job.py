@@ -156,6 +156,19 @@ def test_a_recipes_task_is_resumed_by_its_name_from_anywhere(shop, home):
     assert (shop.repo / "log").read_text() == "1\n2\n"
 
 
+def test_in_the_background_nothing_goes_to_a_cloud_model_without_leave(shop, model):
+    server = model("Done.", local=False)
+    assert shop.failure("task_start", task="demo", mode="unattended").code == "needs_approval"
+    [notice] = shop.runtime.staff.notices.unseen()
+    assert ("/task_resume demo" in notice.text, server.requests, shop.states()) == (True, [], {"demo": "failed"})
+
+
+def test_it_stops_if_its_branch_is_deleted_meanwhile(shop, model):
+    model(lambda request: git(shop.repo, "branch", "-D", "dwim/demo") or run("touch made"))
+    assert "is gone" in shop.failure("task_start", task="demo").message
+    assert shop.done("sweep") and shop.is_bare_of_tasks()
+
+
 def test_a_job_that_changes_nothing_leaves_no_branch(shop, model):
     model(call("read", path="app"), "It says one.")
     assert (shop.done("task_start", task="what is in app?").said.text, shop.is_bare_of_tasks()) == ("It says one.", 1)

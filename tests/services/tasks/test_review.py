@@ -22,7 +22,7 @@ esac
 def test_a_review_has_the_commits_and_the_diff_and_changes_nothing(shop):
     shop.ready("demo", app="two\n", new="made\n")
     shop.commit(later="mine\n")
-    review = shop.done("task_review").result
+    review = shop.done("task_review", name="last").result
     assert [each["subject"] for each in review.data["commits"]] == ["Write app", "Write new"]
     assert ("Write app" in review.text, "-one\n+two" in review.text, "later" in review.text) == (True, True, False)
     assert (review.data["files"], (shop.repo / "app").read_text()) == (["app", "new"], "one\n")
@@ -256,6 +256,8 @@ def test_a_pull_request_is_a_draft_of_its_changes_alone_and_is_updated_later(sho
         ("/task_send_back docs one\ntwo", "task_send_back", {"comment": "docs one\ntwo"}),
         ("start a task to port the tests", "task_start", {"task": "port the tests"}),
         ("resume the task docs", "task_resume", {"name": "docs"}),
+        ("stop the background task", "task_stop", {}),
+        ("delete the task docs", "task_discard", {"name": "docs"}),
         ("stop task docs", "task_stop", {"name": "docs"}),
         ("resolve the conflicts in task docs", "task_resolve", {"name": "docs"}),
         ("open a draft pr for the task docs", "task_pull_request", {"name": "docs"}),
@@ -270,7 +272,7 @@ def test_its_english_is_understood(user, line, intent, arguments):
     "line",
     [
         "merge fix-login into main", "merge all the pdfs", "delete task.txt", "stop task 1234", "show the task manager",
-        "don't merge task docs", "merge task docs into release", "merge task docs if the tests pass",
+        "delete the cron task", "show me the build task", "don't merge task docs", "merge task docs into release", "merge task docs if the tests pass",
     ],
 )  # fmt: skip
 def test_what_only_sounds_alike_is_not_taken_for_it(user, line):

@@ -34,7 +34,8 @@ def opening(slash: str, verbs: str, everyday: str = "") -> str:
     """
     verbs += rf"|(?:{everyday})(?= (?:the |my |that )?task\b)" * bool(everyday)
     first = rf"(?P<first>(?<={slash} )(?:task )?|task (?:called |named )?)?"
-    return rf"(?:{slash}|{verbs}) (?:the |my |that )?(?:(?:background |running )?task|{first}(?P<name>{NAME})(?(first)| task))"
+    named = rf"{first}(?P<name>{NAME})(?(first)| task)"
+    return rf"(?:{slash}|{verbs}) (?:the |my |that )?(?:(?:background |running )?task|{named})"
 
 
 @capability(

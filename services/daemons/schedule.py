@@ -22,17 +22,27 @@ _NAMED = {
     "yearly": "0 0 1 1 *",
     "annually": "0 0 1 1 *",
 }
+_AT_A_TIME = re.compile(
+    r"(?:(?:daily|every day|(?:every |on )?(?P<day>week(?:day|end)|(?:mon|tues|wednes|thurs|fri|satur|sun)day)s?) at "
+    r"|at |(?=\d+(?::| ?[ap]m)))(?P<hour>\d\d?)(?::(?P<minute>\d\d))? ?(?P<half>[ap]m)?"
+)
+_FOR_A_TIME = "For a time of day, write `schedule: daily at 9:30`, `weekdays at 6pm` or a cron line, `30 9 1 * *`"
 
 
 @dataclass(frozen=True)
 class Schedule:
-    advice: ClassVar[dict[str, str]] = {"interval": "Write `every`."} | dict.fromkeys(
-        ("files", "file", "path", "paths", "changes"), "Write `watch`."
-    )
+    advice: ClassVar[dict[str, str]] = {
+        "interval": "Write `every`.",
+        **dict.fromkeys(("files", "file", "path", "paths", "changes"), "Write `watch`."),
+        **dict.fromkeys(("event", "events", "only"), "Write `on: added`."),
+        **dict.fromkeys(("at", "time"), "Write `schedule: daily at 9:30`."),
+    }
 
     every: str = ""
     cron: str = ""
     watch: list[str] = field(default_factory=list)
+    on: list[Literal["added", "changed", "deleted"]] = field(default_factory=list)
+    """What must happen to a watched file. With none, anything."""
     webhook: Literal[False, True, "webhook"] = False
 
     @staticmethod
@@ -42,16 +52,19 @@ class Schedule:
             return "webhook"
         if said.startswith(("~", "/", ".")):
             return "watch"
-        return "cron" if said.lstrip("@") in _NAMED or re.match(r"[\d*]\S* +[\d*]", said) else "every"
+        is_a_time = _AT_A_TIME.fullmatch(said) or re.match(r"[\d*]\S* +[\d*]", said)
+        return "cron" if said.lstrip("@") in _NAMED or is_a_time else "every"
 
     def __post_init__(self) -> None:
         if not (self.every or self.cron or self.watch or self.webhook):
             raise ValueError("schedule: give it one of every, cron, watch or webhook")
+        if self.on and not self.watch:
+            raise ValueError("on: it says what must happen to a file, so it needs `watch`")
         try:
             if self.every and self.seconds < SHORTEST_SECONDS:
                 raise ValueError(f"it must be {SHORTEST_SECONDS} seconds or more")
         except ValueError as error:
-            raise ValueError(f"every: {error}. For a time of day, write `cron: 30 9 * * *`") from None
+            raise ValueError(f"every: {error}. {_FOR_A_TIME}") from None
         try:
             if self.cron:
                 self._cron_after(0, UTC)
@@ -67,7 +80,8 @@ class Schedule:
     def in_words(self) -> str:
         every = f"every {self.every.strip().lower().removeprefix('every').strip()}" * bool(self.every)
         cron = self.cron and CronSim(self._cron_line, datetime.now()).explain()
-        watch = f"when {', '.join(self.watch)} changes" * bool(self.watch)
+        places = ", ".join(self.watch)
+        watch = f"when a file is {' or '.join(self.on)} in {places}" if self.on else places and f"when {places} changes"
         return "; ".join(filter(None, (every, cron[:1].lower() + cron[1:], watch, "at a webhook" * bool(self.webhook))))
 
     def next_run(self, standing: Standing, written: float, now: float, zone: tzinfo) -> float | None:
@@ -91,7 +105,14 @@ class Schedule:
 
     @property
     def _cron_line(self) -> str:
-        return _NAMED.get(self.cron.strip().lower().lstrip("@"), self.cron)
+        said = self.cron.strip().lower()
+        if not (time := _AT_A_TIME.fullmatch(said)):
+            return _NAMED.get(said.lstrip("@"), self.cron)
+        hour, half = int(time["hour"]), time["half"]
+        if half and not 1 <= hour <= 12:
+            raise CronSimError(f"there is no {hour}{half}")
+        days = {"weekday": "1-5", "weekend": "0,6"}.get(time["day"] or "", (time["day"] or "*")[:3])
+        return f"{int(time['minute'] or 0)} {hour % 12 + 12 * (half == 'pm') if half else hour} * * {days}"
 
     def _cron_after(self, moment: float, zone: tzinfo) -> float:
         if len(self._cron_line.split()) != 5:

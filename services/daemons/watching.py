@@ -3,7 +3,7 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from dwim.services.config.folders import Folders, in_home
@@ -17,12 +17,14 @@ class Watcher:
     def __init__(self, env: Mapping[str, str], poke: Callable[[str, str], None]) -> None:
         self._env, self._poke = env, poke
         self._watched: dict[str, list[Path]] = {}
+        self._wanted: dict[str, Sequence[str]] = {}
         self._roots: dict[Path, int] = {}
         self._stop = threading.Event()
         self._threads: list[threading.Thread] = []
 
     def follow(self, daemons: Mapping[str, Daemon]) -> None:
         """Call it often: a folder may have been made, or replaced, since the last time."""
+        self._wanted = {name: daemon.schedule.on for name, daemon in daemons.items()}
         self._watched = {
             name: [
                 in_home(each, self._env, in_home(daemon.folder, self._env)).resolve() for each in daemon.schedule.watch
@@ -60,8 +62,19 @@ class Watcher:
             ignore_permission_denied=True,
         )
         for changes in bursts:
-            changed = [path for path in {Path(path) for _, path in changes} if not any(map(path.is_relative_to, own))]
+            heard = {(change.name, Path(path)) for change, path in changes}
+            fates = {path: fate_of(path, heard) for _, path in heard if not any(map(path.is_relative_to, own))}
             for name, paths in self._watched.items():
+                wanted = self._wanted.get(name)
+                changed = (path for path, fate in fates.items() if not wanted or fate in wanted)
                 if mine := sorted(str(path) for path in changed if any(map(path.is_relative_to, paths))):
                     with contextlib.suppress(Failed):
                         self._poke(name, "\n".join(["files", *mine[:_MOST_NAMED]]).encode(errors="replace").decode())
+
+
+def fate_of(path: Path, heard: set[tuple[str, Path]]) -> str:
+    """What a burst of events, which have no order, comes to. Empty for a file that came and went."""
+    was_added = ("added", path) in heard
+    if not os.path.lexists(path):
+        return "" if was_added else "deleted"
+    return "added" if was_added and ("deleted", path) not in heard else "changed"

@@ -65,6 +65,22 @@ def test_a_change_of_files_starts_it_and_a_pause_holds_it(home, daemon, schedule
     assert started(scheduler)[0] == "watch" and "a.pdf" in Notices(state(home)).latest()[0].text
 
 
+def test_a_watch_can_be_kept_to_new_files_or_to_deleted_ones(home, daemon, scheduler):
+    inbox, standings = put(home / "inbox/edited").parent, Standings(state(home))
+    for fate in ("added", "changed", "deleted"):
+        (
+            daemon(f"schedule:\n  watch: ~/inbox\n  on: [{fate}]\nreason: changed", fate),
+            standings.set(fate, is_paused=True),
+        )
+    gone = put(inbox / "gone")
+    scheduler.tick()
+    until(lambda: put(inbox / "edited", "x") and not time.sleep(0.7) and standings.of("changed").poked)
+    put(inbox / "passing").unlink(), gone.unlink(), put(inbox / "new", "x")
+    until(lambda: standings.of("added").poked and standings.of("deleted").poked)
+    named = [standings.of(fate).message.split("\n")[1:] for fate in ("added", "changed", "deleted")]
+    assert named == [[str(inbox / name)] for name in ("new", "edited", "gone")]
+
+
 def test_one_typed_line_makes_a_daemon_that_outlives_the_shell_and_a_new_shell_approves_and_undoes(home, tmux):
     cache = put(home / "code/__pycache__/a.pyc", "x" * 5000)
     limit = 80 if psutil.disk_usage(str(home)).percent > 81 else 0  # the disk is the real one

@@ -90,3 +90,20 @@ def test_failures_double_the_wait_up_to_a_limit_and_a_mended_file_ends_it():
 
     assert [wait(n) for n in (0, 1, 2, 3, 500)] == [60, 120, 240, 480, LONGEST_BACK_OFF]
     assert wait(5, written=1001) == 60
+
+
+@pytest.mark.parametrize(
+    ("said", "line"),
+    [
+        ("daily at 9am", "0 9 * * *"), ("Every day at 12am", "0 0 * * *"), ("weekdays at 6:30 pm", "30 18 * * 1-5"),
+        ("on Sundays at 12pm", "0 12 * * 0"), ("09:05", "5 9 * * *"), ("every weekend at 23", "0 23 * * 0,6"),
+    ],
+)  # fmt: skip
+def test_a_time_of_day_is_the_cron_line_that_it_stands_for(said, line):
+    assert Schedule(**{Schedule.shorthand(said): said}).in_words() == Schedule(cron=line).in_words()
+
+
+@pytest.mark.parametrize("said", ["daily at 13pm", "daily at 25", "daily at 9:75", "each morning"])
+def test_a_time_that_is_none_is_refused_with_a_spelling_that_works(said):
+    with pytest.raises(ValueError, match="30 9"):
+        Schedule(**{Schedule.shorthand(said): said})

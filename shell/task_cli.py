@@ -9,9 +9,9 @@ from dwim.shell.policy_cli import AddCommand, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:
-    task = call("task", "start, review and merge work on git branches; alone, it lists them", "task_list")
+    task = call("task", "start, review and merge work on git branches; alone, it lists them", "tasks")
     add = partial(call, under=task.add_subparsers(metavar="VERB"))
-    add("list", "list them", "task_list")
+    add("list", "list them", "tasks")
     start = add("start", "give an agent a job, on a branch of its own", "task_start", plans=True)
     start.add_argument("task", nargs="+", action=_Joined, metavar="TEXT")
     start.add_argument("--name", dest="subject", metavar="NAME", help="of the task; the default is its first words")

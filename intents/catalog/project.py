@@ -51,7 +51,7 @@ def run_project(context: Context) -> Result:
 
 
 @capability("what tasks does this project have")
-def tasks(context: Context) -> Table:
+def project_tasks(context: Context) -> Table:
     """List this project's make targets, just recipes and scripts."""
     found = projects.tasks(context)
     rows = [{"task": t.name, "command": t.command, "about": t.about, "path": str(t.source)} for t in found]

@@ -41,22 +41,22 @@ def opening(slash: str, verbs: str, everyday: str = "") -> str:
 @capability(
     "show my tasks",
     live=True,
-    opens=r"task_list|(?:(?:list|show|see)(?: me)?(?: all)?(?: of)? )?(?:my(?: git| background| agents?'?)?"
+    opens=r"(?:(?:list|show|see)(?: me)?(?: all)?(?: of)? )?(?:my(?: git| background| agents?'?)?"
     r"|(?:the )?(?:git|background|agents?'?)) tasks|how are (?:my|the) tasks(?: doing| going)?\??"
     r"|(?:what|which) tasks (?:do i have|(?:are|is) (?:waiting for|ready for|ready to) (?:review|merge|me))\??",
 )
-def task_list(context: Context) -> Table:
+def tasks(context: Context) -> Table:
     """List the tasks of agents and recipes, each on its git branch, and how each stands."""
     from dwim.services.tasks import review
     from dwim.services.tasks.task import every
 
     with fence.around(None):
-        tasks = sorted(every(context), key=lambda task: -task.tip.time)
+        found = sorted(every(context), key=lambda task: -task.tip.time)
         rows: list[dict[str, Any]] = [
             review.facts_of(context, task)
             | {"name": task.name, "state": _state(context, task), "time": task.tip.time, "title": task.title}
             | {"repository": str(task.repository.checkout), "worker": task.worker}
-            for task in tasks
+            for task in found
         ]
     rows = [row | {"changed": units.counted(len(row["files"]), "file")} for row in rows]
     places = [Column("repository", "path", "")] * any(not context.cwd.is_relative_to(row["repository"]) for row in rows)

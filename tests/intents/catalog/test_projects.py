@@ -72,7 +72,7 @@ def test_no_command_is_guessed_or_taken_from_the_home_folder(dwim, home):
 def test_tasks_are_listed_with_what_they_are_for(dwim):
     makefile = ".PHONY: a\nX := 1\n# Ship it\ndeploy: a.o\n\techo a: b\nclean tidy: ## Sweep up\n%.o: %.c\nout/a.o:\n"
     fill(dwim.cwd, {"Makefile": makefile, "package.json": '{"scripts": {"a b": "vite"}}'})
-    listed = {row["command"]: row["about"] for row in dwim.result("tasks").rows}
+    listed = {row["command"]: row["about"] for row in dwim.result("project_tasks").rows}
     assert listed == {
         "make deploy": "Ship it",
         "make clean": "Sweep up",

@@ -66,7 +66,7 @@ class Shop:
         git(self.repo, "add", *files), git(self.repo, "commit", "-m", "Mine", *files)
 
     def states(self):
-        return {row["name"]: row["state"] for row in self.done("task_list").result.rows}
+        return {row["name"]: row["state"] for row in self.done("tasks").result.rows}
 
     def is_bare_of_tasks(self):
         worktrees = [*self.home.glob(".local/share/dwim-tasks/*/*")]

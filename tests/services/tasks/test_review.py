@@ -183,7 +183,7 @@ def test_what_cannot_be_merged_now_says_why(shop, home):
 def test_an_agents_merge_waits_for_the_user_and_it_sees_no_other_repositorys_tasks(shop, home):
     shop.ready("demo", app="two\n")
     agent = replace(shop.user, principal="agent:other")
-    assert shop.gate.call("task_list", {}, replace(agent, cwd=home)).result.rows == []
+    assert shop.gate.call("tasks", {}, replace(agent, cwd=home)).result.rows == []
     assert shop.gate.call("task_send_back", {"name": "demo", "comment": "x"}, agent).failure.code == "denied"
     waiting = shop.gate.call("task_merge", {}, agent)
     assert waiting.request and (shop.repo / "app").read_text() == "one\n"
@@ -232,8 +232,8 @@ def test_a_pull_request_is_a_draft_of_its_changes_alone_and_is_updated_later(sho
 @pytest.mark.parametrize(
     ("line", "intent", "arguments"),
     [
-        ("show my tasks", "task_list", {}),
-        ("/task list", "task_list", {}),
+        ("show my tasks", "tasks", {}),
+        ("/task list", "tasks", {}),
         ("review the task fix-login", "task_review", {"name": "fix-login"}),
         ("please review the fix-login task", "task_review", {"name": "fix-login"}),
         ("what did task docs change?", "task_review", {"name": "docs"}),

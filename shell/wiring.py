@@ -173,6 +173,9 @@ class Runtime:
 
     @cached_property
     def conversation(self) -> "Conversation":
+        return self.new_conversation()
+
+    def new_conversation(self) -> "Conversation":
         from dwim.intents.conversation import Conversation
 
         return Conversation(

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, Plan, Table, Text, Words, __version__, capability
 from dwim.intents.questions import example
-from dwim.services.capability.context import HOUSEKEEPER, USER
+from dwim.services.capability.context import HOUSEKEEPER, USER, VIEWPORTS
 from dwim.services.capability.slots import Number, Period, choice
 from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Effect, Restore, Reverses, Trash
@@ -88,6 +88,9 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
             surprises.append(f"This is change {change.id}, from another session.")
         if action == "undo" and context.last_typed and journal.latest_time() < context.last_typed[1]:
             surprises.append(f'This is from before "{context.last_typed[0][:60]}", which left nothing to undo.')
+    if context.principal.startswith(VIEWPORTS):  # it takes back unasked only what it has just done itself
+        surprises += [f"{change.principal} made this change."] * (change.principal != context.principal)
+        surprises += ["This change is over an hour old."] * (context.now.timestamp() - change.time > 3600)
     if not change.reversible:
         why = f": {change.caveat}" * bool(change.caveat)
         message = f'"{change.title}" cannot be {action}ne{why}. For an earlier change, give its number from /history.'

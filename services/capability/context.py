@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 USER = "user"
 HOUSEKEEPER = "dwim"
 """The principal of dwim's own chores, such as taking away the sandbox of a merged branch."""
+VIEWPORTS = ("mcp:", "acp:", "a2a:", "http:", "web:", "slack:")
+"""How the principals of the other viewports begin."""
 PRINCIPAL_VARIABLE = "DWIM_PRINCIPAL"
 """Set for the commands of other principals, so that a dwim which one of them starts is theirs too."""
 
@@ -58,6 +60,8 @@ class Caller:
     session: str
     cwd: Path
     env: Mapping[str, str]
+    through: str = ""
+    """For the user at another screen: that screen's own principal."""
     habits: Habits = field(default_factory=Habits)
     conversing: bool = False
     """Whether the session outlasts this call, so that "my latest change" means one of its own."""

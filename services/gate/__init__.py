@@ -101,7 +101,8 @@ class Gate:
             with self.oversight.lent(case) as context:
                 result = capability.function(context, **case.arguments)
             assert not isinstance(result, Plan | Outcome)
-            return Outcome(intent=name, result=result)
+            outcome = Outcome(intent=name, result=result)
+            return _redacted(outcome, caller.env) if caller.through else outcome
         except Exception as error:
             return Outcome(intent=name, failure=failure_from(error))
 
@@ -247,7 +248,7 @@ class Gate:
             rule=failure.rule if failure and is_refusal else None,
             **facts,
         )
-        if caller.principal != USER:
+        if caller.principal != USER or caller.through:
             outcome = _redacted(outcome, caller.env)
         return replace(outcome, ms=(time.perf_counter() - started) * 1000)
 

@@ -30,6 +30,8 @@ class Answering:
     def claim(self, waiting: Outcome, approver: Caller, state: str) -> tuple[Plan, str, Caller]:
         """Settles a plan of the user's own, if it is still the one shown. Returns it, its hash and its asker."""
         require_user(approver)
+        if approver.through:
+            raise _terminal_only("A plan of your own")
         plan, approval = waiting.plan, waiting.approval
         if not (plan and approval) or self._approvals.entry_called(approval):
             raise no_longer_waiting()
@@ -44,6 +46,10 @@ class Answering:
         if not (entry and plan and waiting.request):
             raise no_longer_waiting()
         self._requests.find(entry.number)
+        if entry.number != waiting.request.number:
+            raise no_longer_waiting()
+        if approver.through and answer != "no":
+            _require_remote_right(approver.through, entry, answer)
         waiting.request.number_of(answer)
         if answer == "no":
             self._requests.decline(entry, approver)
@@ -128,3 +134,15 @@ class Answering:
         case, digest = self._oversight.bare_case("review", user), plan.digest()
         self._oversight.note(case, "plan", Decision("allow", "answered"), plan.title, plan=digest[:16])
         return self._applier.apply(outcome, plan, digest, user)
+
+
+def _require_remote_right(through: str, entry: Entry, answer: Answer) -> None:
+    if through == entry.principal:
+        message = f"{through} cannot approve its own request. In a terminal: dwim approve {entry.number}"
+        raise Failed("denied", message, "denied", False, (f"dwim approve {entry.number}",), "own-request")
+    if answer != "once" or not entry.matter.capability:
+        raise _terminal_only("A wider policy")
+
+
+def _terminal_only(what: str) -> Failed:
+    return Failed("denied", f"{what} can only be approved in a terminal.", "denied", rule="terminal-only")

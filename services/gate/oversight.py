@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dwim.services.capability import fence
-from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
+from dwim.services.capability.context import HOUSEKEEPER, USER, VIEWPORTS, Caller, Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.commands.habits import Habits
 from dwim.services.config.folders import Folders
@@ -145,6 +145,9 @@ class Oversight:
             return Decision("allow", "own-sandbox")
         judged = case.acts if _needs_no_preview(case, plan) else acts.of_plan(plan, case.name, case.acts)
         decision = self._decide(case, list(dict.fromkeys(judged)), plan)
+        is_plain_undo = plan.reverses and plan.reverses.action == "undo" and not plan.reverses.surprising
+        if is_plain_undo and principal.startswith(VIEWPORTS) and decision.verdict == "ask" and decision.is_default:
+            return Decision("allow", "own-undo")
         was_approved = case.approved and all(isinstance(effect, Execute) for effect in plan.effects)
         return Decision("allow", "approved") if was_approved and decision.verdict == "ask" else decision
 

@@ -147,6 +147,7 @@ class Requests:
 
     def note_answer(self, entry: Entry, approver: Caller, answer: str, scope: str | None = None) -> None:
         asker = {"asker" if entry.matter.capability else "proposer": entry.principal}
+        asker |= {"through": approver.through} if approver.through else {}
         self._log.record(
             approver, "approval", entry.matter.title, False, request=entry.number, answer=answer, scope=scope, **asker
         )

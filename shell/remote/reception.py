@@ -1,0 +1,90 @@
+"""Where a viewport gets its guests and stewards. The viewport names the principal; a client never does."""
+
+import contextlib
+import re
+import secrets
+import threading
+from collections import OrderedDict
+from pathlib import Path
+
+from dwim.services.capability.context import PRINCIPAL_VARIABLE, VIEWPORTS, another
+from dwim.services.failure import Failed
+from dwim.shell.remote.guest import Guest
+from dwim.shell.remote.pending import Pending
+from dwim.shell.remote.steward import Steward
+from dwim.shell.wiring import Runtime
+
+MOST_SESSIONS = 1000
+"""Past it, the one that was silent longest forgets its folder and what "those" meant."""
+_SAVE_SECONDS = 0.5
+
+
+class Reception:
+    def __init__(self, runtime: Runtime, cwd: Path) -> None:
+        self.runtime, self.cwd = runtime, cwd
+        self.pending = Pending(runtime.gate.oversight.requests.withdraw)
+        self._guests: OrderedDict[tuple[str, str], Guest] = OrderedDict()
+        self._stewards: dict[str, Steward] = {}
+        self._session, self._lock = secrets.token_hex(6), threading.Lock()
+        self._saving: threading.Timer | None = None
+        self._stepped_down = runtime.env.get(PRINCIPAL_VARIABLE)
+
+    def warm_up(self) -> None:
+        """Finishes what a crash left half done, and loads English. Without the model, calls by name still work."""
+        if self._stepped_down is None:
+            self.runtime.recover(self.runtime.user(self.cwd))
+        with contextlib.suppress(Failed, OSError):
+            self.runtime.kernel.english.load()
+
+    def guest(self, principal: str, session: str = "", cwd: str | Path | None = None) -> Guest:
+        """With no session, the one that lasts as long as this process. It raises Failed at a bad name or folder."""
+        if session and not re.fullmatch(r"[\w.:@-]{1,64}", session, re.ASCII):
+            raise Failed("bad_argument", "A session is named with at most 64 letters, digits and marks of _.:@-")
+        folder = self._folder(cwd) if cwd else None
+        key = self._principal(principal), session or self._session
+        with self._lock:
+            guest = self._guests.pop(key, None) or Guest(self.runtime, self.pending, self._save_soon, *key, self.cwd)
+            self._guests[key], guest.cwd = guest, folder or guest.cwd
+            if len(self._guests) > MOST_SESSIONS:
+                self._guests.popitem(last=False)
+        return guest
+
+    def guests(self, principal: str) -> list[Guest]:
+        """The one that spoke last is first."""
+        with self._lock:
+            return [guest for guest in reversed(self._guests.values()) if guest.principal == self._principal(principal)]
+
+    def steward(self, principal: str) -> Steward:
+        """Only for a client that has shown itself to be the user, or someone whom the user has listed."""
+        if self._stepped_down is not None:
+            raise Failed("denied", "This dwim was started by an agent, so it cannot answer for the user.", "denied")
+        principal = self._principal(principal)
+        return self._stewards.setdefault(principal, Steward(self.runtime, principal, self.cwd))
+
+    def close(self) -> None:
+        self.pending.close()
+        self.runtime.staff.close()
+        self._save()
+
+    def _principal(self, name: str) -> str:
+        assert name.startswith(VIEWPORTS), name
+        return another(name if self._stepped_down is None else self._stepped_down or "agent")
+
+    def _folder(self, cwd: str | Path) -> Path:
+        folder = self.runtime.surroundings(self.cwd).path(str(cwd))
+        with contextlib.suppress(OSError, ValueError):
+            if folder.is_dir():
+                return folder
+        raise Failed("not_found", f"There is no folder {str(cwd)[:200]} on this machine.")
+
+    def _save_soon(self) -> None:
+        """No reply waits for memory to be written."""
+        with self._lock:
+            if self._saving is None:
+                self._saving = threading.Timer(_SAVE_SECONDS, self._save)
+                self._saving.start()
+
+    def _save(self) -> None:
+        self._saving = None
+        with contextlib.suppress(Failed, OSError):  # it stays in hand for the next time
+            self.runtime.memory.save()

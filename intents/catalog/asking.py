@@ -127,10 +127,11 @@ def why_failed(context: Context, question: str = "why did that fail?") -> Outcom
 def _latest_failure(context: Context) -> Glimpse:
     from dwim.services.memory.entry import Scope
 
-    if block := next((block for block in reversed(context.blocks()) if block.status), None):
+    blocks = context.blocks()
+    if block := next((block for block in reversed(blocks) if block.status), None):
         return block
     scope = Scope(context.now.timestamp() - 86400, folder=str(context.cwd), failed=True, kinds=("command",))
-    for entry in context.memory.library.latest(1, scope) if not context.blocks() else ():
+    for entry in context.memory.library.latest(1, scope) if not blocks else ():
         return Glimpse(entry.text, entry.status, entry.output)
     raise Failed("nothing_matched", "No command has failed here lately.")
 

@@ -12,6 +12,8 @@ from dwim.services.system import programs
 
 _HOW = "/mcp attach NAME COMMAND, /mcp attach NAME URL, or /mcp attach with a JSON file or the JSON itself"
 
+_PATIENCE_SECONDS = 60
+
 
 @capability(
     "list the mcp servers", personal=True, opens=r"mcp|(?:(?:list|show)(?: me)?(?: my| the)? )?mcp (?:servers|tools)"
@@ -21,7 +23,7 @@ def mcp(context: Context) -> Table:
     hub, rows = context.staff.servers, list[dict[str, Any]]()
     context.staff.follow_servers()
     if not context.conversing:  # there, they join in the background
-        hub.settled(context, lambda doing: context.report(Progress(doing)), 60)
+        hub.settled(context, lambda doing: context.report(Progress(doing)), _PATIENCE_SECONDS)
     for name, each in sorted(hub.attached.items()):
         tools = [
             capability.name for capability in context.registry if capability.server and capability.server.name == name

@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 300
 SILENCE_SECONDS = 90
 MOST_RETRIES, LONGEST_WAIT = 2, 20
 _MOST_REFITS, _REFIT = 4, 0.6
-_UNBILLED = ("unreachable", "bad_key", "quota_spent", "rate_limited", "too_long", "no_tools", "no_such_model")
+_UNBILLED = "unreachable bad_key quota_spent rate_limited too_long no_tools no_such_model server_error".split()
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Errand:
                 reply.size // fitting.BYTES_A_TOKEN if reply.tokens_out is None else reply.tokens_out,
             )
             cost = max(0, model.cost(*tokens) if reply.billed is None else reply.billed)
-            cost *= bool(reply.size or code not in (*_UNBILLED, "server_error"))
+            cost *= bool(reply.size or code not in _UNBILLED)
             self.tab.spent += cost
             self.tab.is_estimate |= bool(cost) and reply.billed is None and (model.price_is_assumed or bool(code))
             self.oversight.ledger.correct(self.caller, day, held, cost)

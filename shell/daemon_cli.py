@@ -10,7 +10,7 @@ from dwim.shell.policy_cli import AddCommand, text_or_input
 
 _ON_ONE = {
     "run": ("daemon_run", "do one cycle now"),
-    "enable": ("daemon_enable", "switch one on, or take it on after a pause"),
+    "enable": ("daemon_enable", "switch one on, or resume it after a pause"),
     "resume": ("daemon_enable", "the same as enable"),
     "pause": ("daemon_pause", "keep one from running on this host"),
     "remove": ("daemon_remove", "take its file away"),

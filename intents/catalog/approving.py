@@ -15,7 +15,7 @@ def approvals(context: Context) -> Table:
     """List the requests that wait for the user's answer."""
     rows = [
         {"id": e.number, "time": e.time, "principal": e.principal, "title": e.matter.title, "reason": e.matter.reason}
-        for e in context.oversight.approvals.waiting()
+        for e in context.oversight.requests.waiting()
         if context.principal in (USER, e.principal)
     ]
     columns = (
@@ -44,7 +44,7 @@ def decline(
     requests = context.oversight.requests
     if number is None and not every:
         raise Failed("bad_argument", 'Name it, as in "decline request 3", or say "decline all requests".')
-    entries = context.oversight.approvals.waiting() if number is None else [requests.find(number)]
+    entries = requests.waiting() if number is None else [requests.find(number)]
     for entry in entries:
         requests.decline(entry, context)
     said = entries[0].matter.title if len(entries) == 1 else units.counted(len(entries), "request")

@@ -100,10 +100,12 @@ def daemon_enable(context: Context, name: str) -> Plan | Text:
 def daemon_autonomy(context: Context, name: str, autonomy: Literal["report", "suggest", "act"]) -> Plan | Text:
     """Set how far a daemon may go by itself: report, suggest, or act within the policy."""
     from dwim.services.daemons.daemon import with_autonomy
+    from dwim.services.daemons.reach import reach_of
 
-    name, filed, _ = named(context, name, own=True)
+    name, filed, daemon = named(context, name, own=True)
     content = with_autonomy(filed.path, autonomy)
-    return set_file(context, f"Let the daemon {name} {autonomy}", filed.path, content, [_MAY[autonomy]])
+    notes = [_MAY[autonomy], *(reach_of(context, name, daemon) if autonomy == "act" else ())]
+    return set_file(context, f"Let the daemon {name} {autonomy}", filed.path, content, notes)
 
 
 @capability(
@@ -149,10 +151,12 @@ def daemon_install(context: Context) -> Plan | Text:
 def _switched_on(context: Context, title: str, path: Path, content: bytes) -> Plan:
     from dwim.services.config.yaml_file import parse_yaml
     from dwim.services.daemons.daemon import Daemon
+    from dwim.services.daemons.reach import reach_of
     from dwim.services.daemons.service import after_a_logout
 
     daemon = parse_yaml(content, path.name, Daemon)
     notes = [f"It runs {daemon.schedule.in_words()}, also while dwim is closed. {_MAY[daemon.autonomy]}"]
+    notes += reach_of(context, path.stem.lower(), daemon)
     contents = {path: content} | _leave_to_observe(context, path.stem.lower(), daemon)
     return rewrite(context, title, contents, [*notes, *filter(None, [after_a_logout(context)])])
 

@@ -14,6 +14,9 @@ from dwim.services.capability.context import Context
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
 from dwim.services.config.yaml_file import MAX_BYTES, load_yaml, parse_yaml, read_bounded
+from dwim.services.daemons.daemon import Daemon, load_daemons
+from dwim.services.daemons.standing import Standings
+from dwim.services.daemons.starting import FOLDER
 from dwim.services.effects.effect import Effect, Learn, Merge
 from dwim.services.effects.store import hash_of
 from dwim.services.failure import Failed
@@ -22,6 +25,7 @@ from dwim.services.memory import corrected, erasing, merging
 from dwim.services.system import units
 
 _RUNNING = ("plugins", "daemons", "policy.py", "mcp.json")
+_MOST_DAEMONS_NAMED = 30
 
 
 @dataclass
@@ -57,6 +61,7 @@ def restoration(context: Context, folder: Path) -> Restoration:
     if changed := _uncommitted(context, folder):
         found.notes.append(f"The backup differs from its last commit in {_some(changed)}.")
     if found.files:
+        found.notes += _about_daemons(context, found, config)
         found.notes += [*_about_settings(found, config, manifest.home, context.home), *told(manifest.left_out)]
     found.notes += [f"Passed over, as no part of a backup: {_some(strays)}."] * bool(strays)
     return found
@@ -111,6 +116,31 @@ def _about_settings(found: Restoration, config: Path, old_home: str, home: Path)
     return notes + [f"The old home, {old_home}, is still named in {_some(naming)}."] * bool(naming)
 
 
+def _about_daemons(context: Context, found: Restoration, config: Path) -> list[str]:
+    """With another policy, those that this home has already may come to act as well."""
+    coming: dict[str, Daemon] = {}
+    present, wrong = {name: each.daemon for name, each in load_daemons(config).items()}, []
+    for path, content in found.files.items():
+        if path.parent == config / FOLDER and path.suffix.lower() in (".yaml", ".yml"):
+            try:
+                coming[path.stem.lower()] = parse_yaml(content, path.name, Daemon)
+            except Failed:
+                present[path.stem.lower()] = None
+                wrong.append(path.name)
+    paused = {name for name, each in Standings(Folders.of(context.env).state).all().items() if each.is_paused}
+    on = {name: each for name, each in (present | coming).items() if each and each.runs_here and name not in paused}
+    starting = [f"{name} ({each.schedule.in_words()})" for name, each in on.items() if name in coming]
+    has_a_policy = not found.files.keys().isdisjoint((config / "policy.yaml", config / "policy.py"))
+    acting = [name for name, each in on.items() if each.autonomy == "act" and (has_a_policy or name in coming)]
+    notes = {
+        "These daemons will start, and run also while dwim is closed": starting,
+        "These may act without asking, as far as the policy allows": acting,
+        "These daemons will not run, since their files are wrong": wrong,
+    }
+    lines = [f"{start}: {_some(names, _MOST_DAEMONS_NAMED)}." for start, names in notes.items() if names]
+    return lines + ["None of them may act without asking."] * bool(starting and not (acting or wrong))
+
+
 def _uncommitted(context: Context, folder: Path) -> list[str]:
     """A plain copy of a backup is restored all the same, even with no git."""
     with contextlib.suppress(Failed):
@@ -118,5 +148,5 @@ def _uncommitted(context: Context, folder: Path) -> list[str]:
     return []
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:4]) + f" and {len(names) - 4:,} more" * (len(names) > 4)
+def _some(names: list[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

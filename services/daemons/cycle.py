@@ -10,7 +10,7 @@ from dwim.services.capability import fence
 from dwim.services.capability.context import Caller, Context
 from dwim.services.config.folders import in_home
 from dwim.services.daemons import observing
-from dwim.services.daemons.daemon import Daemon, Step
+from dwim.services.daemons.daemon import Daemon, Step, file_of, only_reports
 from dwim.services.daemons.errands import Deed, Errands
 from dwim.services.daemons.observing import Observation
 from dwim.services.daemons.reasoning import Finding, findings
@@ -20,6 +20,8 @@ from dwim.services.events.visits import Visits
 from dwim.services.failure import Failed, Failure, failure_from
 
 MOST_REPOSITORIES = 30
+_LONGEST_RESULT = 1500
+"""Room for three parts, each with its request's number."""
 _FINDING = "finding:"
 _VERBS = {"did": "did", "would": "would", "held": "held back"}
 
@@ -45,7 +47,11 @@ def run_cycle(context: Context, name: str, daemon: Daemon, is_by_hand: bool) -> 
         except BlockingIOError:
             message = f"{name} is in the middle of a cycle. Try again once that has ended."
             raise Failed("busy", message, "conflict", retryable=True) from None
-        before = standings.of(name) if context.dry_run else standings.begin(name)
+        before = (
+            standings.of(name)
+            if context.dry_run
+            else standings.begin(name, file_of(context.staff.folders.config, name))
+        )
         cycle = _Cycle(context, name, daemon, before, is_by_hand)
         failure = cycle.run()
         if not context.dry_run:
@@ -87,7 +93,7 @@ class _Cycle:
     def write_down(self, standings: Standings, failure: Failure | None) -> None:
         staff, record = self._context.staff, redact_data(self.record, self._context.env)
         failures = self._before.failures + 1 if failure else 0
-        result = record.result[:300].encode(errors="replace").decode()
+        result = record.result[:_LONGEST_RESULT].encode(errors="replace").decode()
         standings.set(self._name, result=result, failures=failures, seen=self._seen, errands=self._errands.data())
         counts = {"findings": len(record.decided), "deeds": len(record.done), "failure": failure and failure.code}
         self._context.oversight.log.record(self._caller, "cycle", json.dumps(asdict(record)), False, **counts)
@@ -138,6 +144,8 @@ class _Cycle:
         self._deeds.append(deed)
         where = f" in {self._context.show(folder)}" * (folder != self._folder)
         number = f" (request {deed.request})" if deed.request else f" (change {deed.change})" * bool(deed.change)
+        if deed.kind == "would" and self._daemon.autonomy == "report":
+            number = f" ({only_reports(self._name)})"
         verb = asking if deed.request else _VERBS.get(deed.kind)
         text = f"{verb}: " if verb else ""
         if deed.kind != "nothing" or self.record.decided:

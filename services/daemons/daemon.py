@@ -19,13 +19,17 @@ from dwim.services.failure import Failed, failure_from
 SHIPPED = Path(__file__).with_name("shipped")
 MOST_DAEMONS, MOST_STEPS = 2000, 50
 NAME = re.compile(r"[a-z0-9][\w.-]{0,63}", re.ASCII)
+_TO_TELL = dict.fromkeys(
+    ("notify", "notice", "notification", "notifications", "alert", "message", "tell"),
+    "To be told, write the step `/notice TEXT` under `actions`, or give a rule under `reason` a `say`.",
+)
 
 
 @dataclass(frozen=True)
 class Step:
     """Something to observe, or an action."""
 
-    advice: ClassVar[dict[str, str]] = {"command": "Write `run`.", "capability": "Write `do: /NAME`."}
+    advice: ClassVar[dict[str, str]] = {"command": "Write `run`.", "capability": "Write `do: /NAME`."} | _TO_TELL
 
     do: str = ""
     run: str = ""
@@ -56,6 +60,7 @@ class Reason:
     advice: ClassVar[dict[str, str]] = {
         **dict.fromkeys(("if", "condition", "rule"), "Write `when`."),
         "rules": "List the rules right under `reason`.",
+        **_TO_TELL,
     }
 
     when: str = ""
@@ -89,6 +94,7 @@ class Daemon:
         "rules": "Write `reason`.",
         "steps": "Write `actions`.",
         "cwd": "Write `folder`.",
+        **_TO_TELL,
     }
 
     version: Literal[1] = 1
@@ -171,3 +177,12 @@ def with_autonomy(path: Path, autonomy: str) -> bytes:
 
 def path_for(config: Path, name: str) -> Path:
     return config / FOLDER / f"{name}.yaml"
+
+
+def file_of(config: Path, name: str) -> Path:
+    """The user's own, or else the one that comes with dwim."""
+    return next((path for path in files_in(config) if path.stem.lower() == name), SHIPPED / f"{name}.yaml")
+
+
+def only_reports(name: str) -> str:
+    return f'it only reports until you say "let the {name} daemon suggest"'

@@ -11,6 +11,7 @@ from dwim.services.capability.context import Caller, Context
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Text
 from dwim.services.daemons.daemon import Step
+from dwim.services.daemons.standing import errand_key
 from dwim.services.failure import Failed
 from dwim.services.gate.deputy import Deputy
 
@@ -26,6 +27,7 @@ class Errand:
     why: str = ""
     outlasts: bool = False
     """Whether its request stands after the finding that led to it has gone."""
+    changes: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,18 +54,20 @@ class Errands:
             return waiting
         name, arguments = self._call_for(step, folder)
         if name != "run_command" and self._context.registry[name].changes:
-            raise Failed("bad_config", f'"{step.line}" changes things, so it belongs under `actions`.')
+            raise misplaced(step)
         outcome = self._deputy.call(name, arguments, cwd=folder, autonomy="report")
         return self._deed(step, errand, outcome) if outcome.request else outcome
 
     def act(self, step: Step, folder: Path, autonomy: str, motive: str, outlasts: bool) -> Deed:
         errand = self._errand(step, folder, "act")
+        if self._is_by_hand and not self._context.dry_run:
+            self._drop_a_preview(errand)
         if waiting := self._catch_up(errand):
             return waiting
         name, arguments = self._call_for(step, folder)
         if autonomy == "report" and self._context.registry[name].changes:
             return Deed("would", step.line)
-        errand.outlasts = outlasts
+        errand.outlasts, errand.changes = outlasts, self._context.registry[name].changes
         outcome = self._deputy.call(name, arguments, cwd=folder, autonomy=autonomy, motive=motive)
         deed = self._deed(step, errand, outcome)
         if deed.kind == "nothing" and not outlasts:
@@ -72,7 +76,7 @@ class Errands:
 
     def is_owed(self, step: Step, folder: Path) -> bool:
         """Whether an earlier cycle asked for it, and that still stands."""
-        errand = self._errands.get(_key(step, folder, "act"))
+        errand = self._errands.get(errand_key("act", step.line, folder))
         entry = errand and errand.outlasts and self._context.oversight.approvals.entry(errand.request)
         return bool(entry and entry.state in ("waiting", "approved") and not (entry.result or {}).get("change"))
 
@@ -87,8 +91,15 @@ class Errands:
         return withdrawn
 
     def _errand(self, step: Step, folder: Path, role: str) -> Errand:
-        self._touched.add(key := _key(step, folder, role))
+        self._touched.add(key := errand_key(role, step.line, folder))
         return self._errands.setdefault(key, Errand())
+
+    def _drop_a_preview(self, errand: Errand) -> None:
+        """What a command has read cannot be checked again, so to run the daemon is how to get a fresh one."""
+        oversight = self._context.oversight
+        entry = oversight.approvals.entry(errand.request)
+        if entry and (plan := oversight.approvals.plan(entry)) and plan.trial:
+            oversight.requests.withdraw(entry.number)
 
     def _catch_up(self, errand: Errand) -> Deed | None:
         """With what the user has done since. A deed, if nothing is to be done now."""
@@ -134,5 +145,5 @@ def call_for(context: Context, step: Step, caller: Caller) -> tuple[str, Mapping
     return name, arguments
 
 
-def _key(step: Step, folder: Path, role: str) -> str:
-    return f"{role}\n{step.line}\n{folder}"
+def misplaced(step: Step) -> Failed:
+    return Failed("bad_config", f'"{step.line}" changes things, so it belongs under `actions`.')

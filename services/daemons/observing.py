@@ -22,6 +22,8 @@ class Observation:
     template: str
     """What shows one of them."""
     trouble: str = ""
+    sizes: frozenset[str] = frozenset()
+    """The facts that are bytes, whatever their names."""
 
     @property
     def digest(self) -> str:
@@ -33,7 +35,10 @@ class Observation:
         return replace(self, rows=[{**row, "changed": changed} for row in self.rows])
 
     def summary(self, rows: Sequence[Facts] = (), template: str = "") -> str:
-        lines = [*dict.fromkeys(" ".join(filled(template or self.template, row).split()) for row in rows or self.rows)]
+        if not template and self.template == "{output}" and "value" in self.sizes:
+            template = "{value}"
+        texts = (filled(template or self.template, row, self.sizes) for row in rows or self.rows)
+        lines = [*dict.fromkeys(" ".join(text.split()) for text in texts)]
         more = f"; and {len(lines) - _IN_A_SUMMARY:,} more" * (len(lines) > _IN_A_SUMMARY)
         return "; ".join(lines[:_IN_A_SUMMARY])[:_LONGEST_SUMMARY] + more
 
@@ -60,4 +65,5 @@ def of_outcome(label: str, outcome: Outcome) -> Observation:
     common |= {"average": 100 * fmean(row["share"] for row in result.rows)} if "share" in result.rows[0] else {}
     keys = [column.key for column in result.columns if column.format not in ("time", "trend")][:2]
     rows = [common | {**row} | share for row, share in zip(result.rows, shares, strict=True)]
-    return Observation(label, rows, " ".join(f"{{{key}}}" for key in keys))
+    sizes = frozenset(column.key for column in result.columns if column.format == "size")
+    return Observation(label, rows, " ".join(f"{{{key}}}" for key in keys), sizes=sizes)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dwim.services.capability.context import Caller
 from dwim.services.daemons.daemon import Daemon, Reason, Step, named
@@ -43,7 +43,8 @@ def _by_a_rule(reason: Reason, subjects: Sequence[Observation], actions: list[St
         raise Failed("bad_config", message)
     for each in subjects:
         if rows := [row for row in each.rows if condition.holds(row)]:
-            text = each.summary(rows, reason.say) if reason.say else f"{each.label}: {each.summary(rows)}"
+            text = replace(each, sizes=each.sizes | condition.sizes).summary(rows, reason.say)
+            text = text if reason.say else f"{each.label}: {text}"
             is_an_event = "changed" in condition.fields or "event" in rows[0]
             yield Finding(f"{reason.when}\n{each.label}\n{each.digest * is_an_event}", text, actions, is_an_event)
 

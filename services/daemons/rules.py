@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from dwim.services.system import units
 
 Facts = Mapping[str, Any]
 LONGEST = 500
-SIZES = ("size", "used", "free", "total", "memory")
+SIZES = ("size", "used", "free", "total", "memory", "bytes")
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
     **dict.fromkeys((">", "above", "is above", "over"), operator.gt),
@@ -88,11 +88,17 @@ class Condition:
     def fields(self) -> set[str]:
         return {clause.field for group in self.alternatives for clause in group}
 
+    @property
+    def sizes(self) -> set[str]:
+        """The facts that it compares with a size, and which must therefore be bytes."""
+        clauses = (clause for group in self.alternatives for clause in group)
+        return {each.field for each in clauses if (said := _QUANTITY.fullmatch(each.value)) and said["unit"]}
+
     def holds(self, facts: Facts) -> bool:
         return any(all(clause.holds(facts) for clause in group) for group in self.alternatives)
 
 
-def filled(template: str, facts: Facts) -> str:
+def filled(template: str, facts: Facts, sizes: Container[str] = ()) -> str:
     """With each `{name}` that is a fact, as people read it."""
 
     def shown(match: re.Match[str]) -> str:
@@ -104,7 +110,7 @@ def filled(template: str, facts: Facts) -> str:
             f"{fact:.0f}%"
             if name in ("share", "average")
             else units.size(fact)
-            if name in SIZES
+            if name in SIZES or name in sizes
             else f"{round(fact, 2):.12g}"
         )
 

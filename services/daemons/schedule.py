@@ -98,7 +98,7 @@ class Schedule:
 
     def failing(self, failures: int, cause: str) -> str:
         wait = units.duration(self._back_off(failures))
-        return f"Failed{f' {failures} times in a row' * (failures > 1)}, and rests for at least {wait}. {cause}"
+        return f"Failed{f' {failures} times in a row' * (failures > 1)}, and will not try again for {wait}. {cause}"
 
     def _back_off(self, failures: int) -> float:
         return float(min(LONGEST_BACK_OFF, (self.seconds or 30) * 2 ** min(failures, 20)))

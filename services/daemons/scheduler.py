@@ -102,6 +102,8 @@ class Scheduler:
                 self._notices.post(self._caller(name), f"It does not run. {filed.problem}", _BROKEN)
             elif name in before and before[name].problem and not filed.problem:
                 self._notices.keep_only(f"daemon:{name}", _BROKEN, set())
+        for name in before.keys() - self._filed.keys():
+            self._notices.clear(f"daemon:{name}")
         return self._filed != before
 
     def _has_rung(self) -> bool:

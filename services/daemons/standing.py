@@ -29,7 +29,8 @@ _MIGRATIONS = [
         seen TEXT NOT NULL DEFAULT '{}',     -- a hash of each observation
         errands TEXT NOT NULL DEFAULT '{}'   -- for each step: its request, its change, and until when it is held back
     )
-    """
+    """,
+    "ALTER TABLE standings ADD COLUMN file TEXT NOT NULL DEFAULT ''",
 ]
 _AS_JSON = ("seen", "errands")
 
@@ -45,6 +46,8 @@ class Standing:
     message: str = ""
     seen: dict[str, str] = field(default_factory=dict)
     errands: dict[str, dict[str, Any]] = field(default_factory=dict)
+    file: str = ""
+    """The one from which its last cycle ran."""
 
     @property
     def requests(self) -> list[int]:
@@ -73,13 +76,13 @@ class Standings:
         with contextlib.suppress(OSError):
             (self._state / BELL).touch()
 
-    def begin(self, name: str) -> Standing:
+    def begin(self, name: str, file: Path) -> Standing:
         """As it stood. A poke that comes from now on makes another cycle."""
         before = self.of(name)
         self._database.write(
             "UPDATE standings SET poked = 0, message = '' WHERE name = ? AND poked = ?", name, before.poked
         )
-        self.set(name, began=time.time(), result="")
+        self.set(name, began=time.time(), result="", file=str(file))
         return before
 
     def lock_of(self, name: str) -> Path:
@@ -87,7 +90,12 @@ class Standings:
 
 
 def _standing(row: list[Any]) -> Standing:
-    return Standing(*row[:-2], *map(json.loads, row[-2:]))
+    *plain, seen, errands, file = row
+    return Standing(*[*plain, json.loads(seen), json.loads(errands), file])
+
+
+def errand_key(role: str, line: str, folder: Path | str) -> str:
+    return f"{role}\n{line}\n{folder}"
 
 
 @contextlib.contextmanager

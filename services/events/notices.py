@@ -29,7 +29,8 @@ _MIGRATIONS = [
         is_seen INTEGER NOT NULL,
         UNIQUE (principal, about)
     )
-    """
+    """,
+    "ALTER TABLE notices ADD COLUMN is_cleared INTEGER NOT NULL DEFAULT 0",
 ]
 _APPLE_SCRIPT = "on run a\ndisplay notification (item 2 of a) with title (item 1 of a)\nend run"
 
@@ -61,7 +62,7 @@ class Notices:
             query = "SELECT 1 FROM notices WHERE principal = ? AND first > ?"
             is_hasty = database.execute(query, (principal, now - _BETWEEN_POP_UPS)).fetchall()
             ((number, count),) = database.execute(
-                "INSERT INTO notices VALUES (NULL, ?1, ?2, ?3, ?4, ?4, 1, 0) ON CONFLICT DO UPDATE "
+                "INSERT INTO notices VALUES (NULL, ?1, ?2, ?3, ?4, ?4, 1, 0, 0) ON CONFLICT DO UPDATE "
                 "SET text = ?3, last = ?4, count = count + 1 RETURNING number, count",
                 (principal, about or text, text, now),
             ).fetchall()
@@ -83,7 +84,7 @@ class Notices:
                 )
 
     def latest(self, count: int = MOST_KEPT, since: float = 0) -> list[Notice]:
-        return self._notices("WHERE last >= ? ORDER BY is_seen, last DESC LIMIT ?", since, count)
+        return self._notices("WHERE last >= ? AND NOT is_cleared ORDER BY is_seen, last DESC LIMIT ?", since, count)
 
     def unseen(self) -> list[Notice]:
         return self._notices("WHERE NOT is_seen ORDER BY first DESC")
@@ -92,6 +93,18 @@ class Notices:
         for notice in (each for each in notices if not each.is_seen):
             self._database.write("UPDATE notices SET is_seen = 1 WHERE number = ?", notice.number)
             self._ring()
+
+    def clear(self, principal: str | None = None) -> int:
+        """One principal's are erased. All are only hidden, or the next cycle would bring back those that stand."""
+        with self._database.transaction() as database:
+            if principal:
+                rows = database.execute("DELETE FROM notices WHERE principal = ? RETURNING 1", (principal,)).fetchall()
+            else:
+                query = "UPDATE notices SET is_seen = 1, is_cleared = 1 WHERE NOT is_cleared RETURNING 1"
+                rows = database.execute(query).fetchall()
+        if rows:
+            self._ring()
+        return len(rows)
 
     def _notices(self, clause: str, *values: object) -> list[Notice]:
         query = f"SELECT number, principal, text, first, last, count, is_seen, about ISNULL FROM notices {clause}"

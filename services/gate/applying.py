@@ -1,5 +1,6 @@
 """From a plan to its effects: it is sealed and judged, and then applied or left to wait."""
 
+import contextlib
 from dataclasses import replace
 
 from dwim.services.capability.context import USER, Caller, Progress
@@ -80,6 +81,8 @@ class Applier:
         self._oversight.log.record(caller, action, plan.title, False, **facts)
         if action == "undo" and maker and maker != caller.principal:
             self._oversight.requests.set_back(maker)
+        with contextlib.suppress(Failed, OSError):
+            self._oversight.requests.waiting()  # it may have removed or lowered a daemon
         plan = replace(plan, notes=(*plan.notes, *applied.notes), trial=applied.ran or plan.trial)
         return replace(outcome, plan=plan, change=applied.change)
 

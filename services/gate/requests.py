@@ -4,8 +4,10 @@ import contextlib
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from datetime import datetime
 from pathlib import Path
 
+from dwim.services.capability import fence
 from dwim.services.capability.context import HOUSEKEEPER, USER, Caller
 from dwim.services.capability.outcome import Request
 from dwim.services.effects import transfer
@@ -20,6 +22,7 @@ from dwim.services.gate.approvals import Approvals, Entry, Matter
 from dwim.services.policy import trust, widening
 from dwim.services.policy.rules import Rule
 from dwim.services.policy.source import PolicyFile
+from dwim.services.system import units
 
 
 def require_user(caller: Caller) -> None:
@@ -46,6 +49,16 @@ def request_of(entry: Entry) -> Request:
 
 def _title_of(rules: Sequence[Rule]) -> str:
     return f"Add to policy.yaml: {'; '.join(f'{rule.decision}: {widening.in_words(rule)}' for rule in rules)}"
+
+
+def _age_of_a_preview(entry: Entry) -> list[str]:
+    """Nothing for one that an agent has only just made."""
+    (kind, _, name), now = entry.principal.partition(":"), datetime.now()
+    if kind != "daemon" and now.timestamp() - entry.time < 60:
+        return []
+    when = f"{datetime.fromtimestamp(entry.time):%H:%M}, {units.age(entry.time, now)}"
+    note = f"This is what the command did in a preview at {when}. It is not run again."
+    return [note + f' "run the {name} daemon" makes a fresh preview.' * (kind == "daemon")]
 
 
 class Requests:
@@ -78,9 +91,23 @@ class Requests:
         self._log.record(caller, "proposal", reason, request=entry.number, of=about or None)
         return entry
 
+    def waiting(self) -> list[Entry]:
+        """After withdrawing those that their daemon would no longer make."""
+        waiting = self._approvals.waiting()
+        if not any((entry.matter.about or entry.principal).startswith("daemon:") for entry in waiting):
+            return waiting
+        from dwim.services.daemons.lapsing import lapsed
+
+        with fence.around(None):
+            for entry, cause in lapsed(self._log.path.parent, waiting):
+                if self._close(entry, "withdrawn", HOUSEKEEPER):
+                    failure = Failed("stale_plan", f"Request {entry.number} was withdrawn, since {cause}.", "conflict")
+                    self._approvals.conclude(entry, {"failure": asdict(failure.failure), "lapse": cause})
+        return self._approvals.waiting()
+
     def find(self, number: int | None) -> Entry:
         """With no number, the one that has waited longest."""
-        waiting = self._approvals.waiting()
+        waiting = self.waiting()
         if entry := next((each for each in waiting if number in (None, each.number)), None):
             return entry
         if number is None:
@@ -88,6 +115,7 @@ class Requests:
         known = self._approvals.entry(number)
         states = {"waiting": "has expired", "expired": "has expired", "spent": "was approved", "told": "was declined"}
         why = states.get(known.state, f"was {known.state}") if known else "does not exist"
+        why += f", since {known.result['lapse']}" if known and known.result and "lapse" in known.result else ""
         raise Failed("not_found", f"Request {number} {why}. /approvals lists those that wait.")
 
     def plan(self, entry: Entry, pulse: Callable[[], None]) -> Plan:
@@ -103,7 +131,7 @@ class Requests:
                     cause = str(error).partition(". ")[0]
                     raise Failed("stale_plan", f"Request {entry.number} is dropped. {cause}.", "conflict") from error
                 raise
-            return plan
+            return replace(plan, notes=[*_age_of_a_preview(entry), *plan.notes]) if plan.trial else plan
         try:
             plan = self.policy_plan(entry.rules, f"Proposed by {entry.principal}")
         except Failed as error:

@@ -31,8 +31,10 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f}s" if seconds < 10 else f"{seconds:.0f}s"
     minutes, hours, days = int(seconds // 60), int(seconds // 3600), int(seconds // 86400)
     if days:
-        return f"{days}d {hours % 24}h"
-    return f"{hours}h {minutes % 60}m" if hours else f"{minutes}m {int(seconds % 60)}s"
+        return f"{days}d {hours % 24}h".removesuffix(" 0h")
+    if hours:
+        return f"{hours}h {minutes % 60}m".removesuffix(" 0m")
+    return f"{minutes}m {int(seconds % 60)}s".removesuffix(" 0s")
 
 
 def seconds_in(text: str) -> float:

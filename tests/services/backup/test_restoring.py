@@ -126,3 +126,19 @@ def test_a_restore_that_is_stopped_half_way_leaves_nothing(old, new):
     )
     assert held == [500] and not new.memories() and not new.config.exists()
     assert new.restore().applied and new.texts() == old.texts()
+
+
+def test_the_plan_says_which_daemons_start_and_which_act_unasked(old, new):
+    for name, more in {"asks": "autonomy: suggest", "acts": "autonomy: act", "off": "enabled: false"}.items():
+        old.write(f"daemons/{name}.yaml", f"schedule: 1h\nactions: /clean_up\n{more}\n")
+    old.back_up()
+    starting, acting, wrong = new.restore().plan.notes[:3]
+    assert starting.endswith("closed: acts (every 1h), asks (every 1h).")
+    assert "without asking" in acting and acting.endswith(": acts.") and "disk.yaml" in wrong
+
+
+def test_with_no_folder_it_is_the_usual_one_or_a_question(old):
+    assert "Where is the backup?" in old.call("restore_backup").failure.message
+    assert old.call("backup").applied and (old.path / "dwim-backup/dwim-backup.yaml").exists()
+    (old.config / "config.yaml").unlink()
+    assert old.call("restore_backup").ok and (old.config / "config.yaml").exists()

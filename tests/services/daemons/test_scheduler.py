@@ -51,7 +51,7 @@ def test_a_cycle_that_is_killed_counts_as_a_failure_and_is_not_started_twice(hom
     scheduler.tick()
     assert scheduler.children["watch"] is child
     child.process.kill(), child.process.wait()
-    assert started(scheduler) == [] and "rests for at least 10" in Notices(state(home)).latest()[0].text
+    assert started(scheduler) == [] and "will not try again for 10" in Notices(state(home)).latest()[0].text
 
 
 def test_a_change_of_files_starts_it_and_a_pause_holds_it(home, daemon, scheduler):

@@ -29,10 +29,8 @@ def reach_of(context: Context, name: str, daemon: Daemon) -> Iterator[str]:
         if context.registry[called].changes and (chosen or called == "clean_up"):
             if any(_covers(context.home, each, folder) for each in chosen):
                 yield f'"{step.line}" covers your whole home folder, subfolders too. Name a folder to narrow it.'
-            elif not chosen:
-                yield f"{step.line} covers your whole home folder."
             outcome = context.deputy(caller, f"daemon:{name}").for_the_employer(called, **arguments)
-            yield _told(context, step.line, outcome)
+            yield _told(context, step.line, outcome, "" if chosen else ", in your whole home")
 
 
 def _covers(home: Path, chosen: Selector, folder: Path) -> bool:
@@ -40,13 +38,13 @@ def _covers(home: Path, chosen: Selector, folder: Path) -> bool:
     return chosen.depth is None and any(home.resolve().is_relative_to(place.resolve()) for place in places)
 
 
-def _told(context: Context, line: str, outcome: Outcome) -> str:
+def _told(context: Context, line: str, outcome: Outcome, where: str) -> str:
     if plan := outcome.plan:
         paths = [*dict.fromkeys(context.show(effect.needs) for effect in plan.effects if effect.needs)]
         named = ", ".join(paths[:_MOST_NAMED]) + ", …" * (len(paths) > _MOST_NAMED)
-        return f"Right now that would be: {plan.title}{f' ({named})' * (len(paths) > 1)}."
+        return f"Right now{where}: {plan.title}{f' ({named})' * (len(paths) > 1)}."
     if not outcome.failure or outcome.failure.code == "nothing_matched":
-        return f'Right now nothing matches "{line}".'
+        return f'Right now nothing matches "{line}"{where}.'
     if outcome.failure.code == "limit_reached":
-        return f'What "{line}" matches right now could not be counted in {LONGEST_SECONDS} seconds.'
+        return f'What "{line}" matches{where} could not be counted in {LONGEST_SECONDS} seconds.'
     return f'Right now "{line}" would fail. {outcome.failure.message}'

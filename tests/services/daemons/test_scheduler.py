@@ -107,7 +107,7 @@ def test_one_typed_line_makes_a_daemon_that_outlives_the_shell_and_a_new_shell_a
     tmux.enter("undo")
     until(cache.exists, tmux.screen)
     tmux.enter("what did my agents do while I was asleep?", "you undid it")
-    assert "ran 2 times" in tmux.screen()
+    assert "with your approval" in tmux.screen()
 
     tmux.enter("remove the disk-usage daemon", "Enter apply")
     tmux.press("Enter")

@@ -109,7 +109,8 @@ def with_opening(text: str, reading: Reading, around: Surroundings, kernel: "Ker
         return kernel.english.registry[name], arguments
 
     for parameter in reading.capability.parameters:
-        if parameter.slot.accepts and not parameter.slot.accepts(reading.arguments[parameter.name], read, around):
+        value = reading.arguments.get(parameter.name)
+        if value and parameter.slot.accepts and not parameter.slot.accepts(value, read, around):
             return None
     return questions.act_or_ask_which(text, reading, around, 1)
 

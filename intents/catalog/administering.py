@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, Offer, Table, Text, capability
 from dwim.intents.catalog.controlling import container_called, offer_by_name
+from dwim.intents.catalog.daemons import listed
+from dwim.services.capability.context import USER
 from dwim.services.capability.slots import Period, asking, choice, flag
 from dwim.services.system import engines, init, schedules, system_log
 
@@ -88,7 +90,10 @@ def logs(
 @capability("list my cron jobs")
 def scheduled(context: Context) -> Table:
     """List cron jobs and timers."""
-    rows = schedules.jobs(context)
+    mine = listed(context) if context.principal == USER else []  # daemons are personal
+    own = (row for row in mine if row["state"] in ("on", "failing", "running"))
+    rows = [{"when": row["schedule"], "command": row["name"], "from": "your daemons"} for row in own]
+    rows += schedules.jobs(context)
     return Table((Column("when"), Column("command"), Column("from")), rows, "" if rows else "Nothing is scheduled")
 
 

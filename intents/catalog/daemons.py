@@ -1,47 +1,117 @@
-"""Daemons at work: what they are, running and pausing one, and what they have done."""
+"""Daemons at work: what they are, and running, pausing and editing them."""
 
-import itertools
-import json
+import difflib
+import re
 import time
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Annotated, Any
 
-from dwim import Column, Context, Count, Failed, Table, Text, capability
+from dwim import Column, Context, Failed, Plan, Table, Text, Trash, capability
 from dwim.services.capability import fence
 from dwim.services.capability.context import USER
-from dwim.services.capability.results import Daemons
-from dwim.services.capability.slots import Period
+from dwim.services.capability.results import Daemons, Launch
+from dwim.services.capability.slots import Slot
 from dwim.services.system import units
 
 if TYPE_CHECKING:
+    from dwim.intents.surroundings import Surroundings
     from dwim.services.daemons.daemon import Daemon, Filed
 
-LONGEST_MESSAGE = 64_000
+LONGEST_MESSAGE, _MOST_NAMED = 64_000, 8
 _known: "dict[str, Filed]" = {}
 """So that a live pane reads only the files that have changed."""
 
 
+_SYNONYMS = {
+    "run": "kick off|fire(?: off)?|re-?run|execute",
+    "pause": "snooze|mute|silence|deactivate",
+    "enable": r"re-?enable|reactivate|(?:turn|switch) back on|wake(?: up)?",
+}
+_AROUND_THE_NAME = {"run": ("kick", "off"), "pause": ("turn|switch", "off"), "enable": ("turn|switch", "(?:back )?on")}
+_OF_SERVICES_TOO = r"(?:start|stop|kill|halt|shut|enable|disable|activate|deactivate|turn|switch)\b"
+_OF_THE_SYSTEM = (
+    r"(?:ssh|docker|cron|cups|bluetooth|nginx|apache|postgres|mysql|redis|avahi|ntp|syslog|http|smb|container|telnet"
+    r"|gradle|nix|system|tailscale|libvirt)d?"
+)
+WORDS = r"(?!(?:the|my|an?|all|any|every|each|this|that|which|of) )[\w.-]+(?: (?!daemon\b)[\w.-]+){0,3}?"
+ALL = r"(?:all(?: of)?(?: my| the)?|my) daemons|every daemon"
+
+
 def on_a_daemon(verb: str, others: str) -> str:
-    """The pattern of "/daemon_VERB NAME", "VERB the NAME daemon" and "VERB daemon NAME"."""
-    said = rf"(?:{verb}|{others}) (?:the |my )?(?:daemon (?:called |named )?|(?=\S+ daemon\b))"
-    return rf"(?:daemon_{verb} |{said})(?P<name>[\w.-]+)(?: daemon)?(?: now| again| for now)?"
+    """The pattern of "/daemon_VERB NAME", "VERB the NAME daemon" and "VERB daemon NAME".
+
+    After a verb that is also said of the system's services, the name keeps its "daemon", for `Name` to judge.
+    """
+    verbs = "|".join(filter(None, (verb, others, _SYNONYMS.get(verb))))
+    if verb in _AROUND_THE_NAME:
+        verbs += "|(?:{})(?= .+ daemon {}\\b)".format(*_AROUND_THE_NAME[verb])
+    shared = rf"(?={_OF_SERVICES_TOO}.*(?<! the)(?<! my) daemon(?: (?:back|on|off|now|again|for|please)\b|$))"
+    return (
+        rf"(?!{_OF_SERVICES_TOO}.* {_OF_THE_SYSTEM} daemon)(?P<shared>{shared})?"
+        rf"(?:daemon_{verb} |(?:{verbs}) (?:the |my )?(?:daemon (?:called |named )?|(?=.+ daemon\b)))"
+        rf"(?P<name>{WORDS}(?(shared) daemon))(?: daemon)?(?: (?:back )?on| off)?(?: (?:right |for )?now| again)?"
+    )
+
+
+def _meant(said: str, names: Collection[str]) -> tuple[str, list[str]]:
+    """The name that is meant, or the words as a name; and the names that it may be a slip for."""
+    said = re.sub(r"^daemon:| daemon$", "", said.lower())
+    spelt = re.sub(r"[ _]", "-", said)
+    if same := [name for name in names if name == said] or [n for n in names if _bare(n) == _bare(said)]:
+        return same[0], []
+    alike = [name for name in names if name.startswith(spelt) or f"-{spelt}-" in f"-{name}-"]
+    return alike[0] if len(alike) == 1 else spelt, alike or difflib.get_close_matches(spelt, names, 3, 0.75)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[ _-]", "", name)
+
+
+def is_ours(said: str, read: object, around: "Surroundings") -> bool:
+    """Whether it names one of dwim's daemons; or nearly does, if it is called a daemon."""
+    from dwim.services.config.folders import Folders
+    from dwim.services.daemons.daemon import load_shipped
+    from dwim.services.daemons.starting import files_in
+
+    names = [*load_shipped(), *(path.stem.lower() for path in files_in(Folders.of(around.env).config))]
+    name, alike = _meant(said, names)
+    if alike and around.can_run(said.split()[0].lower()) and len(said.split()) == 2:  # git's own, not git-fetch
+        return False
+    return bool(name in names or alike) if said.lower().endswith(" daemon") else name in names and not alike
+
+
+def _is_no_service(said: str, read: object, around: "Surroundings") -> bool:
+    return not said.lower().endswith(" daemon") or is_ours(said, read, around)
+
+
+Name = Annotated[str, Slot("given", accepts=_is_no_service)]
+Ours = Annotated[str, Slot("given", accepts=is_ours)]
 
 
 def named(context: Context, said: str, own: bool = False) -> "tuple[str, Filed, Daemon]":
-    """By its name, or by a start that only one has. Unless it must be the user's `own`, it may be a shipped one."""
-    from dwim.services.daemons.daemon import load_daemons, load_shipped
-
-    with fence.around(None):
-        filed, said = load_daemons(context.staff.folders.config), said.lower().removeprefix("daemon:")
-        alike = [name for name in filed if name.startswith(said.replace("_", "-"))]
-        name = alike[0] if len(alike) == 1 and said not in filed and (own or said not in load_shipped()) else said
-        if (found := filed.get(name) or load_shipped().get(name)) is None or (own and name not in filed):
-            advice = f"Did you mean {' or '.join(alike[:5])}?" if alike else "/daemons lists them."
-            raise Failed(
-                "not_found", f"{said} is not enabled." if found else f"There is no daemon called {said}. {advice}"
-            )
+    name, found = filed_as(context, said, own)
     if found.daemon is None:
         raise Failed("bad_config", found.problem)
     return name, found, found.daemon
+
+
+def filed_as(context: Context, said: str, own: bool = False) -> "tuple[str, Filed]":
+    """By its name, or by a start or a word that only one has. Unless it must be the user's `own`, it may be shipped."""
+    from dwim.services.daemons.daemon import load_daemons, load_shipped
+
+    with fence.around(None):
+        filed = load_daemons(context.staff.folders.config)
+        every = load_shipped() | filed
+    name, alike = _meant(said, filed)
+    if name not in filed or (alike and not own):
+        other, similar = _meant(said, every)
+        name, alike = (name, alike) if name in filed and other not in every else (other, similar)
+    if name in (filed if own else every):
+        return name, every[name]
+    advice = f"Did you mean {' or '.join(alike[:5])}?" if alike else "/daemons lists them."
+    raise Failed(
+        "not_found", f"{name} is not enabled." if name in every else f"There is no daemon called {name}. {advice}"
+    )
 
 
 @capability(
@@ -55,8 +125,23 @@ def named(context: Context, said: str, own: bool = False) -> "tuple[str, Filed, 
 def daemons(context: Context) -> Daemons:
     """List the daemons, with each one's next run, last result and what waits."""
     from dwim.services.daemons import starting
-    from dwim.services.daemons.daemon import load_daemons, load_shipped
     from dwim.services.daemons.service import after_a_logout
+
+    rows = listed(context)
+    is_needed = any(row["state"] in ("on", "failing") for row in rows)
+    note = (
+        after_a_logout(context)
+        if is_needed
+        else 'Say "enable the disk daemon", or "every night, trash logs older than 30 days"'
+    )
+    if is_needed and starting.running(context.staff.folders.state) is None:
+        note = "The background process is not running just now. Any start of dwim starts it"
+    return Daemons((Column("name", "whole", ""), Column("when", "whole", ""), Column("shown", label="")), rows, note)
+
+
+def listed(context: Context) -> list[dict[str, Any]]:
+    """Each daemon as it stands, the shipped ones too."""
+    from dwim.services.daemons.daemon import load_daemons, load_shipped
     from dwim.services.daemons.standing import Standing, Standings, is_held
     from dwim.services.system.zones import local_zone
 
@@ -97,15 +182,7 @@ def daemons(context: Context) -> Daemons:
                 "shown": filed.problem or (standing.result if state != "off" else "") or about,
             }
         )
-    is_needed = any(row["state"] in ("on", "failing") for row in rows)
-    note = (
-        after_a_logout(context)
-        if is_needed
-        else 'Say "enable the disk daemon", or "every night, trash logs older than 30 days"'
-    )
-    if is_needed and starting.running(folders.state) is None:
-        note = "The background process is not running just now. Any start of dwim starts it"
-    return Daemons((Column("name", "whole", ""), Column("when", "whole", ""), Column("shown", label="")), rows, note)
+    return rows
 
 
 @capability("run the disk daemon now", changes=True, off_record=True, opens=on_a_daemon("run", "trigger|test"))
@@ -125,14 +202,78 @@ def daemon_run(context: Context, name: str) -> Table:
     return Table((Column("stage", "whole", ""), Column("text", "prose", "")), rows, note)
 
 
-@capability("pause the disk daemon", personal=True, opens=on_a_daemon("pause", "disable|suspend|(?:turn|switch) off"))
-def daemon_pause(context: Context, name: str) -> Text:
+@capability(
+    "pause the disk daemon",
+    personal=True,
+    opens=on_a_daemon("pause", "disable|suspend|(?:turn|switch) off|stop|kill|halt|shut (?:down|off)"),
+)
+def daemon_pause(context: Context, name: Name) -> Text:
     """Keep a daemon from running on this host, until it is enabled again."""
     from dwim.services.daemons.standing import Standings
 
     name = named(context, name, own=True)[0]
-    Standings(context.staff.folders.state).set(name, is_paused=True)
+    if not context.dry_run:
+        Standings(context.staff.folders.state).set(name, is_paused=True)
     return Text(f"{name} is paused.", note=f'"resume the {name} daemon" takes it on')
+
+
+@capability(
+    "pause all daemons",
+    personal=True,
+    opens=rf"daemon_pause_all|(?:(?:pause|disable|suspend|stop|kill|halt|(?:turn|switch) off) (?:{ALL})"
+    rf"|(?:turn|switch) (?:{ALL}) off)(?: (?:for )?now)?",
+)
+def daemon_pause_all(context: Context) -> Text:
+    """Keep all daemons from running on this host."""
+    names = _set_all(context, is_paused=True)
+    return Text(f"Paused {names}.", note='"resume all daemons" takes them on') if names else Text("No daemon is on.")
+
+
+@capability(
+    "resume all daemons",
+    personal=True,
+    opens=rf"daemon_resume_all|(?:(?:resume|unpause|(?:re-?)?enable|start|(?:turn|switch)(?: back)? on) (?:{ALL})"
+    rf"|(?:turn|switch) (?:{ALL})(?: back)? on)(?: again)?",
+)
+def daemon_resume_all(context: Context) -> Text:
+    """Take on all daemons that are paused."""
+    names = _set_all(context, is_paused=False, resumed=context.now.timestamp())
+    return Text(f"Resumed {names}." if names else "No daemon is paused.")
+
+
+def _set_all(context: Context, is_paused: bool, **more: float) -> str:
+    """The names of those that were otherwise."""
+    from dwim.services.daemons.daemon import load_daemons
+    from dwim.services.daemons.standing import Standings
+
+    standings = Standings(context.staff.folders.state)
+    names = [name for name in load_daemons(context.staff.folders.config) if standings.of(name).is_paused != is_paused]
+    for name in () if context.dry_run else names:
+        standings.set(name, is_paused=is_paused, **more)
+    return ", ".join(names) if len(names) <= _MOST_NAMED else units.counted(len(names), "daemon")
+
+
+@capability(
+    "remove all daemons",
+    changes=True,
+    personal=True,
+    opens=rf"daemon_remove_all|(?:remove|delete|trash|drop|get rid of) (?:{ALL})",
+)
+def daemon_remove_all(context: Context) -> Plan:
+    """Take all daemons' files away."""
+    from dwim.services.daemons.starting import files_in
+
+    if not (paths := [*files_in(context.staff.folders.config)]):
+        raise Failed("nothing_matched", "You have no daemons.")
+    return Plan(f"Remove {units.counted(len(paths), 'daemon')}", [*map(Trash, paths)])
+
+
+@capability("edit the disk daemon", personal=True, opens=on_a_daemon("edit", "open|change|modify|tweak"))
+def daemon_edit(context: Context, name: str) -> Launch:
+    """Open a daemon's file in your editor."""
+    from dwim.services.system import editors
+
+    return editors.editing(context, filed_as(context, name, own=True)[1].path, None)
 
 
 @capability("/daemon_poke deploy", opens=r"daemon_poke (?P<name>\S+)(?: (?P<message>.+))?")
@@ -153,53 +294,3 @@ def daemon_poke(context: Context, name: str, message: str = "") -> Text:
         if not context.dry_run:
             standings.set(name, poked=time.time(), message=f"webhook\n{text}".encode(errors="replace").decode())
     return Text(f"{name} is due.")
-
-
-@capability(
-    "show the daemon log",
-    personal=True,
-    off_record=True,
-    opens=r"daemon_log(?: (?P<name>\S+))?|(?:show(?: me)? )?(?:the |my )?daemons?'?s? log",
-)
-def daemon_log(context: Context, name: str = "", count: Count = 20) -> Table:
-    """List what each cycle observed, decided and did, the latest first."""
-    from dwim.services.daemons.cycle import Record
-    from dwim.services.daemons.standing import Standings
-
-    log, rows, name = context.oversight.log, [], name.lower()
-    if name and not Standings(context.staff.folders.state).of(name).began:  # one that is removed still has a log
-        name = named(context, name)[0]
-    events = log.latest_first(context.pulse, f"daemon:{name}" if name else "cycle")
-    for event in itertools.islice((event for event in events if event.kind == "cycle"), max(0, count)):
-        try:
-            record = Record(**json.loads(log.text_of(event)))
-        except ValueError:
-            record = Record(failure="(not kept)")
-        text = record.result if record.result != Record().result else "; ".join([record.result, *record.observed])
-        facts = {"time": event.time, "name": event.principal.partition(":")[2], "ok": "failure" not in event.facts}
-        rows.append(facts | vars(record) | {"text": text})
-    columns = (Column("time", "time", ""), Column("name", "whole", ""), Column("text", label=""))
-    return Table(columns, rows, "" if rows else "No daemon has run yet" if not name else f"{name} has not run yet")
-
-
-_THEY = r"(?:my |the |your |all (?:of )?my )?(?:background )?(?:agents?|daemons?)(?: and (?:my )?(?:agents|daemons))?"
-
-
-@capability(
-    "what did my agents do while I was asleep?",
-    personal=True,
-    off_record=True,
-    opens=rf"activity|(?:what(?: did|'d| have| has| were)? {_THEY} (?:do|did|done|doing|been (?:doing|up to)|get up to)"
-    r"|what(?: has|'s)? happened(?= while)|what did i miss)"
-    r"(?: while i (?:was|were|'ve been|have been) (?:asleep|sleeping|away|out|gone|afk|off|at lunch)| while "
-    r"i slept)?\??",
-)
-def activity(context: Context, period: Period | None = None) -> Table:
-    """Sum up what agents, daemons and recipes did, suggested and ran into."""
-    from dwim.services.events.activity import last_break, summed_up
-
-    since, until = period or (last_break(context), None)
-    rows = summed_up(context, since or 0, until)
-    columns = (Column("time", "time", ""), Column("name", "whole", ""), Column("text", "prose", ""))
-    span = units.since(since, context.now) * (not period) if since else ""
-    return Table(columns, rows, span if rows else f"No agent or daemon did anything{span and f' {span}'}")

@@ -47,7 +47,7 @@ def on_a_daemon(verb: str, others: str) -> str:
         verbs += "|(?:{})(?= .+ daemon {}\\b)".format(*_AROUND_THE_NAME[verb])
     shared = rf"(?={_OF_SERVICES_TOO}.*(?<! the)(?<! my) daemon(?: (?:back|on|off|now|again|for|please)\b|$))"
     return (
-        rf"(?!{_OF_SERVICES_TOO}.* {_OF_THE_SYSTEM} daemon)(?P<shared>{shared})?"
+        rf"(?!(?!pause|resume).* the {_OF_THE_SYSTEM} daemon)(?P<shared>{shared})?"
         rf"(?:daemon_{verb} |(?:{verbs}) (?:the |my )?(?:daemon (?:called |named )?|(?=.+ daemon\b)))"
         rf"(?P<name>{WORDS}(?(shared) daemon))(?: daemon)?(?: (?:back )?on| off)?(?: (?:right |for )?now| again)?"
     )

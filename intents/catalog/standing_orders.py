@@ -71,7 +71,8 @@ def read_order(text: str, read: Read, around: Surroundings) -> Order:
 
 def _starts_an_order(text: str) -> bool:
     """Not "write a script that runs every night", nor "every morning my laptop is slow"."""
-    if re.match(rf"(?i){TELL} (?:if|when(?:ever)?) .*(?:changes|lands|appears|arrives|\d ?%)", text):
+    event = r"(?:if|when(?:ever)?) (?!i |you ).*(?:changes|lands|appears|arrives|\d ?%)"
+    if re.match(rf"(?i){TELL} {event}|{event}.* (?:{TELL}|run `)", text):
         return True
     try:
         timing = timing_in(text)
@@ -118,6 +119,9 @@ class _Reader:
             raise ValueError("Say when, as in: every night at 3, trash logs older than 30 days")
         jobs = [job for job in jobs if not re.fullmatch(rf"(?i){TELL}(?: about it| so| of it)?", job)]
         is_timed = bool(timing or trigger)
+        if not (is_timed or repeats) and re.match(r"(?i)(?:check|see|look|ping|make sure)\b(?! me)", rest):
+            self.is_sure = False  # it is meant once
+            raise ValueError("Say how often, as in: every 10 minutes")
         if condition and condition["down"] and is_timed and not jobs and _is_a_deed(subject):
             subject, jobs = "", [subject]  # an action that fails is told of, and an observation's changes are dropped
         if subject:

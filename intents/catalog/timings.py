@@ -33,6 +33,8 @@ _NTH = r"(?:first|second|third|fourth|last|\d\d?(?:st|nd|rd|th))"
 _ADVERB = r"(?:hourly|daily|nightly|weekly|monthly)"
 _EVERY = r"(?:every|each|once (?:an?|per|every|each))"
 _PIECES = {
+    "uneven": rf"(?:every|each) (?:(?:other|second|third|\d+|{_NUMBER}) (?:{_SOME_DAYS}|{_PART}|month|year)s?|year"
+    r"|fortnight)|yearly|annually|fortnightly|biweekly",
     "month": rf"(?:(?:on |every )?(?:the )?{_NTH}(?: day| {_DAY})? of (?:every|each|the)|{_EVERY}) month"
     rf"(?: on the {_NTH}(?: day| {_DAY})?)?|monthly(?: on the {_NTH})?",
     "daily": rf"{_EVERY} (?:single )?(?:day|week|{_PART}(?: and (?:every )?{_PART})*)|everyday|daily|nightly|weekly"
@@ -125,6 +127,8 @@ def _schedule(said: dict[str, str]) -> str:
         if len(both := [said[kind] for kind in kinds if kind in said]) > 1:
             raise ValueError(f'No schedule is both "{both[0]}" and "{both[1]}". Name the days and the times of day')
 
+    if "uneven" in said:
+        raise ValueError(f'There is no schedule for "{said["uneven"]}". Name the days, or say: every 14 days')
     for other in ("days", "except", "interval", "daily"):
         refuse("month", other)
     if "interval" in said:
@@ -153,7 +157,10 @@ def _schedule(said: dict[str, str]) -> str:
 
 
 def _interval(said: dict[str, str]) -> str:
-    seconds = _seconds(said["interval"])
+    from dwim.services.daemons.schedule import SHORTEST_SECONDS
+
+    if (seconds := _seconds(said["interval"])) < SHORTEST_SECONDS:
+        raise ValueError(f"A daemon runs at most every {SHORTEST_SECONDS} seconds")
     unit, length = next(
         each for each in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)) if not seconds % each[1]
     )

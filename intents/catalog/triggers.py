@@ -63,5 +63,6 @@ def trigger_in(text: str, place_of: Callable[[str], str | None]) -> Trigger | No
             )
         on = "deleted" if "deleted" in said else "added" if said.keys() & {"added", "new", "fresh"} else ""
         rest = (text[: found.start()].rstrip(" ,") + text[found.end() :]).strip(" ,.")
+        rest = re.sub(r"(?i) (?:if|when(?:ever)?) (?:one|any|they) (?:lands?|appears?|arrives?)$", "", rest)
         return Trigger(place, on, suffix, re.sub(r"^(?:and|then) ", "", rest))
     return None

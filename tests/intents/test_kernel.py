@@ -194,7 +194,7 @@ def test_slots_are_filled(kernel, around, line, intent, slots):
         "would converting notes.txt to crlf break it", "bob deleted the logs", "we already moved notes.txt to src",
         "what happens if i empty the trash", "move the pdfs to another folder", "delete the logs and then email bob",
         "delete the logs tomorrow", "leave the pdfs, delete everything", "cut every third line out of notes.txt",
-        "copy the pictures shot in Lisbon to src", "delete the stale logs", "?rg delete all files", "remove all core dump files from my home directory", "clear out downloads every friday", "copy notes.txt to the clipboard", "move half of the pdfs to src", "zip src with a password", "lösche notes.txt", "删除 notes.txt", "🗑️ notes.txt",
+        "copy the pictures shot in Lisbon to src", "delete the stale logs", "?rg delete all files", "remove all core dump files from my home directory", "clear out downloads next friday", "copy notes.txt to the clipboard", "move half of the pdfs to src", "zip src with a password", "lösche notes.txt", "删除 notes.txt", "🗑️ notes.txt",
         "?supprime notes.txt", "?borra el archivo notes.txt", "?delete notes.txt\x1b[2J", "?delete notes.txt\ndelete src", "?",
         "delete everything except the important ones", "delete pdfs from 31 february", "what can i undo from yesterday",
     ],

@@ -315,7 +315,10 @@ def _as_an_order(job: str) -> str:
 
 
 def _is_a_deed(job: str) -> bool:
-    return _as_an_order(job).lower().partition(" ")[0] in _CHORES | {"execute"}
+    """Whether it is run for what it changes, as a backup is and tests are not."""
+    is_a_check = re.search(r"(?i)\b(?:\w*tests?|check|lint|verify|mypy|ruff|tox|clippy|vet|build|make`)(?!\w)", job)
+    verb = _as_an_order(job).lower().partition(" ")[0]
+    return not is_a_check if verb in ("run", "execute") else verb in _CHORES
 
 
 def _runs(command: str, around: Surroundings) -> bool:

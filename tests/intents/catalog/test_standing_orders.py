@@ -48,6 +48,7 @@ def drafted(user, home):
         ("when a new file appears in Downloads, tell me", {"schedule": {"watch": "~/Downloads", "on": ["added"]}}),
         ("whenever a pdf lands in ~/Downloads move it to ~/proj", {"when": 'output contains ".pdf"', "actions": [{"do": "move the *.pdf files in ~/Downloads to ~/proj", "intent": "move"}]}),
         ("every night run `ls -l` in ~/proj and tell me if it fails", {"folder": "~/proj", "actions": [{"run": "ls -l"}]}),
+        ("every night run `make test` in ~/proj and tell me if it fails", {"folder": "~/proj", "observe": [{"run": "make test"}], "when": "failed", "autonomy": "report"}),
         ("every morning run `git fetch` in each of my repos", {"actions": [{"run": "git fetch", "each_repository": True}]}),
         ("clear out downloads every friday", {"schedule": "0 9 * * 5", "actions": [{"do": "?clear out downloads", "intent": "trash"}], "autonomy": "suggest"}),
     ],

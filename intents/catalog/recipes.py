@@ -1,28 +1,32 @@
 """Recipes: run, simulate, resume and list them, and make new ones from what was typed."""
 
+import contextlib
 import shlex
+import textwrap
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from dwim import Column, Context, Failed, Plan, Table, capability
+from dwim import Column, Context, Failed, Plan, Table, Text, capability
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.services.capability import fence
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.slots import Reach
-from dwim.services.effects.effect import Execute
+from dwim.services.capability.slots import Reach, flag
+from dwim.services.effects.effect import Execute, Trash
 from dwim.services.failure import failure_from
+from dwim.services.system import units
 
 if TYPE_CHECKING:
-    from dwim.services.recipes.record import Given
+    from dwim.services.recipes.record import Given, Unfinished
 
 Inputs = dict[str, str] | list[str] | str
 """By name, or as words of the form name=value."""
 Interrupted = Literal["ask", "repeat", "skip"]
 
 _NAMED = r"""(?P<q>["'])?(?P<recipe>(?(q)[^"']+|(?!(?:the|my|an?|that|this|last) )[\w./~-]+))(?(q)(?P=q))"""
-_WITH = r"(?: (?:with )?(?P<inputs>[\w-]+=.*?))?"
-_SHOWN_HABITS = 5
+_WITH = r"(?: (?:with |(?=[\w-]+=))(?P<inputs>.+?))?"
+_SHOWN_HABITS, _LONGEST_ABOUT = 5, 90
 
 
 def _opening(slash: str, verbs: str) -> str:
@@ -34,16 +38,16 @@ def _opening(slash: str, verbs: str) -> str:
 @capability(
     "run the recipe fetch-value",
     changes=True,
-    opens=_opening("recipe_run", "run|start|execute|launch|do|use")
-    + rf"{_WITH}(?P<restart> (?:afresh|from the (?:start|beginning)))?",
+    opens=_opening("recipe_run", "(?:re-?)?run|start|execute|launch|do|use")
+    + rf"{_WITH}(?P<in_place> in place)?(?P<restart> (?:afresh|over|from the (?:start|beginning)))?(?: again)?",
 )
 def recipe_run(
     context: Context,
     recipe: str,
     inputs: Inputs = "",
-    restart: bool = False,
+    restart: Annotated[bool, flag("afresh|from the (?:start|beginning)")] = False,
     interrupted: Interrupted = "ask",
-    in_place: bool = False,
+    in_place: Annotated[bool, flag("in place")] = False,
     keep: bool = False,
 ) -> Outcome:
     """Run a recipe, by its file or its name. One that was interrupted goes on from where it was."""
@@ -52,16 +56,25 @@ def recipe_run(
 
     given = _given(context, recipe, inputs)
     with fence.around(None):
-        same = [each for each in unfinished(context) if each.given.key() == given.key()][:1]
+        others = unfinished(context)
+        same = [each for each in others if each.given.key() == given.key()][:1]
         earlier = next((each for each in same if not (each.has_failed or restart or context.dry_run)), None)
-        run = Run(context, given, earlier, interrupted, in_place, not keep)
+        remark = "" if earlier or restart else _repeating(given, others)
+        run = Run(context, given, earlier, interrupted, in_place, not keep, remark)
     return run.advance(context)
+
+
+def _repeating(given: "Given", others: "list[Unfinished]") -> str:
+    same = (each for each in others if (each.given.file, each.given.inputs) == (given.file, given.inputs))
+    if not (done := next((each.done for each in same), 0)):
+        return ""
+    return f"This begins anew, and repeats the {units.counted(done, 'step')} that its last run had done."
 
 
 @capability(
     "simulate the recipe fetch-value",
     changes=True,
-    opens=_opening("recipe_simulate", "simulate|preview|dry[- ]run|what would")
+    opens=_opening("recipe_simulate", "simulate|check|validate|preview|dry[- ]run|what would")
     + rf"{_WITH}(?: (?:do|cost|change)\??)?",
 )
 def recipe_simulate(context: Context, recipe: str, inputs: Inputs = "") -> Outcome:
@@ -72,25 +85,58 @@ def recipe_simulate(context: Context, recipe: str, inputs: Inputs = "") -> Outco
 @capability(
     "resume the recipe",
     changes=True,
-    opens=r"(?:recipe_resume|(?:resume|continue|finish|go on with)(?= .*recipe)(?: the| my| that)?"
+    opens=r"(?:recipe_resume|(?:resume|continue|finish|retry|go on with)(?= .*recipe)(?: the| my| that)?"
     r"(?: last| interrupted)?)(?: recipe)?(?: (?!recipe\b|skip\b|repeat\b|--)(?P<name>[\w./~-]+)(?: recipe)?)?"
     r"(?:,?(?: and)? (?:--)?(?P<interrupted>skip|repeat)(?: (?:that|the)(?: interrupted)? step)?)?",
 )
 def recipe_resume(context: Context, name: str = "", interrupted: Interrupted = "ask", keep: bool = False) -> Outcome:
     """Go on with a recipe that was interrupted or failed, here or in a task. Its file is not needed."""
-    from dwim.services.recipes.recipe import parse_recipe, slug_of
-    from dwim.services.recipes.record import unfinished
+    from dwim.services.recipes.mending import to_go_on_with
     from dwim.services.recipes.run import Run
-    from dwim.services.tasks.task import every
 
     with fence.around(None):
-        if task := next((each for each in every(context) if each.name == name), None) if name else None:
-            context = replace(context, cwd=task.repository.checkout / task.inside)
-        for each in unfinished(context):
-            names = (parse_recipe(each.given.recipe.encode(), each.given.file).name, Path(each.given.file).stem)
-            is_named = not name or {slug_of(name), slug_of(Path(name).stem)} & {*map(slug_of, names)}
-            if (each.task and each.task.name == name) or (is_named and not (task and each.task)):
-                return Run(context, each.given, each, interrupted, merge=not keep).advance(context)
+        context, earlier = _unfinished_run(context, name)
+        given, remark = to_go_on_with(context, earlier)
+        return Run(context, given, earlier, interrupted, merge=not keep, remark=remark).advance(context)
+
+
+@capability(
+    "abandon the unfinished run of fetch-value",
+    changes=True,
+    personal=True,
+    opens=r"(?:recipe_abandon|(?:abandon|cancel|drop|discard|give up(?: on)?) (?:the |that |my )?"
+    r"(?:(?:unfinished|failed|interrupted) recipe(?: run)?|unfinished run(?: of(?: the recipe)?)?|recipe run))"
+    r"(?: (?P<name>[\w./~-]+))?",
+)
+def recipe_abandon(context: Context, name: str = "") -> Plan | Text:
+    """Give up a recipe's run that was interrupted or failed. What its steps did stays."""
+    from dwim.services.recipes.record import reopen
+
+    context, earlier = _unfinished_run(context, name)
+    if earlier.task:
+        plan = context.registry["task_discard"].function(context, earlier.task.name)
+        assert isinstance(plan, Plan)
+        return plan
+    if context.dry_run:
+        return Text(f"The run of {earlier.name} would be given up.")
+    with contextlib.closing(reopen(context, earlier)) as record:
+        record.give_up()
+    return Text(f"Gave up the run of {earlier.name}. What its steps did stays.")
+
+
+def _unfinished_run(context: Context, name: str) -> "tuple[Context, Unfinished]":
+    """The latest of that name, and the context of its folder."""
+    from dwim.services.recipes.recipe import parse_recipe, slug_of
+    from dwim.services.recipes.record import unfinished
+    from dwim.services.tasks.task import every
+
+    if task := next((each for each in every(context) if each.name == name), None) if name else None:
+        context = replace(context, cwd=task.repository.checkout / task.inside)
+    for each in unfinished(context):
+        names = (parse_recipe(each.given.recipe.encode(), each.given.file).name, Path(each.given.file).stem)
+        is_named = not name or {slug_of(name), slug_of(Path(name).stem)} & {*map(slug_of, names)}
+        if (each.task and each.task.name == name) or (is_named and not (task and each.task)):
+            return context, each
     raise Failed("nothing_matched", f"No run of {name or 'a recipe'} is unfinished in {context.show(context.cwd)}.")
 
 
@@ -103,12 +149,57 @@ def _given(context: Context, named: str, inputs: Inputs) -> "Given":
     recipe = parse_recipe(source, file)
     if not isinstance(inputs, dict):
         try:
-            words = [word for word in shlex.split(inputs) if word != "and"] if isinstance(inputs, str) else inputs
+            words = _pairs_in(inputs, recipe.declared) if isinstance(inputs, str) else inputs
             inputs = dict(word.split("=", 1) for word in words)
         except ValueError as error:
-            raise Failed("bad_argument", "Write each input as name=value, with quotes around spaces.") from error
-    text = source.decode("utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    return Given(text, file, recipe.inputs_from(inputs))
+            known = f"{recipe.name} has: {', '.join(recipe.declared) or 'none'}."
+            message = f"Write each input as name=value, with quotes around spaces. {known}"
+            raise Failed("bad_argument", message) from error
+    return Given(source.decode(shelf.encoding_of(source)), file, recipe.inputs_from(inputs))
+
+
+def _pairs_in(text: str, names: Collection[str]) -> list[str]:
+    """Also from "version 2 and env set to prod"."""
+    words, pairs = [word for word in shlex.split(text) if word != "and"], []
+    while words:
+        if (word := words.pop(0)) in names and words:
+            while words[1:] and words[0] in ("=", "set", "to", "as"):
+                words.pop(0)
+            word += f"={words.pop(0)}"
+        pairs.append(word)
+    return pairs
+
+
+@capability(
+    "show me the recipe fetch-value",
+    personal=True,
+    opens=_opening("recipe_show", "show(?: me)?|print|view|where(?: is|'s)|what(?: is|'s) in") + r"\??",
+)
+def recipe_show(context: Context, recipe: str) -> Text:
+    """Show a recipe's file, and say where it is."""
+    from dwim.services.recipes import shelf
+
+    source, file = shelf.read(context, recipe)
+    text = source.decode(shelf.encoding_of(source), errors="replace")
+    return Text("\n".join(text.splitlines()), {"file": file, "text": text}, f"It is in {file}")
+
+
+@capability(
+    "delete the recipe release-notes",
+    changes=True,
+    personal=True,
+    opens=_opening("recipe_remove", "delete|remove|trash|get rid of"),
+)
+def recipe_remove(context: Context, recipe: str) -> Plan:
+    """Take one of your saved recipes away."""
+    from dwim.services.recipes import shelf
+
+    shelved = shelf.shelved(context)
+    if not (path := shelved.get(recipe.lower().removesuffix(".yaml").removesuffix(".yml"))):
+        raise Failed("not_found", f"There is no saved recipe called {recipe}. There are: {', '.join(shelved)}.")
+    if path.parent == shelf.EXAMPLES:
+        raise Failed("bad_argument", f"{path.stem} comes with dwim. A recipe of your own by that name hides it.")
+    return Plan(f"Remove the recipe {path.stem}", [Trash(path)])
 
 
 @capability("/run_outside docker ps", changes=True, personal=True, opens=r"run_outside (?P<command>.+)")
@@ -132,17 +223,16 @@ def recipes(context: Context) -> Table:
     for name, path in sorted(shelf.shelved(context).items()):
         try:
             recipe = parse_recipe(*shelf.read(context, str(path)))
-            about = recipe.description or " → ".join(step.name or step.shown for step in recipe.steps)[:200]
+            about = recipe.description or " → ".join(step.name or step.in_one_line for step in recipe.steps)
+            about = textwrap.shorten(about, _LONGEST_ABOUT, placeholder="…")
             rows.append({"name": name, "state": "example" * (path.parent == shelf.EXAMPLES), "about": about})
         except (Failed, OSError) as error:
             rows.append({"name": name, "state": "broken", "about": failure_from(error).message})
     with fence.around(None):
         for each in unfinished(context):
-            done = sum(mark.is_finished for mark in each.marks.values())
-            about = f"{done} done; /recipe_resume goes on"
-            rows.append(
-                {"name": each.given.file, "state": "failed" if each.has_failed else "unfinished", "about": about}
-            )
+            inputs = "".join(f"{name}={value[:_LONGEST_ABOUT]}, " for name, value in each.given.inputs.items())
+            about = f"{inputs}{units.counted(each.done, 'step')} done; /recipe_resume or /recipe_abandon"
+            rows.append({"name": each.name, "state": "failed" if each.has_failed else "unfinished", "about": about})
     columns = (Column("name", "whole", ""), Column("state", "whole", ""), Column("about", "prose", ""))
     folder = context.show(context.staff.folders.config / shelf.FOLDER)
     return Table(columns, rows, f'"save that as a recipe" makes one in {folder}')
@@ -154,7 +244,8 @@ def recipes(context: Context) -> Table:
     personal=True,
     opens=r"(?:recipe_save|(?:save|turn|make|store|keep|record) "
     r"(?:(?:all )?(?:that|this|it|those|these|them|what i (?:just )?(?:did|ran|typed))(?: (?:commands|steps|lines))?"
-    r"|habit (?P<habit>\d+)|(?:the|my) (?:last|latest|recent)(?: (?P<count>\d+|two|three|four|five|six))? \w+)"
+    r"|habit (?P<habit>\d+)|(?:(?:the|my) (?:last|latest|recent)|those|these)"
+    r"(?: (?P<count>\d+|two|three|four|five|six))? \w+)"
     r" (?:as |into |in |to )?an? (?:new )?recipe|(?:make|create|save) an? (?:new )?recipe"
     r"(?: (?:from|of|out of) (?:that|this|it|those|these|what i (?:just )?did))?)"
     r"""(?:,? (?:(?:called|named|as|and call it) |(?<=recipe_save ))["']?(?P<name>[\w. -]+?)["']?)?""",

@@ -43,7 +43,9 @@ def opening(slash: str, verbs: str, everyday: str = "") -> str:
     live=True,
     opens=r"(?:(?:list|show|see)(?: me)?(?: all)?(?: of)? )?(?:my(?: git| background| agents?'?)?"
     r"|(?:the )?(?:git|background|agents?'?)) tasks|how are (?:my|the) tasks(?: doing| going)?\??"
-    r"|(?:what|which) tasks (?:do i have|(?:are|is) (?:waiting for|ready for|ready to) (?:review|merge|me))\??",
+    r"|(?:what|which) tasks (?:do i have|(?:are|is) (?:waiting for|ready for|ready to) (?:review|merge|me))\??"
+    r"|what(?:'s| is) (?:waiting|ready) for review\??"
+    r"|(?:is (?:the|my) task|are (?:the|my) tasks) (?:done|ready|finished)(?: yet)?\??",
 )
 def tasks(context: Context) -> Table:
     """List the tasks of agents and recipes, each on its git branch, and how each stands."""
@@ -80,9 +82,8 @@ def _state(context: Context, task: "Task") -> str:
     if review.contains(own, head, task.tip.id):
         return "merged"
     try:
-        return (
-            "conflict" if merging.unresolved(context, task) or merging.merged(context, task, head).conflicts else state
-        )
+        is_marked = merging.is_marked_in_its_worktree(context, task)
+        return "conflict" if is_marked or merging.merged(context, task, head).conflicts else state
     except Failed:  # merging it says why
         return state
 
@@ -113,7 +114,7 @@ def task_start(
 @capability(
     "resume the task port-tests",
     changes=True,
-    opens=opening("task_resume", "resume|continue|go on with|carry on with"),
+    opens=opening("task_resume", "resume|continue|go on with|carry on with", "retry"),
 )
 def task_resume(context: Context, name: str = "", mode: Mode = "auto") -> Outcome:
     """Go on with a task that was interrupted, stopped or failed, from its last commit."""
@@ -137,7 +138,8 @@ def task_resume(context: Context, name: str = "", mode: Mode = "auto") -> Outcom
 @capability(
     "/task_send_back port-tests keep the old names",
     changes=True,
-    opens=rf"(?:send back (?:the )?task|send (?:the )?task(?= \S+ back\b)) (?P<name>{NAME})(?: back)?"
+    opens=rf"(?:send back (?:the )?task|send (?:the )?task(?= \S+ back\b)|(?:tell|ask) (?:the )?task(?= \S+ to ))"
+    rf" (?P<name>{NAME})(?: back)?"
     r"(?:(?:[:,]| (?:with(?: the comment)?|saying|and say):?| to(?= ))? (?P<comment>.+))?",
 )
 def task_send_back(context: Context, comment: Sentence = "", name: str = "", mode: Mode = "auto") -> Outcome:
@@ -184,7 +186,9 @@ def task_resolve(context: Context, name: str = "") -> Text:
     return Text(text, {"worktree": str(task.worktree), "files": files}, f"Then /task_merge {task.name} merges it")
 
 
-@capability("stop the task port-tests", personal=True, opens=opening("task_stop", "stop|pause|interrupt"))
+@capability(
+    "stop the task port-tests", personal=True, opens=opening("task_stop", "stop|pause|interrupt", "abort|cancel")
+)
 def task_stop(context: Context, name: str = "") -> Text:
     """Stop the agent that works on a task. Its steps so far are kept."""
     from dwim.services.tasks import background

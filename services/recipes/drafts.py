@@ -15,10 +15,12 @@ from dwim.services.events.redact import MASK
 from dwim.services.memory.entry import TYPED, Entry, Scope
 from dwim.services.memory.profile import A_HABIT, COUNTED, TRIVIAL, program_of
 from dwim.services.recipes.recipe import slug_of
+from dwim.services.terminal import syntax
 
 MOST_LINES, LONGEST_HABIT = 20, 6
 _PAUSE_SECONDS = 1800
 _INTERACTIVE = frozenset("vi vim nvim nano emacs less more man top htop btop fg bg tmux dwim".split())
+_SETTINGS = ("variable_assignment", "variable_assignments", "declaration_command", "unset_command")
 _ONLY_LOOKING = (TRIVIAL - {"echo", "cat", "cd"}) | _INTERACTIVE
 
 
@@ -67,16 +69,58 @@ def name_for(lines: Sequence[Entry]) -> str:
 
 
 def text_of(context: Context, name: str, lines: Sequence[Entry]) -> bytes:
-    steps, folders = [], [each.folder or str(context.cwd) for each in lines]
-    start = context.cwd if str(context.cwd) in folders else folders[0]
-    for each, folder in zip(lines, (os.path.relpath(folder, start) for folder in folders), strict=True):
-        text, going = each.text.replace("{{", "{{ '{{' }}"), f"cd {shlex.quote(folder)} && " * (folder != ".")
-        is_a_command = each.kind == "command"
-        steps.append({"run": going + expand_aliases(text, context.habits.aliases)} if is_a_command else {"do": text})
-    is_about_git = any("git" in programs_in(step.get("run", "")) for step in steps)
-    is_about_git |= any(each.intent.startswith("git_") for each in lines)
-    recipe = {"name": name} | ({"worktree": False} if is_about_git else {}) | {"steps": steps}
-    return yaml.safe_dump(recipe, sort_keys=False, allow_unicode=True, width=1000).encode()
+    """It works in the checkout, as the lines did when they were typed."""
+    recipe = {"name": name, "worktree": False, "steps": _steps(context, lines)}
+    return yaml.dump(recipe, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000).encode()
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _steps(context: Context, lines: Sequence[Entry]) -> list[dict[str, str]]:
+    """A variable lasts for one step, so the lines after one that sets it are a script with that."""
+    folders = [each.folder or str(context.cwd) for each in lines]
+    start = str(context.cwd) if str(context.cwd) in folders else folders[0]
+    steps, settings, script = list[dict[str, str]](), list[tuple[str, str]](), list[tuple[str, str]]()
+
+    def close() -> None:
+        if script:
+            steps.append({"run": _script(start, script)})
+            script.clear()
+
+    for each, folder in zip(lines, folders, strict=True):
+        text = each.text.replace("{{", "{{ '{{' }}")
+        if each.kind != "command":
+            close()
+            steps.append({"do": text})
+            continue
+        line = (folder, expand_aliases(text, context.habits.aliases))
+        script += [line] if script else [*settings, line]
+        settings += [line] * _sets_up(each.text)
+        if not settings or programs_in(each.text) & {"cd", "pushd", "popd"}:
+            close()
+    close()
+    return steps
+
+
+def _script(start: str, lines: Sequence[tuple[str, str]]) -> str:
+    """Of folders and commands."""
+    parts = []
+    for folder, command in lines:
+        parts += [f"cd {shlex.quote(os.path.relpath(folder, start))}"] * (folder != start) + [command]
+        start = folder
+    return "\n".join(parts)
+
+
+def _sets_up(command: str) -> bool:
+    """Whether all that it does is for the lines after it: `export A=b`, `N=3`, `source venv/bin/activate`."""
+    statements = syntax.parse(command).named_children
+    return bool(statements) and all(
+        each.type in _SETTINGS or (each.type == "command" and (each.text or b"").split()[0] in (b"source", b"."))
+        for each in statements
+    )
 
 
 def _typed(context: Context, most: int, scope: Scope) -> list[Entry]:
@@ -86,8 +130,10 @@ def _typed(context: Context, most: int, scope: Scope) -> list[Entry]:
 def _is_a_step(context: Context, entry: Entry) -> bool:
     if entry.status or MASK in entry.text:
         return False
+    if entry.kind == "command" and _sets_up(entry.text):
+        return True
     if entry.kind == "command":
         return program_of(entry.text) not in _ONLY_LOOKING and programs_in(entry.text) != {"cd"}
     capability = context.registry.get(entry.intent)
-    is_own = entry.intent.startswith("recipe") or entry.intent in ("undo", "redo", "help")
+    is_own = entry.intent.startswith(("recipe", "task")) or entry.intent in ("undo", "redo", "help")
     return bool(capability and not (is_own or capability.personal or capability.is_for_viewports or capability.assists))

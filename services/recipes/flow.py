@@ -177,7 +177,7 @@ class Flow:
 
 
 def _title(place: str, step: Step) -> str:
-    return f"{place} {' '.join((step.name or step.shown).split())[:300]}"
+    return f"{place} {(' '.join(step.name.split()) or step.in_one_line)[:300]}"
 
 
 def _bounded(mark: Mark) -> Mark:

@@ -49,6 +49,13 @@ class Prospect:
         return {Path(act.subject) for act in named if act.use in ("write", "any") or not self.case.command}
 
     @property
+    def changes_git(self) -> bool:
+        """Whether it commits, tags, stages, pushes or the like, which is meant for the user's own branch."""
+        if not self.case.command:
+            return self.changes and self.case.name.startswith("git_")
+        return any(act.change and (act.command or ("",))[0] == "git" for act in self.case.acts)
+
+    @property
     def needs_leave(self) -> bool:
         return self.decision.verdict == "ask" or self.is_outside or (self.changes and not self.case.command)
 
@@ -85,7 +92,8 @@ def prospect_of(desk: Desk, step: Step, is_now: bool = True) -> Prospect:
 
 
 def _command(desk: Desk, template: str, is_now: bool) -> tuple[str, dict[str, str]]:
-    command, env = command_of(template), desk.context.env
+    # A script must not go on after its `cd` has failed.
+    command, env = command_of("set -e; " * ("\n" in template) + template), desk.context.env
     variables = {name: value for name, value in desk.values.inputs.items() if name.islower() and name not in env}
     for variable, reference in command.references.items():
         with contextlib.suppress(*[Unknown] * (not is_now)):

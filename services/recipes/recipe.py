@@ -15,6 +15,11 @@ from dwim.services.system import units
 KINDS = ("run", "do", "agent", "approve", "parallel")
 MOST_STEPS, MOST_RETRIES, LONGEST_STEP = 200, 100, 20_000
 Shape = TypeVar("Shape")
+_MISREAD_COMMAND = re.compile(
+    r"near `(?:- +)?(?:(?:run|do|agent|approve|if|when): |(?<=- )(?!\w+:))(?!.*not tabs)"
+    r"|: `\w[^`]* [^`]*` is not a setting"
+)
+_QUOTING = "Text that has `: ` in it, or starts with [ or {, needs quotes, or a line of its own under `run: |`."
 
 
 def _also_spelt(**spellings: str) -> Callable[[type[Shape]], type[Shape]]:
@@ -93,6 +98,13 @@ class Retries:
 )
 @dataclass(frozen=True)
 class Step:
+    advice: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(("cmd", "command", "script", "shell", "bash", "sh"), "A command goes under `run`."),
+        **dict.fromkeys(("env", "environment"), "Set it in the command, as in: NAME=value make"),
+        **dict.fromkeys(("cwd", "dir", "working_directory"), "Go there in the command, as in: cd web && make"),
+        **dict.fromkeys(("needs", "depends_on"), "Steps run in their order, and `if` can test an earlier one."),
+    }
+
     run: str = ""
     do: str = ""
     agent: str = ""
@@ -151,6 +163,10 @@ class Step:
         return {"run": "$ ", "do": "", "parallel": "side by side:"}.get(self.kind, f"{self.kind}: ") + self.text
 
     @property
+    def in_one_line(self) -> str:
+        return " ↵ ".join(" ".join(line.split()) for line in self.shown.splitlines() if line.strip())
+
+    @property
     def attempts(self) -> int:
         return self.retries.attempts or self.retries.times + 1
 
@@ -167,7 +183,7 @@ class Recipe:
     description: str = ""
     inputs: dict[str, Input] | list[ListedInput] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
-    worktree: bool = True
+    worktree: bool | None = None
     version: Literal[1] = 1
 
     def __post_init__(self) -> None:
@@ -191,8 +207,10 @@ class Recipe:
             known = ", ".join(self.declared) or "none"
             raise Failed("bad_argument", f"{self.name} has no input `{unknown}`. It has: {known}.")
         inputs = {name: given.get(name, each.default) for name, each in self.declared.items()}
-        if missing := [f"{name}=…" for name, value in inputs.items() if value is None]:
-            raise Failed("bad_argument", f"{self.name} needs an input. Add {' '.join(missing)}")
+        if missing := [name for name, value in inputs.items() if value is None]:
+            about = "; ".join(f"{name}: {text}" for name in missing if (text := self.declared[name].description))
+            wanted = " ".join(f"{name}=…" for name in missing) + f" ({about})" * bool(about)
+            raise Failed("bad_argument", f"{self.name} needs an input. Add {wanted}")
         return {name: value or "" for name, value in inputs.items()}
 
 
@@ -215,7 +233,11 @@ def every_step(steps: Sequence[Step], within: str = "") -> Iterator[tuple[str, S
 def parse_recipe(source: bytes, file: str) -> Recipe:
     try:
         recipe = parse_yaml(source, file, Recipe)
-    except Failed as error:  # the reader has no line for a file with nothing in it
+    except Failed as error:
+        if _MISREAD_COMMAND.search(str(error)):
+            fault = str(error).partition(" The keys are ")[0]
+            raise Failed("bad_config", f"{fault} {_QUOTING}") from error
+        # The reader has no line for a file with nothing in it.
         if not isinstance(error.__cause__, ValueError) or ", line " in str(error) or ": " not in str(error.__cause__):
             raise
         raise Failed("bad_config", f"{file}, line 1: `name` and `steps` are missing.") from error

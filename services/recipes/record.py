@@ -21,11 +21,13 @@ from dwim.services.tasks.repository import here
 from dwim.services.tasks.task import Task
 
 FORMAT = 1
+_AMENDED = "given"
+"""Among a task's steps: the recipe as it was edited after a failure."""
 
 
 @dataclass(frozen=True)
 class Given:
-    """All that a run starts from. The recipe's file is never read again."""
+    """All that a run starts from, and needs to go on."""
 
     recipe: str
     """Its text."""
@@ -43,6 +45,15 @@ class Unfinished:
     has_failed: bool = False
     time: float = 0
     task: Task | None = None
+
+    @property
+    def name(self) -> str:
+        """What picks it out."""
+        return self.task.name if self.task else Path(self.given.file).stem
+
+    @property
+    def done(self) -> int:
+        return sum(mark.is_finished for mark in self.marks.values())
 
 
 class Record:
@@ -82,6 +93,15 @@ class Record:
         else:
             self._path.unlink(missing_ok=True)
 
+    def amended(self, context: Context, given: Given) -> "Record":
+        """The same run, with its recipe as edited."""
+        with contextlib.closing(self):
+            record = Record(context, given)
+            record.marks = self.marks
+            record._save(has_failed=False)
+            self.give_up()
+        return record
+
     def give_up(self) -> None:
         """Another run takes its place."""
         self._path.unlink(missing_ok=True)
@@ -112,6 +132,10 @@ class TaskRecord(Record):
 
     def end(self, failure: str) -> None:
         self.work.end(failure)
+
+    def amended(self, context: Context, given: Given) -> Record:
+        self.work.finish(_AMENDED, {"version": FORMAT, **asdict(given)}, "The recipe was edited")
+        return self
 
     def give_up(self) -> None:
         if not (self.work.drop_if_empty() or self.work.task.ending):
@@ -147,7 +171,7 @@ def unfinished(context: Context) -> list[Unfinished]:
             found.append(_stored(path))
     for task in _tasks_here(context):
         with _readable(f"The branch {task.branch}"):
-            data = _current(task.given, f"The branch {task.branch}")
+            data = _current(task.finished.get(_AMENDED, task.given), f"The branch {task.branch}")
             given = Given(data["recipe"], data["file"], data["inputs"])
             found.append(Unfinished(given, _marks_of(task), bool(task.ending), task.tip.time, task))
     return sorted(found, key=lambda each: -each.time)

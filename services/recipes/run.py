@@ -4,9 +4,10 @@ import contextlib
 import os
 import secrets
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, cast
 
-from dwim.services.capability import fence
+from dwim.services.capability import fence, results
 from dwim.services.capability.context import Context
 from dwim.services.capability.outcome import Outcome
 from dwim.services.effects.effect import Plan
@@ -22,7 +23,7 @@ from dwim.services.recipes.record import Given, Record, TaskRecord, Unfinished
 from dwim.services.recipes.simulation import Foreseen
 from dwim.services.recipes.values import Mark, Values
 from dwim.services.sandbox.confined import NO_WALLS, missing_walls
-from dwim.services.system import git, units
+from dwim.services.system import git, units, worktree
 from dwim.services.system.checkout import checkout_of
 from dwim.services.tasks import review
 from dwim.services.tasks.repository import here
@@ -38,6 +39,7 @@ class Run:
         interrupted: Interrupted = "ask",
         in_place: bool = False,
         merge: bool = True,
+        remark: str = "",
     ) -> None:
         recipe = parse_recipe(given.recipe.encode(), given.file)
         if secret := next((name for name, text in given.inputs.items() if redact(text, context.env) != text), None):
@@ -46,9 +48,9 @@ class Run:
         self.employer, self.is_paused = context.principal, False
         self.key = given.key(context.principal, os.path.realpath(context.cwd))
         self._given, self._earlier, self._interrupted = given, earlier, interrupted
-        self._in_place, self._merge = in_place or not recipe.worktree, merge
+        self._in_place, self._merge = in_place or recipe.worktree is False, merge
         self._desk = Desk(context, recipe, Values(given.inputs), self.key, context.cwd)
-        self._work, self._note = self._run(), ""
+        self._work, self._note, self._remark = self._run(), "", remark
 
     def advance(self, context: Context) -> Outcome:
         desk, runs = self._desk, cast("dict[str, Any]", context.staff.runs)
@@ -92,6 +94,8 @@ class Run:
             shown = [*simulation.listing(desk, foreseen, earlier.marks if earlier else {})]
             advice = "Nothing was changed. Add --yes to run it."
             yield from desk.ask(title, " ".join(self._remarks(foreseen)), advice, shown)
+        if self._remark:
+            desk.parts.append(results.Step(self._remark))
         with contextlib.closing(self._open(foreseen)) as record:
             yield from self._follow(record, seen if is_looked_at else {})
             if not isinstance(record, TaskRecord):
@@ -113,8 +117,10 @@ class Run:
             if error.failure.category != "cancelled" and Mark("started") not in record.marks.values():
                 record.end(str(error))
             self._note = "/recipe_resume goes on from here."
-            if task:
-                self._note += f" It works on {task.branch}, without what is not committed (see `worktree: false`)."
+            if error.failure.category != "cancelled" and desk.is_attended:
+                self._note = "/recipe_resume goes on from here, with any edits to the steps that are left."
+                if task:
+                    self._note += f" It works on {task.branch}, without what is not committed (see `worktree: false`)."
             raise
         record.end("")
 
@@ -141,28 +147,46 @@ class Run:
         if self._earlier:
             return bool(self._earlier.task)
         changes = any(isinstance(each, Failed) or each.changes for each in foreseen.values())
-        if self._in_place or not (changes and checkout_of(context.cwd, context.home) and git.resolve(context, "HEAD")):
+        if self._in_place or self._keeps_to_the_checkout(foreseen):
+            return False
+        if not (changes and checkout_of(context.cwd, context.home) and git.resolve(context, "HEAD")):
             return False
         return not os.path.realpath(context.cwd).startswith(f"{here(context).worktrees}/")
 
+    def _keeps_to_the_checkout(self, foreseen: Foreseen) -> bool:
+        """On a task's branch, its commits, tags and pushes would be of dwim's records and not of the user's work."""
+        uses_git = any(isinstance(each, Prospect) and each.changes_git for each in foreseen.values())
+        return uses_git and self._desk.recipe.worktree is None
+
     def _remarks(self, foreseen: Foreseen) -> list[str]:
-        context, earlier, remarks = self._desk.context, self._earlier, []
+        context, earlier, remarks = self._desk.context, self._earlier, [self._remark] * bool(self._remark)
         if earlier:
-            done = units.counted(sum(mark.is_finished for mark in earlier.marks.values()), "step")
+            done = units.counted(earlier.done, "step")
             remarks.append(f"It stopped {units.age(earlier.time, context.now)}, with {done} done.")
         elif self._is_a_task(foreseen):
-            remarks.append("It works on a branch of its own, from your last commit.")
+            top = replace(context, cwd=here(context).checkout)
+            left = [name for name in worktree.names(worktree.changes(top)) if not self._is_its_file(top.cwd / name)]
+            without = f", without your {units.counted(len(left), 'uncommitted file')}" * bool(left)
+            remarks.append(f"It works on a branch of its own, from your last commit{without}.")
+        elif not self._in_place and self._keeps_to_the_checkout(foreseen) and checkout_of(context.cwd, context.home):
+            remarks.append("It works in your checkout, since it makes changes with git.")
         return remarks + [NO_WALLS] * bool(missing_walls(context))
+
+    def _is_its_file(self, path: Path) -> bool:
+        return self._desk.context.show(path) == self._given.file
 
     def _open(self, foreseen: Foreseen) -> Record:
         desk = self._desk
         if self._earlier:
-            return records.reopen(desk.context, self._earlier)
+            record = records.reopen(desk.context, self._earlier)
+            return record if self._given == self._earlier.given else record.amended(desk.context, self._given)
         records.supersede(desk.context, self._given)
         if not self._is_a_task(foreseen):
             return Record(desk.context, self._given)
         worker = desk.deputy().caller.principal
-        return records.begin_task(desk.context, f"Recipe {self.task}", worker, self._given, desk.recipe.slug)
+        inputs = " ".join(f"{name}={value}" for name, value in self._given.inputs.items())
+        title = f"Recipe {self.task}" + f" with {inputs}" * bool(inputs)
+        return records.begin_task(desk.context, title, worker, self._given, desk.recipe.slug)
 
     def _applied(self) -> Outcome:
         """All that was done to the user's files, as one plan."""

@@ -21,12 +21,18 @@ def shelved(context: Context) -> dict[str, Path]:
         return {path.stem.lower(): path for path in files if path.suffix.lower() in (".yaml", ".yml")}
 
 
+def encoding_of(source: bytes) -> str:
+    """As YAML's reader takes it."""
+    return "utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+
+
 def read(context: Context, named: str) -> tuple[bytes, str]:
     """Its text, and what to call its file. Any principal may run the user's own, though it may not read them."""
     path, shelf = in_home(named, context.env, context.cwd), shelved(context)
     if not (path.is_file() and (path.suffix or "/" in named)):
         stem = named.lower().removesuffix(".yaml").removesuffix(".yml")
-        path = shelf.get(stem) or shelf.get(slug_of(stem)) or path
+        beside = (each for each in (Path(f"{path}.yaml"), Path(f"{path}.yml")) if each.is_file())
+        path = shelf.get(stem) or shelf.get(slug_of(stem)) or next(beside, path)
     if not path.is_file():
         raise Failed("not_found", f"There is no file or recipe called {named}. There are: {', '.join(shelf)}.")
     with fence.around(None if path in shelf.values() else fence.current()):

@@ -69,7 +69,7 @@ def simulate(desk: Desk, foreseen: Foreseen, notes: list[str]) -> Outcome:
             remarks.append(remark)
         about = " · ".join(filter(None, (_VERDICTS.get(row["decision"]) if not step.parallel else "", *remarks)))
         desk.rows.append(row)
-        desk.parts.append(results.Step(f"{place} {' '.join(step.shown.split())}", output=about))
+        desk.parts.append(results.Step(f"{place} {step.in_one_line}", output=about))
     desk.facts["cost"] = cost = sum(row["cost"] or 0 for row in desk.rows)
     costs = f"It would cost {dollars(cost) if cost else '$0'}" + ", and what its agents spend" * any(
         row["cost"] is None for row in desk.rows

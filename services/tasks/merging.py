@@ -1,6 +1,7 @@
 """Works out a task's merge among git's objects, so that a conflict never reaches the user's files or index."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from dwim.services.tasks.task import Task
 from dwim.services.tasks.working import Work
 
 _LONGEST_BODY = 4000
+_MARKER = "^(<{7,}|>{7,}) "
 
 
 class Merged(NamedTuple):
@@ -48,9 +50,17 @@ def unresolved(caller: Caller, task: Task) -> list[str]:
     """The files that still have the markers that catching up put in."""
     if not (names := conflicts_taken_in(task)):
         return []
-    search = ("grep", "-l", "-z", "--extended-regexp", "^(<{7,}|>{7,}) ", task.tip.id, "--", *names)
+    search = ("grep", "-l", "-z", "--extended-regexp", _MARKER, task.tip.id, "--", *names)
     found = git.read(task.repository.at(caller), *search, check=False)
     return [each.partition(":")[2] for each in found.split("\0")[:-1]]
+
+
+def is_marked_in_its_worktree(caller: Caller, task: Task) -> bool:
+    """The user's edits there count, though they are committed only when it is next used."""
+    if not ((names := unresolved(caller, task)) and task.worktree.is_dir()):
+        return bool(names)
+    paths = (task.worktree / name for name in names)
+    return any(re.search(_MARKER.encode(), path.read_bytes(), re.MULTILINE) for path in paths if path.is_file())
 
 
 def in_the_way(top: Caller, old: str, new: str) -> list[str]:

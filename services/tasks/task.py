@@ -161,6 +161,11 @@ def find(caller: Caller, name: str) -> Task:
     own = _repository_here(caller)
     meant = [each for each in meant if each[0] == own] or meant
     tasks = [task for each in meant if (task := read(caller, *each))]
+    if len(tasks) == 1 and not name and own and tasks[0].repository != own:
+        question = (
+            f"This repository has no task. Do you mean {tasks[0].name}, in {caller.show(tasks[0].repository.checkout)}?"
+        )
+        raise Failed("needs_answer", f"{question} Then name it.", retryable=True, alternatives=("name=",))
     if len(tasks) == 1:
         return tasks[0]
     if tasks:

@@ -42,7 +42,8 @@ CHANGING = {
     **alike(("models_add", "models_remove", "models_allow", "mcp_detach"), {"name": "x"}), "models_stance": {}, "mcp_attach": {"what": "x y"},
     "edit_file": {"file": "a.txt", "new": "x"}, "agent": {"task": "x"}, "why_failed": {},
     **alike(("backup", "restore_backup"), {"folder": "kept"}), "recipe_run": {"recipe": "r.yaml", "in_place": True}, "recipe_simulate": {"recipe": "r.yaml"},
-    **alike("recipe_resume recipe_save clean_up sweep daemon_install daemon_remove_all".split(), {}), "run_outside": {"command": "ls"}, "daemon_create": {"order": "x"},
+    "recipe_remove": {"recipe": "r"},
+    **alike("recipe_resume recipe_abandon recipe_save clean_up sweep daemon_install daemon_remove_all".split(), {}), "run_outside": {"command": "ls"}, "daemon_create": {"order": "x"},
     **alike(("daemon_run", "daemon_enable", "daemon_remove"), {"name": "disk"}), "daemon_autonomy": {"name": "disk", "autonomy": "act"},
     **alike("task_resume task_resolve task_merge task_discard task_pull_request".split(), {}), "task_start": {"task": "x"}, "task_send_back": {"comment": "t more"},
 }  # fmt: skip

@@ -44,3 +44,15 @@ def test_a_broken_recipe_is_listed_with_its_fault_beside_the_others(user, home):
     put(home / ".config/dwim/recipes/good.yml", "name: good\nsteps: [pwd]\n")
     rows = {row["name"]: row for row in user.done("list my recipes").result.rows}
     assert ([*rows], "line 3: `rnu`" in rows["bad"]["about"]) == (["bad", "fetch-value", "good"], True)
+
+
+def test_a_saved_recipe_keeps_the_variables_and_the_folders_of_its_lines(cook, typed, folder):
+    put(folder / "sub/env.sh", "SOURCED=yes")
+    typed("export N=$RANDOM$RANDOM", "echo $N > first")
+    cook.user.cwd = folder / "sub"
+    typed("source ./env.sh", "echo $N > second", "echo $SOURCED > third")
+    cook.user.cwd = folder
+    cook.user.done("save that as a recipe called kept")
+    assert cook.agree(cook.user.ask("run the kept recipe")).ok
+    first, second, third = ((folder / name).read_text().strip() for name in ("first", "sub/second", "sub/third"))
+    assert (first.isdigit(), second, third) == (True, first, "yes")

@@ -107,6 +107,7 @@ def test_a_conflict_can_be_resolved_by_hand_and_markers_are_never_merged(shop):
     assert (task.worktree / "app").read_text() == "<<<<<<< HEAD\nmine\n=======\ntheirs\n>>>>>>> dwim/demo\n"
     assert (shop.failure("task_merge").files, shop.states()) == (("app",), {"demo": "conflict"})
     put(task.worktree / "app", "both\n")
+    assert shop.states() == {"demo": "ready"}
     assert shop.done("task_review").result.data["files"] == ["app"]
     shop.done("task_merge")
     assert ((shop.repo / "app").read_text(), shop.git("status", "--porcelain")) == ("both\n", "")
@@ -118,6 +119,14 @@ def test_on_another_branch_only_the_tasks_own_changes_come(shop):
     git(shop.repo, "switch", "main")
     assert "begun on feature" in shop.done("task_merge").plan.notes[0]
     assert ((shop.repo / "app").read_text(), (shop.repo / "unfinished").exists()) == ("two\n", False)
+
+
+def test_with_no_name_the_task_of_another_repository_is_only_asked_about(shop, home):
+    shop.ready("demo", app="two\n")
+    git(home, "init", "other")
+    shop.cwd = home / "other"
+    assert [shop.failure(name).code for name in ("task_merge", "task_discard")] == ["needs_answer"] * 2
+    assert shop.done("task_merge", name="demo").applied
 
 
 def test_it_merges_on_a_detached_head_and_from_any_folder(shop, home):

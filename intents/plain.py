@@ -34,7 +34,7 @@ def opened(capability: Capability, text: str) -> Reading | None:
     match = re.fullmatch(capability.opens, text, re.IGNORECASE | re.DOTALL) if capability.opens else None
     said = match.groupdict() if match else {}
     filled = [parameter for parameter in capability.parameters if said.get(parameter.name)]
-    return match and Reading(capability, {p.name: p.slot.reader == "flag" or said[p.name] for p in filled})
+    return match and Reading(capability, {p.name: p.default is False or said[p.name] for p in filled})
 
 
 def read_answer(capability: Capability, question: Question, text: str, around: Surroundings) -> Reading:

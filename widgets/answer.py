@@ -141,6 +141,7 @@ def _plan(exchange: Exchange, outcome: Outcome, view: View, most: int | None) ->
     if len(rows) == 1 and plan.diff.count("diff --git") == 1 and ".git/" not in plan.diff.partition("\n")[0]:
         changes = changes[1:]  # its name is just above
     kept = len(changes) if room is None else max(4, room - len(rows))
+    kept += not hidden and len(changes) == kept + 1  # to say that one line is folded takes a line
     hidden += max(0, len(changes) - kept)
     lines = [*head, *rows, *changes[:kept], *[_folded(hidden)] * bool(hidden), *notes]
     if outcome.applied:

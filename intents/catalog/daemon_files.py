@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from dwim import Context, Failed, Link, Plan, Text, Trash, capability
-from dwim.intents.catalog.daemons import named, on_a_daemon
+from dwim.intents.catalog.daemons import WORDS, Name, named, on_a_daemon
 from dwim.intents.catalog.rewriting import rewrite, set_file
 from dwim.services.capability.slots import Slot
 from dwim.services.effects.forecast import Forecast
@@ -38,8 +38,9 @@ def _is_an_order(text: str, read: "Read", around: "Surroundings") -> bool:
     "check disk usage every 5 minutes, and if it's above 80%, suggest a clean-up",
     changes=True,
     personal=True,
-    opens=r"(?!(?:what|which|who|why|where|how|is|are|does|did|was|should|don'?t|do not|never|stop)\b)"
-    r"(?=.*\b(?:every|each|everyday|once|twice|\w{3,5}ly|on \w+(?:day|end)s|changes|whenever|when|if)\b)(?P<order>.+)",
+    opens=r"(?!(?:what|which(?!.*, every\b)|who|why|where|how|is|are|does|did|was|should|don'?t|do not|never|stop)\b)"
+    r"(?=.*\b(?:every|each|everyday|once|twice|\w{3,5}ly|\w+(?:day|end)s|times an? \w+|at \d+ and|changes|when(?:ever)?"
+    r"|if|watch|monitor|daemon)\b)(?P<order>.+)",
 )
 def daemon_create(context: Context, order: Annotated[str, Slot("sentence", accepts=_is_an_order)]) -> Plan:
     """Make a daemon from a sentence that says when it runs, what it watches and what it may do."""
@@ -55,7 +56,9 @@ def daemon_create(context: Context, order: Annotated[str, Slot("sentence", accep
 
     config = context.staff.folders.config
     drafted, filed = read_order(order, read, Surroundings(context.cwd, context.env)), load_daemons(config)
-    data = {"version": 1, "description": " ".join(order.split())} | drafted.data
+    data: dict[str, Any] = {"version": 1, "description": " ".join(order.split())} | drafted.data
+    # A list of one step is written as that step, so that all of the file fits a small screen.
+    data |= {key: data[key][0] for key in ("observe", "actions") if [*map(type, data.get(key, ()))] == [str]}
     content = yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=1000).encode()
     if twin := next((name for name, each in filed.items() if each.daemon and each.path.read_bytes() == content), None):
         raise Failed("exists", f"The daemon {twin} already does that. /daemons shows it.", "conflict")
@@ -71,7 +74,7 @@ def daemon_create(context: Context, order: Annotated[str, Slot("sentence", accep
     personal=True,
     opens=on_a_daemon("enable", "resume|unpause|start|activate|(?:turn|switch) on"),
 )
-def daemon_enable(context: Context, name: str) -> Plan | Text:
+def daemon_enable(context: Context, name: Name) -> Plan | Text:
     """Switch on a daemon: one that comes with dwim, or one that is off or paused."""
     from dwim.services.config.editing import edited, key_in
     from dwim.services.daemons.daemon import SHIPPED, path_for
@@ -94,8 +97,8 @@ def daemon_enable(context: Context, name: str) -> Plan | Text:
     "let the disk daemon act",
     changes=True,
     personal=True,
-    opens=r"(?:daemon_autonomy (?=\S+ \S+$)|(?:let|have|make) (?:the |my )?(?=\S+ daemon ))(?P<name>\S+)(?: daemon)?"
-    r"(?: only| just)? (?P<autonomy>(?-i:report|suggest|act))(?: by itself| on its own)?",
+    opens=rf"(?:daemon_autonomy (?=\S+ \S+$)|(?:let|have|make) (?:the |my )?(?=.+ daemon ))(?P<name>{WORDS})"
+    r"(?: daemon)?(?: only| just)? (?P<autonomy>(?-i:report|suggest|act))(?: by itself| on its own)?",
 )
 def daemon_autonomy(context: Context, name: str, autonomy: Literal["report", "suggest", "act"]) -> Plan | Text:
     """Set how far a daemon may go by itself: report, suggest, or act within the policy."""

@@ -142,15 +142,17 @@ def daemons(context: Context) -> Daemons:
 def listed(context: Context) -> list[dict[str, Any]]:
     """Each daemon as it stands, the shipped ones too."""
     from dwim.services.daemons.daemon import load_daemons, load_shipped
+    from dwim.services.daemons.listing import as_it_stands
     from dwim.services.daemons.standing import Standing, Standings, is_held
     from dwim.services.system.zones import local_zone
 
     global _known
     folders, now, zone = context.staff.folders, context.now.timestamp(), local_zone(context.env)
     standings, _known = Standings(folders.state), load_daemons(folders.config, _known)
-    stood, waiting, rows = standings.all(), context.oversight.approvals.waiting(), list[dict[str, Any]]()
+    stood, waiting, rows = standings.all(), context.oversight.requests.waiting(), list[dict[str, Any]]()
     for name, filed in (_known | {name: each for name, each in load_shipped().items() if name not in _known}).items():
-        daemon, standing = filed.daemon, stood.get(name, Standing())
+        filed, standing = as_it_stands(context, name, filed, stood.get(name, Standing()))
+        daemon = filed.daemon
         state = (
             "broken" if not daemon
             else "running" if not standing.result and is_held(standings.lock_of(name))
@@ -214,7 +216,7 @@ def daemon_pause(context: Context, name: Name) -> Text:
     name = named(context, name, own=True)[0]
     if not context.dry_run:
         Standings(context.staff.folders.state).set(name, is_paused=True)
-    return Text(f"{name} is paused.", note=f'"resume the {name} daemon" takes it on')
+    return Text(f"{name} is paused.", note=f'"resume the {name} daemon" starts it again')
 
 
 @capability(

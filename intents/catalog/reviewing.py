@@ -25,7 +25,12 @@ _FORWARD = (
 
 @capability(
     "review the task port-tests",
-    opens=opening("task_review", "review|diff|what did", "show(?: me)?|look at") + r"(?: (?:do|change)\??)?",
+    opens=opening(
+        "task_review",
+        "review|diff|what did|(?:show(?: me)? )?the (?:diff|changes) (?:of|in|for|from)",
+        "show(?: me)?|look at",
+    )
+    + r"(?: (?:do|change)\??)?",
 )
 def task_review(context: Context, name: str = "") -> Diff:
     """Show a task's commits and its diff."""
@@ -58,12 +63,12 @@ def task_review(context: Context, name: str = "") -> Diff:
     r"(?:(?<=task_merge all)| tasks)|(?:the |my |that )?(?:task|(?P<first>(?<=task_merge )(?:tasks? )?|tasks? )?"
     rf"(?P<name>{NAME}(?:(?:,? and|,|(?(slash)|,)) {NAME})*)(?(first)| task)))",
 )
-def task_merge(context: Context, name: str = "", every: bool | str = False) -> Plan:
+def task_merge(context: Context, name: str = "", every: bool = False) -> Plan:
     """Merge tasks in turn into the branch that you are on, each as one commit. Uncommitted work stays as it is."""
     from dwim.services.tasks import merging, review, working
 
     with fence.around(None):
-        tasks = _chosen(context, name, bool(every) or name == "all")
+        tasks = _chosen(context, name, every or name == "all")
         top = _top(context, tasks[0])
         worktree.require_settled(top)
         if not (start := git.resolve(top, "HEAD")):

@@ -44,7 +44,6 @@ _UNCOMMITTED = (
     r"(?i)(?:\w+ (?:me |know )?)*?(?:(?:which|what)(?: of)?(?: my)? (?:git )?repo(?:s|sitories) (?:have|has|are)"
     rf"|{_REPOSITORIES} (?:for|with)|repos with) (?:(?:uncommitted|unsaved) (?:changes|work|files)|dirty)"
 )
-_EACH_TIME = "changed or not changed"
 """To name `changed` makes each new answer a notice of its own."""
 _NOT_IN_A_NAME = word_set("the my a an all any me of for to show list tell find every s")
 
@@ -170,7 +169,7 @@ class _Reader:
             if not (capability.changes or capability.name == "notice"):
                 if not is_the_only:
                     raise ValueError(f'"{job}" only shows something, and a daemon tells you of one thing')
-                return {"observe": [step], "reason": [{"when": _EACH_TIME if is_by_the_clock else "changed"}]}
+                return {"observe": [step], "reason": [{"when": "always" if is_by_the_clock else "changed"}]}
             self._changes |= capability.changes
             actions.append(step)
         return {"actions": actions} if actions else {}

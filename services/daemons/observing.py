@@ -32,7 +32,7 @@ class Observation:
 
     def compared_with(self, digest: str | None) -> "Observation":
         changed = digest not in (None, self.digest)
-        return replace(self, rows=[{**row, "changed": changed} for row in self.rows])
+        return replace(self, rows=[{**row, "changed": changed, "always": True} for row in self.rows])
 
     def summary(self, rows: Sequence[Facts] = (), template: str = "") -> str:
         if not template and self.template == "{output}" and "value" in self.sizes:

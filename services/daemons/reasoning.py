@@ -45,7 +45,7 @@ def _by_a_rule(reason: Reason, subjects: Sequence[Observation], actions: list[St
         if rows := [row for row in each.rows if condition.holds(row)]:
             text = replace(each, sizes=each.sizes | condition.sizes).summary(rows, reason.say)
             text = text if reason.say else f"{each.label}: {text}"
-            is_an_event = "changed" in condition.fields or "event" in rows[0]
+            is_an_event = bool(condition.fields & {"changed", "always"}) or "event" in rows[0]
             yield Finding(f"{reason.when}\n{each.label}\n{each.digest * is_an_event}", text, actions, is_an_event)
 
 

@@ -5,7 +5,7 @@ from support import put
 
 @pytest.fixture
 def user(user, home):
-    for name, step in (("git-fetch", "/disks"), ("disk-usage", "/nothing_of_that_name")):
+    for name, step in (("git-fetch", "/disks"), ("disk-usage", "/git_status")):
         put(home / f".config/dwim/daemons/{name}.yaml", f"schedule: 0 3 1 1 *\nobserve: {step}\n")
     return user
 
@@ -18,6 +18,14 @@ def test_talk_of_a_daemon_reaches_its_capability(user):
     for intent, lines in {
         "daemon_pause": ["stop the git-fetch daemon", "kill the git fetch daemon", "turn the git fetch daemon off"],
         "daemon_enable": ["turn the git fetch daemon back on", "start daemon git-fetch"],
+        "daemon_autonomy": ["let the git fetch daemon act"],
+        "daemon_create": [
+            "at 9 and 17 run `date`",
+            "weekdays at 9 run `date`",
+            "three times a day run `date`",
+            "mondays and thursdays at noon run `date`",
+            "tell me when a pdf lands in ~",
+        ],
         "daemon_run": ["kick off the disk usage daemon"],
         "daemon_remove": ["delete the git fetch daemon"],
         "daemon_pause_all": ["pause all daemons", "stop all my daemons"],
@@ -36,6 +44,7 @@ def test_talk_of_a_daemon_reaches_its_capability(user):
 def test_talk_of_the_systems_daemons_or_of_times_is_left_alone(user):
     for line in (
         "is the docker daemon running", "restart the ssh daemon", "stop the jenkins daemon", "start the docker daemon",
+        "start the jenkins daemon", "watch the log file", "monitor the cpu", "files changed on sundays",
         "stop the git daemon", "show the cron daemon log", "which daemons are running", "files changed last night",
         "did the tests run last night", "when did I last run make", "delete the logs from sunday",
         "every morning my laptop is slow", "check if nginx is running", "count lines in every file",

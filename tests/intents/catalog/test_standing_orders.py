@@ -19,6 +19,7 @@ def drafted(user, home):
         assert outcome.intent == "daemon_create" and "+schedule:" in outcome.plan.diff
         (path,) = (home / ".config/dwim/daemons").iterdir()
         data = yaml.safe_load(path.read_text())
+        data |= {key: [data[key]] for key in ("observe", "actions") if isinstance(data.get(key), str)}
         return data | {"when": data.get("reason", [{}])[0].get("when")}
 
     return file_for

@@ -234,3 +234,10 @@ def test_cleared_notices_stay_away_while_their_finding_holds_and_bytes_are_shown
     assert cycle(user) and not notices(user)
     level.write_text("0"), cycle(user), level.write_text("4194304"), cycle(user)
     assert [each.text for each in notices(user)] == ["cat level: 4 MB"]
+
+
+def test_the_list_shows_a_bad_step_and_an_answered_suggestion(user, home, daemon):
+    put(home / "a.log"), daemon(TRASHES.format("suggest")), daemon("schedule: 1h\nactions: /nosuch", "wrong")
+    cycle(user), user.done("/decline 1")
+    rows = {row["name"]: row for row in user.done("/daemons").result.rows}
+    assert rows["wrong"]["state"] == "broken" and "(you declined it)" in rows["watch"]["shown"]

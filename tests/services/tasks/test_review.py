@@ -242,6 +242,7 @@ def test_a_pull_request_is_a_draft_of_its_changes_alone_and_is_updated_later(sho
     ("line", "intent", "arguments"),
     [
         ("show my tasks", "tasks", {}),
+        ("show the diff of task port", "task_review", {"name": "port"}),
         ("/task list", "tasks", {}),
         ("review the task fix-login", "task_review", {"name": "fix-login"}),
         ("please review the fix-login task", "task_review", {"name": "fix-login"}),
@@ -253,8 +254,8 @@ def test_a_pull_request_is_a_draft_of_its_changes_alone_and_is_updated_later(sho
         ("merge the task", "task_merge", {}),
         ("merge tasks a, b and c", "task_merge", {"name": "a, b and c"}),
         ("/task_merge a b", "task_merge", {"name": "a b"}),
-        ("/task_merge all", "task_merge", {"every": "all"}),
-        ("merge all my tasks", "task_merge", {"every": "all"}),
+        ("/task_merge all", "task_merge", {"every": True}),
+        ("merge all my tasks", "task_merge", {"every": True}),
         ("discard task docs", "task_discard", {"name": "docs"}),
         (
             "send task docs back: it's wrong, i think",

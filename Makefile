@@ -53,5 +53,5 @@ $(READY): pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(READY_TO_DEVELOP): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev,models,train]'
+	$(BIN)/pip install --quiet --editable '.[dev,models,serve,train]'
 	@touch $@ $(READY)

@@ -12,7 +12,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim import __version__
-from dwim.shell import backup_cli, daemon_cli, memory_cli, models_cli, policy_cli, recipe_cli, sandbox_cli, task_cli
+from dwim.shell import (
+    backup_cli,
+    daemon_cli,
+    memory_cli,
+    models_cli,
+    policy_cli,
+    recipe_cli,
+    sandbox_cli,
+    serve_cli,
+    task_cli,
+)
 
 if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
@@ -62,6 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     for group in (policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
         group.add_commands(command, call)
     models_cli.add_commands(call)
+    serve_cli.add_commands(command, call)
     resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
     resume.add_argument(
         "resumed", nargs="?", default="", metavar="ID", help="from `dwim sessions`; the default is the last"

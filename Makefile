@@ -30,6 +30,7 @@ layers: $(READY)
 
 reference: $(READY)
 	$(BIN)/python -m dwim.intents.reference > docs/intents.md
+	$(BIN)/python -m dwim.shell.help
 
 bench: $(READY_TO_DEVELOP)
 	$(BIN)/python benchmarks/routing.py

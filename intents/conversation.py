@@ -22,7 +22,7 @@ from dwim.services.capability.context import USER, Caller
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.capability.results import Offer, Table
+from dwim.services.capability.results import Heard, Offer, Shown, Table
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate import Gate
@@ -67,7 +67,7 @@ class Conversation:
             )
         if route.kind == "agent" and not caller.feed and (noted := self._from_notes(route, caller)):
             return replace(noted, options=(Option(route.intent, f"ask the {route.understood}", route.arguments),))
-        outcome = self._gate.call(route.intent, route.arguments, caller, dry_run)
+        outcome = self._gate.call(route.intent, route.arguments, replace(caller, shown=self.dialogue.shown), dry_run)
         outcome = outcome if dry_run else self._remembered(outcome, route, caller)
         kind = "agent" if outcome.said and not outcome.said.facts else route.kind
         return self._turn(replace(outcome, route=kind, understood=route.understood), route, caller)
@@ -148,6 +148,8 @@ class Conversation:
         self.dialogue = replace(
             self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd, route.then)
         )
+        if outcome.ok and (outcome.said or (isinstance(outcome.result, Shown) and not outcome.plan)):
+            self.dialogue = replace(self.dialogue, shown=(route.text, outcome))
         capability, around = self._registry[route.intent or ""], Surroundings(caller.cwd, caller.env, caller.now)
         if outcome.failure and (lacking := next((a for a in outcome.failure.alternatives if a.endswith("=")), None)):
             self.dialogue = replace(
@@ -159,6 +161,8 @@ class Conversation:
             route=route,
             equivalent=shell_equivalent(capability, route.arguments, around) or "",
         )
+        if isinstance(outcome.result, Heard):
+            return replace(turn, draft=outcome.result.text)
         if isinstance(offer := outcome.result, Offer):
             if offer.others:
                 return replace(turn, options=_offered(offer, capability.name))

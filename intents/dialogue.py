@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dwim.intents.route import Route
+    from dwim.services.capability.outcome import Outcome
     from dwim.services.files.selector import Selector
 
 
@@ -37,3 +38,5 @@ class Dialogue:
     question: Question | None = None
     previous: "Route | None" = None
     """The latest line in English, for "no, I meant" to mend."""
+    shown: "tuple[str, Outcome] | None" = None
+    """The latest line that had something to show, and that."""

@@ -17,6 +17,7 @@ from textual import events
 from textual.app import App, ComposeResult
 
 from dwim.services.capability.context import short_path
+from dwim.services.capability.view import View, printable
 from dwim.services.config.folders import home_of, host_name
 from dwim.services.failure import failure_from
 from dwim.services.system import units
@@ -34,7 +35,7 @@ from dwim.widgets import pages, theme
 from dwim.widgets.frame import Frame
 from dwim.widgets.prompt import PromptState, prompt_rows
 from dwim.widgets.status import status_line
-from dwim.widgets.text import Line, View, clip, printable
+from dwim.widgets.text import Line, clip
 from dwim.widgets.transcript import Transcript
 
 FRAME_SECONDS = 1 / 60

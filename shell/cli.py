@@ -20,8 +20,8 @@ from dwim.shell import (
     policy_cli,
     recipe_cli,
     sandbox_cli,
-    serve_cli,
     task_cli,
+    viewport_cli,
 )
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     for group in (policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
         group.add_commands(command, call)
     models_cli.add_commands(call)
-    serve_cli.add_commands(command, call)
+    viewport_cli.add_commands(command, call)
     resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
     resume.add_argument(
         "resumed", nargs="?", default="", metavar="ID", help="from `dwim sessions`; the default is the last"
@@ -243,7 +243,7 @@ def _route(options: argparse.Namespace) -> int:
         if options.json:
             print(json.dumps(data), flush=True)
         else:
-            from dwim.widgets.text import printable
+            from dwim.services.capability.view import printable
 
             print(printable(f"{route.kind}  {route.understood or data['message'] or ''}".rstrip()), flush=True)
     return 0
@@ -252,11 +252,7 @@ def _route(options: argparse.Namespace) -> int:
 def _capabilities(options: argparse.Namespace) -> int:
     registry = _runtime().registry
     if options.json:
-        rows = [
-            {"name": c.name, "description": c.description, "parameters": c.schema(), "changes": c.changes}
-            for c in registry
-        ]
-        print(json.dumps(rows))
+        print(json.dumps([capability.data() for capability in registry]))
     else:
         width = max(len(capability.name) for capability in registry)
         for capability in registry:

@@ -15,10 +15,10 @@ from dwim.intents.imaginary import Imaginary
 from dwim.intents.kernel import Kernel
 from dwim.intents.learning.building import built_in_phrases
 from dwim.intents.learning.phrasebook import read_phrases
+from dwim.services.capability.view import printable
 from dwim.services.failure import Failed
 from dwim.services.models.download import ModelFiles
 from dwim.shell.wiring import Runtime
-from dwim.widgets.text import printable
 
 DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _SHARES = {

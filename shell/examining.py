@@ -18,6 +18,7 @@ from dwim.services.agent.profile import DEFAULT
 from dwim.services.capability.context import another
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Said
+from dwim.services.capability.view import printable
 from dwim.services.config.folders import xdg_folder
 from dwim.services.config.yaml_file import parse_yaml
 from dwim.services.effects import transfer
@@ -25,7 +26,6 @@ from dwim.services.failure import Failed, Failure
 from dwim.services.policy.ledger import dollars
 from dwim.services.sandbox.box import Boxes
 from dwim.shell.wiring import Runtime
-from dwim.widgets.text import printable
 
 _GIT = {
     f"GIT_{who}_{what}": said

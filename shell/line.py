@@ -28,6 +28,7 @@ from dwim.intents import slash
 from dwim.intents.exchange import Exchange
 from dwim.services.capability.context import short_path
 from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.view import printable
 from dwim.services.terminal import completion
 from dwim.services.terminal.block import CommandBlock
 from dwim.shell.keys import Press, split
@@ -36,7 +37,7 @@ from dwim.shell.printing import print_answer, print_lines, say
 from dwim.shell.session import Session
 from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets.blocks import footer
-from dwim.widgets.text import Line, printable
+from dwim.widgets.text import Line
 
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 _ESCAPES = re.compile(rb"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[()].|.)")

@@ -33,8 +33,8 @@ class Narrator:
         self._print(said)
 
     def finish(self, said: Said) -> None:
+        from dwim.services.capability.view import printable
         from dwim.widgets.said import footer_lines
-        from dwim.widgets.text import printable
 
         if said == self._finished:  # it comes again with its plan's answer
             return
@@ -63,8 +63,8 @@ class Narrator:
 
     def _pipe(self, said: Said) -> None:
         """What a recipe's steps print is its answer."""
+        from dwim.services.capability.view import printable
         from dwim.widgets.said import step_lines
-        from dwim.widgets.text import printable
 
         for step in (part for part in said.parts[self._piped :] if isinstance(part, Step)):
             print_lines(step_lines(step, shutil.get_terminal_size().columns), to_stderr=True)

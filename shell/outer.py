@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
-from dwim.widgets.text import printable
+from dwim.services.capability.view import printable
 
 MAX_COPIED = 1 << 20
 _NAMED_BY_DWIM = "#{?@dwim,#{pane_title},"

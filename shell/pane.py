@@ -8,12 +8,13 @@ from textual.app import App, ComposeResult
 
 from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.view import View
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
 from dwim.shell.wiring import Runtime, current_directory
 from dwim.widgets.answer import answer_lines
 from dwim.widgets.surface import Surface
-from dwim.widgets.text import BOLD, View, keys_line
+from dwim.widgets.text import BOLD, keys_line
 
 REFRESH_SECONDS = 2
 

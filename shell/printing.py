@@ -17,7 +17,7 @@ _PIPED_WIDTH = 100_000
 
 def say(message: str) -> None:
     """On stderr, so that stdout holds the answer alone."""
-    from dwim.widgets.text import printable
+    from dwim.services.capability.view import printable
 
     print(f"dwim: {printable(message)}", file=sys.stderr)
 
@@ -33,8 +33,8 @@ def print_lines(lines: "list[Line]", to_stderr: bool = False) -> None:
 def print_answer(
     exchange: Exchange, caller: Caller, last_line_only: bool = False, narrator: "Narrator | None" = None
 ) -> None:
+    from dwim.services.capability.view import View
     from dwim.widgets.answer import answer_lines
-    from dwim.widgets.text import View
 
     turn, exchange = exchange.turn, replace(exchange, waiting=False)
     if turn and turn.outcome.said and narrator:

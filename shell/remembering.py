@@ -16,6 +16,7 @@ from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.context import Caller, Glimpse
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Resumed, Text
+from dwim.services.capability.view import printable
 from dwim.services.failure import Failed, failure_from
 from dwim.services.memory.entry import OUTPUT_READ
 from dwim.services.system import units
@@ -23,7 +24,7 @@ from dwim.services.terminal.block import CommandBlock, Lesson
 from dwim.services.terminal.spool import Output, Spool
 from dwim.shell.background import in_thread
 from dwim.widgets.blocks import Block
-from dwim.widgets.text import clip, printable
+from dwim.widgets.text import clip
 
 if TYPE_CHECKING:
     from dwim.shell.session import Session

@@ -38,7 +38,7 @@ from dwim.services.terminal.dialect import Dialect, choose_dialect
 from dwim.services.terminal.hosted import HostedShell
 from dwim.services.terminal.spool import Spool
 from dwim.shell import detours
-from dwim.shell.background import Tasks
+from dwim.shell.background import Tasks, in_thread
 from dwim.shell.doorbell import Doorbell
 from dwim.shell.lookout import Lookout
 from dwim.shell.protecting import Protecting
@@ -213,6 +213,8 @@ class Session:
                 self.blocks.remove(exchange)
             case Resumed() as resumed:
                 self._resume(exchange, resumed)
+        if self.runtime.settings.read_aloud:
+            self.tasks.spawn(self._read_aloud(turn.outcome))
         self.upkeep.after_request(turn)
         self.remembering.after_request(turn, exchange.text or "")
         self.take_next()
@@ -278,6 +280,12 @@ class Session:
         self._slow_start = True
         if self.shell.phase == "starting":
             self.changed()
+
+    async def _read_aloud(self, outcome: Outcome) -> None:
+        from dwim.services.speech import speaking
+
+        caller = self.caller()
+        await in_thread(lambda: speaking.say(caller, speaking.gist(outcome, caller)))
 
     def _show(self, exchange: Exchange, result: Text) -> None:
         exchange.understood, exchange.turn = "", Turn(Outcome(result=result))

@@ -15,9 +15,10 @@ from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Picks
+from dwim.services.capability.view import View
 from dwim.shell.background import in_thread
 from dwim.shell.session import Session
-from dwim.widgets.text import BOLD, DIM, Line, View
+from dwim.widgets.text import BOLD, DIM, Line
 
 PANES = ("sandboxes", "undo_store", "approvals", "memory", "gpu", "daemons")
 STEPS = {"down": 1, "ctrl+n": 1, "up": -1, "ctrl+p": -1, "pagedown": 10, "pageup": -10}

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import httpx2
 
-from dwim.shell.http.guard import Limits
 from dwim.shell.http.server import Server
+from dwim.shell.http.site import Limits
 from dwim.shell.http.tokens import Tokens
-from support import PATIENCE
+from support import PATIENCE, run_dwim
 
 
 @dataclass(frozen=True)
@@ -49,3 +49,9 @@ def serving(reception, *built_in, port=0, **limits):
         server.stop()
         thread.join(PATIENCE)
         assert not thread.is_alive()
+
+
+def approve(home, number):
+    """As the user does, in a terminal."""
+    done = run_dwim(home, "approve", str(number), "--yes")
+    assert done.returncode == 0, done.stderr

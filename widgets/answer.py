@@ -7,26 +7,13 @@ from rich.segment import Segment
 from dwim.intents.exchange import Exchange, Turn
 from dwim.services.capability.outcome import Outcome, Request
 from dwim.services.capability.results import Diff, Launch, Offer, Result, Table, Text, Visit
+from dwim.services.capability.view import View, printable
 from dwim.services.failure import Failure, Record
 from dwim.widgets import plan as plans
 from dwim.widgets.results import result_lines
-from dwim.widgets.text import (
-    ACCENT,
-    BAD,
-    BOLD,
-    DIM,
-    GOOD,
-    Line,
-    View,
-    clip,
-    keys_line,
-    paragraph,
-    printable,
-    width_of,
-    wrap,
-)
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, clip, keys_line, paragraph, width_of, wrap
 
-_CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched", "not_an_order")
+CALM = ("needs_answer", "no_language_model", "cancelled", "nothing_matched", "not_an_order")
 
 
 def answer_lines(exchange: Exchange, view: View, most: int | None = None) -> list[Line]:
@@ -173,7 +160,7 @@ def _output(output: str, view: View, most: int | None) -> list[Line]:
 
 
 def _failure(failure: Failure, view: View) -> list[Line]:
-    if failure.code in _CALM:
+    if failure.code in CALM:
         return paragraph(failure.message, view.width)
     first, *rest = paragraph(failure.message, view.width - 2)
     return [[Segment("✗ ", BAD), *first], *([Segment("  "), *line] for line in rest)]

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from rich.segment import Segment
 
 from dwim.intents.exchange import Exchange
+from dwim.services.capability.view import View, printable
 from dwim.services.system import units
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets import ansi
-from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, REVERSE, WARNING, Line, View, printable, restyle
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, REVERSE, WARNING, Line, restyle
 
 Block = CommandBlock | Exchange
 SLOW_SECONDS = 1

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from dwim.services.capability.view import View
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets.blocks import INDENT, Block, Lines, block_heading, command_lines, exchange_lines, heading
-from dwim.widgets.text import Line, View, wrap
+from dwim.widgets.text import Line, wrap
 
 _CHROME = 7
 """Rows that an answer needs besides its table."""

@@ -11,7 +11,8 @@ from rich.segment import Segment
 from rich.text import Text
 from rich.theme import Theme
 
-from dwim.widgets.text import ACCENT, BOLD, DIM, Line, printable
+from dwim.services.capability.view import printable
+from dwim.widgets.text import ACCENT, BOLD, DIM, Line
 
 _WIDEST = 100
 _THEME = Theme(

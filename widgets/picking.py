@@ -6,9 +6,10 @@ from typing import Any
 from rich.segment import Segment
 
 from dwim.services.capability.results import Memories, Picks
+from dwim.services.capability.view import View, printable
 from dwim.services.system import units
 from dwim.widgets.results import result_lines
-from dwim.widgets.text import DIM, REVERSE, Line, View, clip, paragraph, printable
+from dwim.widgets.text import DIM, REVERSE, Line, clip, paragraph
 
 _DETAIL_ROWS, _TEXT_ROWS = 7, 3
 

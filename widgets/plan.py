@@ -1,7 +1,7 @@
 """A plan as lines: one for each effect, with a sign that says what happens without any colour."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -10,24 +10,11 @@ from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 
+from dwim.services.capability.view import View, printable
 from dwim.services.effects import effect as effects
 from dwim.services.effects.effect import Effect, Plan
 from dwim.services.system import units
-from dwim.widgets.text import (
-    ACCENT,
-    BAD,
-    BOLD,
-    DIM,
-    GOOD,
-    REVERSE,
-    WARNING,
-    Line,
-    View,
-    clip,
-    pad,
-    paragraph,
-    printable,
-)
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, REVERSE, WARNING, Line, clip, pad, paragraph
 
 _LEFT_OUT = Style(dim=True, strike=True)
 _MOST_IN_A_NEW_FOLDER = 12
@@ -93,14 +80,8 @@ def title_lines(plan: Plan, view: View) -> list[Line]:
     return paragraph(plan.title + (f", {units.size(size)}" if size else ""), view.width, BOLD)
 
 
-def effect_lines(
-    plan: Plan, view: View, most: int | None, picked: int | None = None, left_out: Collection[int] = ()
-) -> tuple[list[Line], int]:
-    """The lines, and how many were folded away to keep to `most`."""
-    indices = every = listed(plan)
-    if most is not None and len(every) > most + 1:
-        first = 0 if picked is None else max(0, min(every.index(picked) - most // 2, len(every) - most))
-        indices = every[first : first + most]
+def effect_rows(plan: Plan, view: View, indices: Sequence[int]) -> list[tuple[str, Style, str, str]]:
+    """Each is a sign, its style, what changes, and a detail."""
     base = _common_folder(plan, view)
     rows = [_row(plan.effects[index], view, base) for index in indices]
     rewritten, bundles = _rewritten(plan), _bundles(plan)
@@ -109,6 +90,18 @@ def effect_lines(
             rows[place] = ("~", ACCENT, *rows[place][2:])
         elif made in bundles:
             rows[place] = (*rows[place][:3], units.counted(bundles[made], "file"))
+    return rows
+
+
+def effect_lines(
+    plan: Plan, view: View, most: int | None, picked: int | None = None, left_out: Collection[int] = ()
+) -> tuple[list[Line], int]:
+    """The lines, and how many were folded away to keep to `most`."""
+    indices = every = listed(plan)
+    if most is not None and len(every) > most + 1:
+        first = 0 if picked is None else max(0, min(every.index(picked) - most // 2, len(every) - most))
+        indices = every[first : first + most]
+    rows = effect_rows(plan, view, indices)
     details = max((cell_len(row[3]) for row in rows), default=0)
     widest = max((cell_len(row[2]) for row in rows), default=0)
     if view.width - details - 4 < min(widest, 40):

@@ -7,8 +7,9 @@ from itertools import groupby
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from dwim.services.capability.view import printable
 from dwim.widgets.editor import Editor
-from dwim.widgets.text import ACCENT, BOLD, DIM, GOOD, REVERSE, WARNING, Line, clip, pad, printable, width_of, wrap
+from dwim.widgets.text import ACCENT, BOLD, DIM, GOOD, REVERSE, WARNING, Line, clip, pad, width_of, wrap
 
 MENU_ROWS = 6
 _STYLES = {"program": BOLD, "text": GOOD, "variable": WARNING, "comment": DIM, "operator": ACCENT, "cursor": REVERSE}

@@ -8,13 +8,12 @@ from rich.segment import Segment
 from rich.style import Style
 
 from dwim.services.capability.results import Bars, Column, Diff, Gauges, Launch, Result, Table, Text, Tree, Visit
-from dwim.services.system import units
-from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, View, clip, pad, paragraph, printable, width_of
+from dwim.services.capability.view import View, cell_text, printable
+from dwim.widgets.text import ACCENT, BAD, BOLD, DIM, GOOD, Line, clip, pad, paragraph, width_of
 
 GAP = 2
 _BAR = 20
 _NARROWEST = 12
-_LEVELS = "▁▂▃▄▅▆▇█"
 
 
 def result_lines(result: Result, view: View, most: int | None = None) -> tuple[list[Line], int]:
@@ -62,30 +61,12 @@ def _branches(tree: Tree, prefix: str) -> Iterator[Line]:
         yield from _branches(child, prefix + ("   " if last else "│  "))
 
 
-def _cell(column: Column, row: Mapping[str, Any], view: View) -> str:
-    value = row.get(column.key)
-    if value is None or isinstance(value, bool):
-        return "*" if value else ""
-    match column.format:
-        case "path":
-            return view.path(value) + "/" * (row.get("type") == "folder")
-        case "size":
-            return units.size(value)
-        case "time":
-            return units.age(value, view.now)
-        case "trend":
-            return "".join(_LEVELS[min(len(_LEVELS) - 1, int(share * len(_LEVELS)))] for share in value)
-        case "percent":
-            return f"{value:.0%}"
-    return f"{value:.0f}" if isinstance(value, float) else printable(str(value).replace("\t", " "))
-
-
 def _table(table: Table, rows: Sequence[Mapping[str, Any]], view: View) -> list[Line]:
     if not rows:
         return []
     columns = table.columns
     headings = [column.key if column.label is None else column.label for column in columns]
-    cells = [headings] * any(headings) + [[_cell(column, row, view) for column in columns] for row in rows]
+    cells = [headings] * any(headings) + [[cell_text(column, row, view) for column in columns] for row in rows]
     widths = [max(cell_len(row[index]) for row in cells) for index in range(len(columns))]
     widths = [
         min(width, view.width // 2) if c.format == "prose" else width for c, width in zip(columns, widths, strict=True)

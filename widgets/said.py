@@ -3,9 +3,10 @@
 from rich.segment import Segment
 
 from dwim.services.capability.results import Said, Step
+from dwim.services.capability.view import printable
 from dwim.services.policy.ledger import dollars
 from dwim.widgets.markdown import markdown_lines
-from dwim.widgets.text import BAD, DIM, Line, clip, keys_line, paragraph, printable, wrap
+from dwim.widgets.text import BAD, DIM, Line, clip, keys_line, paragraph, wrap
 
 _STEPS_IN_A_ROW, _ROWS_FOLDED, _MOST_ROWS = 4, 5, 2000
 

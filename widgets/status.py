@@ -3,7 +3,8 @@
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from dwim.widgets.text import ACCENT, DIM, Line, clip, keys_line, printable, width_of
+from dwim.services.capability.view import printable
+from dwim.widgets.text import ACCENT, DIM, Line, clip, keys_line, width_of
 
 
 def status_line(place: str, branch: str, download: float | None, keys: list[tuple[str, str]], width: int) -> Line:

@@ -1,15 +1,12 @@
 """Lines of styled segments. Outside text only ever becomes a segment, so it is never read as markup."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from datetime import datetime
 
 from rich.cells import cell_len, chop_cells
 from rich.segment import Segment
 from rich.style import Style
 
-from dwim.services.capability.context import short_path
+from dwim.services.capability.view import printable
 
 Line = list[Segment]
 
@@ -21,31 +18,6 @@ GOOD = Style(color="green")
 BAD = Style(color="red")
 WARNING = Style(color="yellow")
 REVERSE = Style(reverse=True)
-
-_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class View:
-    """What it takes to draw data for one reader."""
-
-    width: int
-    cwd: str
-    home: str
-    now: datetime
-
-    def path(self, path: object) -> str:
-        return printable(short_path(str(path), self.cwd, self.home))
-
-
-def printable(text: str) -> str:
-    """With control characters, direction overrides and bytes that are not UTF-8 spelt out."""
-    return _UNPRINTABLE.sub(_spell, text)
-
-
-def _spell(match: re.Match[str]) -> str:
-    code = ord(match[0])
-    return f"\\x{code - 0xDC00:02x}" if 0xDC80 <= code <= 0xDCFF else ascii(match[0])[1:-1]
 
 
 def width_of(line: Iterable[Segment]) -> int:

@@ -6,10 +6,11 @@ from itertools import islice, takewhile
 from rich.cells import cell_len
 from rich.segment import Segment
 
+from dwim.services.capability.view import View
 from dwim.services.terminal.block import CommandBlock
 from dwim.widgets.blocks import Block, live_line
 from dwim.widgets.layout import Layout, Placed, Position, finder, plain
-from dwim.widgets.text import REVERSE, Line, View, restyle, width_of
+from dwim.widgets.text import REVERSE, Line, restyle, width_of
 
 Spot = tuple[Position, int]
 _FULL_SCREEN = -1

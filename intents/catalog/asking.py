@@ -150,7 +150,10 @@ def agents(context: Context) -> Table:
     runs = context.staff.runs.values()
     rows = [{"name": "waiting" if run.is_paused else "at work", "about": f"{run.name}: {run.task}"} for run in runs]
     note = "/agent_stop ends what is at work" if rows else ""
-    rows += [{"name": name, "about": profile.description or profile.command} for name, profile in profiles.items()]
+    rows += [
+        {"name": name, "about": profile.description or profile.command or profile.url}
+        for name, profile in profiles.items()
+    ]
     rows += [{"name": name, "about": f"skipped: {problem}"} for name, problem in problems.items()]
     note = note or f"Each file in {context.show(context.staff.folders.config / FOLDER)} is one more"
     return Table((Column("name", "whole", ""), Column("about", "prose", "")), rows, note)

@@ -278,7 +278,7 @@ def daemon_edit(context: Context, name: str) -> Launch:
     return editors.editing(context, filed_as(context, name, own=True)[1].path, None)
 
 
-@capability("/daemon_poke deploy", opens=r"daemon_poke (?P<name>\S+)(?: (?P<message>.+))?")
+@capability("/daemon_poke deploy", opens=r"daemon_poke (?P<name>\S+)(?: (?P<message>.+))?", leaves_traces=True)
 def daemon_poke(context: Context, name: str, message: str = "") -> Text:
     """Start a daemon whose schedule is a webhook, with a message for it to observe."""
     from dwim.services.daemons.standing import Standings

@@ -129,6 +129,7 @@ def _call_of(entry: Any) -> tuple[str, dict[str, Any]]:
 @capability(
     "/propose_policy decision: allow, command: make test because it is run after each edit",
     opens=r"propose_policy (?P<rules>.+?)(?: because (?P<reason>.+))?",
+    leaves_traces=True,
 )
 def propose_policy(context: Context, rules: str, reason: str = "") -> Text:
     """Propose rules for policy.yaml, in YAML. The user sees them as a diff, and only the user applies it."""

@@ -10,7 +10,11 @@ from dwim.services.system import units
 _MOST_SHOWN = 20
 
 
-@capability("/notice the build is done", opens=r"(?:send|post|leave)(?: me)? a noti(?:ce|fication):? (?P<text>.+)")
+@capability(
+    "/notice the build is done",
+    opens=r"(?:send|post|leave)(?: me)? a noti(?:ce|fication):? (?P<text>.+)",
+    leaves_traces=True,
+)
 def notice(context: Context, text: Sentence) -> Text:
     """Tell the user something, on the status line and the desktop, without interrupting them."""
     if not text.strip():

@@ -50,7 +50,7 @@ def _named(context: Context, name: str) -> "Box":
     return Boxes(context).get(name)
 
 
-@capability("create a sandbox called {experiment}", words="using")
+@capability("create a sandbox called {experiment}", words="using", leaves_traces=True)
 def sandbox_create(
     context: Context,
     name: Sandbox = "",
@@ -104,6 +104,7 @@ _IN_SANDBOX = r"in(?:side)? (?:the |my )?"
     rf"(?P<name>(?!(?:the|my|an?|run) )[\w.@-]+)|.* {_IN_SANDBOX}sandbox$)"
     rf"(?:sandbox_run \S+ (?:-- )?|{_IN_SANDBOX}sandbox \S+ run |(?P<last>(?:run|execute|try) )){quoted('command')}"
     rf"(?(last) {_IN_SANDBOX}(?:sandbox(?: \S+)?|\S+ sandbox))",
+    leaves_traces=True,
 )
 def sandbox_run(
     context: Context, command: Sandboxed, name: Sandbox = "", hosts: Annotated[tuple[str, ...], Reach("host")] = ()
@@ -170,7 +171,7 @@ def sandbox_diff(context: Context, name: Sandbox = "") -> Diff | Text:
     return Diff(listing + preview.diff_of(context, changes.effects), note * bool(changes.effects))
 
 
-@capability("take a snapshot of sandbox {experiment}")
+@capability("take a snapshot of sandbox {experiment}", leaves_traces=True)
 def sandbox_snapshot(context: Context, name: Sandbox = "") -> Text:
     """Keep a sandbox as it is now, to fork or apply later."""
     from dwim.services.sandbox.box import Boxes
@@ -180,7 +181,7 @@ def sandbox_snapshot(context: Context, name: Sandbox = "") -> Text:
     return Text(f'Kept as {twin.name}. "fork sandbox {twin.name}" goes on from there.', {"name": twin.name})
 
 
-@capability("fork sandbox {experiment} as <second>")
+@capability("fork sandbox {experiment} as <second>", leaves_traces=True)
 def sandbox_fork(context: Context, name: Sandbox = "", to: Name = "") -> Text:
     """Make a new sandbox that starts with another's changes."""
     from dwim.services.sandbox.box import Boxes, checked_name

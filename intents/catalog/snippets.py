@@ -27,7 +27,9 @@ def edit_file(context: Context, file: Path, new: str, old: str = "") -> Plan:
     return rewrite(context, f"Edit {context.show(path)}", {path: content})
 
 
-@capability("/sandbox_edit experiment notes.txt colour color", opens=rf"sandbox_edit (?P<name>\S+) {_EDIT}")
+@capability(
+    "/sandbox_edit experiment notes.txt colour color", opens=rf"sandbox_edit (?P<name>\S+) {_EDIT}", leaves_traces=True
+)
 def sandbox_edit(context: Context, name: Inside, file: Path, new: str, old: str = "") -> Text:
     """Make such an edit in a sandbox, where it stays."""
     from dwim.services.sandbox import files

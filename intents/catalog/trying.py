@@ -22,6 +22,7 @@ _TRY = r"(?:please )?(?:try(?: out| running)?|preview|dry[- ]run|simulate|what (
     "try rm -r build and git clean -fd",
     opens=rf"(?:try_both|try|compare running)(?: both)? {quoted('command', _OUTSIDE_QUOTES)}"
     rf" (?:and|or|vs\.?|versus|against) {quoted('other')}(?:,? and compare(?: them| the results)?)?",
+    leaves_traces=True,
 )
 def try_both(context: Context, command: Sandboxed, other: Sandboxed) -> Table:
     """Run two commands, each in a sandbox of its own, and compare what came of them."""

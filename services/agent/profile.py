@@ -34,6 +34,10 @@ class Profile:
     spend: float = 1
     ignore: list[str] = field(default_factory=list)
     """Where what it writes is left out of the plan."""
+    url: str = ""
+    """Another agent that speaks A2A, in place of dwim's own loop."""
+    key: str = ""
+    """The name of the key that it takes as a bearer token."""
     command: str = ""
     """Another program that speaks ACP, in place of dwim's own loop. The rest is for that alone."""
     hosts: list[str] = field(default_factory=list)
@@ -41,7 +45,17 @@ class Profile:
     env: dict[str, str] = field(default_factory=dict)
     seconds: int = 1800
 
+    @property
+    def is_outside(self) -> bool:
+        return bool(self.command or self.url)
+
     def __post_init__(self) -> None:
+        if self.url and not re.fullmatch(r"https?://[^\s/@]+(?:/\S*)?", self.url, re.IGNORECASE):
+            raise ValueError("url: write it like https://agent.example.com, with no password in it")
+        if self.url and self.command:
+            raise ValueError("url: an agent has either this or a `command`")
+        if self.key and not re.fullmatch(r"[A-Z_][A-Z\d_]{0,60}", self.key):
+            raise ValueError("key: give its name, such as PEER_TOKEN, and store it with `dwim keys set NAME`")
         for name in ("steps", "seconds", "spend"):
             if not (math.isfinite(value := getattr(self, name)) and value >= (name != "spend")):
                 raise ValueError(f"{name}: it must be at least {int(name != 'spend')}")

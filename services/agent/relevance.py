@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dwim.services.capability.declaration import Capability
 from dwim.services.config.folders import write_whole
 from dwim.services.memory.words import terms_of
 
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
     from dwim.services.models.encoder import Encoder
 
 _BY_WORDS, _MOST_KEPT = 0.3, 5000
+
+
+def ranked(
+    job: str, capabilities: Sequence[Capability], encoder: "Encoder | None", cache: Path
+) -> list[tuple[float, Capability]]:
+    """The nearest first, by what a model is told of each. With no encoder, by words alone."""
+    scores = nearness(job, [f"{each.title}. {each.description}." for each in capabilities], encoder, cache)
+    return sorted(zip(scores, capabilities, strict=True), key=lambda pair: -pair[0])
 
 
 def nearness(task: str, texts: Sequence[str], encoder: "Encoder | None", cache: Path) -> list[float]:

@@ -16,6 +16,7 @@ from dwim.services.capability.feed import Feed
 from dwim.services.capability.outcome import Outcome
 from dwim.services.effects.effect import Call, Execute
 from dwim.services.events.redact import redact
+from dwim.services.extras import needing
 from dwim.services.failure import Failed, failure_from
 from dwim.services.models.errand import Tab
 
@@ -85,6 +86,11 @@ class Run:
         self._end(context, context.deputy(context, self.name), Outcome(failure=failure))
 
     def _hire(self, task: str, feed: Feed | None) -> Worker:
+        if self._profile.url:
+            with needing("a2a"):
+                from dwim.services.agent.a2a import Peer
+
+            return Peer(self.name, self._profile, task, self._transcript)
         if self._profile.command:
             from dwim.services.agent.acp import Guest
 
@@ -95,7 +101,7 @@ class Run:
 
     def _work(self, context: Context, deputy: "Deputy") -> Outcome | None:
         if not self._is_prepared:
-            if not (self._profile.command or context.staff.router.roster().models):
+            if not (self._profile.is_outside or context.staff.router.roster().models):
                 return _offer_a_model(context, deputy)
             self._worker.prepare(context, deputy, self.task)
             self._is_prepared = True

@@ -81,7 +81,7 @@ class Staff:
             return {}
         with fence.around(None):
             has_models = bool(load_roster(self.folders.config).models)
-        return {name: profile for name, profile in self.profiles().items() if has_models or profile.command}
+        return {name: profile for name, profile in self.profiles().items() if has_models or profile.is_outside}
 
     def close(self) -> None:
         for run in list(self.runs.values()):

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dwim.services.agent.relevance import nearness
+from dwim.services.agent.relevance import ranked
 from dwim.services.capability.context import Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
@@ -73,10 +73,8 @@ class Toolbox:
         usable, encoder = [each for each in context.registry if self._is_worth_offering(each)], None
         with contextlib.suppress(Failed):
             encoder = context.memory.encoder()
-        texts = [f"{each.title}. {each.description}. {' '.join(each.phrases[:1])}" for each in usable]
-        scores = nearness(job, texts, encoder, context.staff.folders.cache)
-        ranked = sorted(zip(scores, usable, strict=True), key=lambda pair: -pair[0])[:MOST_RELEVANT]
-        self._offer(best := [capability for score, capability in ranked if score > _RELEVANT * bool(encoder)])
+        nearest = ranked(job, usable, encoder, context.staff.folders.cache)[:MOST_RELEVANT]
+        self._offer(best := [capability for score, capability in nearest if score > _RELEVANT * bool(encoder)])
         return [capability.name for capability in best]
 
     def admits(self, capability: Capability) -> bool:

@@ -17,6 +17,7 @@ from dwim.services.failure import Failed, cancelled
 if TYPE_CHECKING:
     from dwim.services.agent.staff import Staff
     from dwim.services.capability.feed import Feed
+    from dwim.services.capability.outcome import Outcome
     from dwim.services.capability.registry import Registry
     from dwim.services.config.settings import Settings
     from dwim.services.effects.journal import Journal
@@ -75,6 +76,8 @@ class Caller:
     """Why it asks, for the user who is to answer."""
     blocks: Callable[[], Sequence[Glimpse]] = tuple
     """The session's latest, the earliest first."""
+    shown: "tuple[str, Outcome] | None" = None
+    """The session's latest request that had a result, unless a command came after it."""
     last_typed: tuple[str, float] | None = None
     """The session's latest typed command that changes something, and when it began."""
     now: datetime = field(default_factory=datetime.now)

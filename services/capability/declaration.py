@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dwim.services.capability.outcome import Outcome
-from dwim.services.capability.results import Launch, Offer, OpenTerminal, Privacy, Result, Resumed, Visit, Watch
+from dwim.services.capability.results import Launch, Offer, OpenTerminal, Privacy, Result, Resumed, Text, Visit, Watch
 from dwim.services.capability.slots import Reach, Slot
 from dwim.services.effects.effect import Plan
 from dwim.services.failure import Failed
@@ -61,6 +61,7 @@ class Capability:
     off_record: bool
     assists: bool
     outside: bool
+    leaves_traces: bool
     server: Origin | None = None
 
     @property
@@ -98,8 +99,35 @@ class Capability:
     @property
     def is_for_viewports(self) -> bool:
         """Whether what it takes or gives means something only in a conversation with the user."""
-        returned = {*typing.get_args(self._hints.get("return")), self._hints.get("return")}
-        return bool(returned & {Launch, Offer, OpenTerminal, Resumed, Visit, Watch}) or "answer" in self.readers
+        return bool(self.returns & {Launch, Offer, OpenTerminal, Resumed, Visit, Watch}) or "answer" in self.readers
+
+    @property
+    def is_for_programs(self) -> bool:
+        """Whether to offer it to a client that calls by name."""
+        needs_a_screen = self.returns <= {Launch, OpenTerminal, Resumed, Watch} or "answer" in self.readers
+        return not (self.personal or needs_a_screen)
+
+    @property
+    def only_reads(self) -> bool:
+        return not (self.changes or self.leaves_traces)
+
+    @property
+    def reaches_out(self) -> bool:
+        """Whether it may deal with more than this machine."""
+        reaches = {parameter.reach for parameter in self.parameters}
+        return bool(self.server or self.delegates or reaches & {"host", "network", "command"})
+
+    @cached_property
+    def returns(self) -> frozenset[type]:
+        return frozenset(typing.get_args(hint := self._hints.get("return", Text)) or (hint,))
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "description": self.description,
+            "parameters": self.schema(),
+            "changes": self.changes,
+        }
 
     def schema(self) -> dict[str, Any]:
         return self._model.model_json_schema()
@@ -148,6 +176,7 @@ def capability(
     off_record: bool = False,
     assists: bool = False,
     outside: bool = False,
+    leaves_traces: bool = False,
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it.
 
@@ -168,6 +197,7 @@ def capability(
     The user's calls of an `off_record` one are not remembered, and are logged without their text.
     The one that `assists` gets the lines that no other covers, once there is a language model.
     What one changes `outside`, such as a process, no sandbox can; so it is offered to an agent that has one.
+    One that `leaves_traces` has no plan, and yet changes something of dwim's own, such as a sandbox or a notice.
     """
     if not 0 <= cost <= 1e6:
         raise ValueError("cost must be from 0 to a million")
@@ -195,6 +225,7 @@ def capability(
             off_record,
             assists,
             outside,
+            leaves_traces,
         )
 
     return declare

@@ -7,6 +7,7 @@ from functools import partial
 from importlib import import_module, metadata, util
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from dwim.services.capability.declaration import Capability
 
@@ -19,6 +20,8 @@ class Registry:
     def __init__(self) -> None:
         self.problems: list[str] = []
         self.phrase_files: list[Path] = []
+        self.apps: dict[str, Callable[[], Any]] = {}
+        """For `dwim serve`: what makes each plug-in's ASGI app."""
         self._capabilities: dict[str, Capability] = {}
 
     @classmethod
@@ -63,10 +66,12 @@ class Registry:
         """In whole or not at all."""
         capabilities, files = dict(self._capabilities), list(self.phrase_files)
         try:
-            self.add_module(load())
+            self.add_module(module := load())
             for capability in self:
                 if capability.name not in capabilities and not is_built_in(capability):
                     capability.schema()  # a parameter with no type fails here, and not in the middle of a line
+            if make := getattr(module, "http_app", None):
+                self.apps[Path(name).stem] = make
         except (Exception, SystemExit) as error:
             self._capabilities, self.phrase_files = capabilities, files
             self.problems.append(f"The plug-in {name} was skipped. {type(error).__name__}: {error}")

@@ -88,6 +88,10 @@ class Text:
     """Of the command that printed it. Any but 0 makes the outcome a failure."""
 
 
+class Heard(Text):
+    """What was said aloud. It goes to the prompt, and is taken only at Enter."""
+
+
 @dataclass(frozen=True)
 class Diff:
     """A unified diff."""
@@ -184,7 +188,8 @@ class Said:
         return {"text": self.text, "steps": steps, **figures} | ({"command": self.offer} if self.offer else {})
 
 
-Result = Table | Tree | Text | Diff | Visit | Watch | OpenTerminal | Offer | Launch | Review | Privacy
+Shown = Table | Tree | Text | Diff
+Result = Shown | Visit | Watch | OpenTerminal | Offer | Launch | Review | Privacy
 
 
 def result_data(result: Result | None) -> Any:

@@ -31,3 +31,14 @@ def section(mapping: MutableMapping[Any, Any], name: str) -> Any:
     if not mapping.get(key := key_in(mapping, name)):
         mapping[key] = {}
     return mapping[key]
+
+
+def value_of(typed: str) -> Any:
+    """As YAML reads it, so that `[a, b]` is a list. What is not YAML is text."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        return typed if (value := YAML().load(typed)) is None else value
+    except YAMLError:
+        return typed

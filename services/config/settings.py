@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+FILE = "config.yaml"
 Action = Literal[
     "newline", "complete", "search_history", "edit_in_editor", "palette", "pick_block", "find", "expand", "clear",
     "as_command", "try", "panes", "terminal", "shell_widget", "help", "page_up", "page_down",
@@ -37,6 +38,10 @@ class Settings:
     keys: dict[Action, str | list[str]] = field(default_factory=dict)
     memory: bool = True
     """Remember commands and requests. Notes are kept either way."""
+    voice_model: str = "openai/whisper-base"
+    """A Whisper model for /voice: its name on the hub, or its folder."""
+    read_aloud: bool = False
+    """Have the system's voice read each answer."""
     undo_mb: int = 5000
     undo_days: int = 14
     protect: bool = True
@@ -68,7 +73,7 @@ class Settings:
 
 
 def load_settings(config: Path) -> Settings:
-    path = config / "config.yaml"
+    path = config / FILE
     if not path.exists():
         return Settings()
     from dwim.services.config.yaml_file import load_yaml

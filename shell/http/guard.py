@@ -4,7 +4,6 @@ import asyncio
 import math
 import re
 import time
-from dataclasses import dataclass
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -13,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dwim.services.failure import Failure
 from dwim.shell.http.responses import refused
-from dwim.shell.http.site import API, PAGE
+from dwim.shell.http.site import API, PAGE, Limits
 from dwim.shell.http.tokens import Tokens
 
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::[0-9]{1,5})?", re.IGNORECASE)
@@ -22,18 +21,6 @@ _FOR_THE_PAGE = ("/api/", "/apps/", "/page/")
 """Elsewhere it would ask under another name, and could then approve its own request."""
 _SAFEGUARDS = {b"x-content-type-options": b"nosniff", b"cache-control": b"no-store"}
 _HANG_UP = {"Connection": "close"}
-
-
-@dataclass(frozen=True)
-class Limits:
-    body_bytes: int = 1 << 20
-    requests_per_second: float = 1000
-    burst: int = 2000
-    patience_seconds: float = 10
-    """For a request's head, for its body, and for a client that has stopped reading."""
-    heartbeat_seconds: float = 15
-    at_work: int = 100
-    streams: int = 200
 
 
 class _Bucket:

@@ -15,6 +15,7 @@ _BY_CODE = {
     "unknown_capability": 404,
     "too_large": 413,
     "too_long": 413,
+    "rate_limited": 429,
     "budget_exhausted": 429,
     "limit_reached": 429,
 }

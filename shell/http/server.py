@@ -13,10 +13,13 @@ from fastapi import FastAPI
 from dwim import __version__
 from dwim.services.failure import Failed
 from dwim.shell.http.api import add_api
+from dwim.shell.http.apps import mounts
 from dwim.shell.http.connection import Connection
-from dwim.shell.http.guard import Guard, Limits
-from dwim.shell.http.site import Site
+from dwim.shell.http.guard import Guard
+from dwim.shell.http.metrics import Metrics
+from dwim.shell.http.site import Limits, Site
 from dwim.shell.http.tokens import Tokens
+from dwim.shell.http.working import Workers
 from dwim.shell.remote.reception import Reception
 
 BUILT_IN = (
@@ -39,13 +42,18 @@ class Server:
         limits: Limits = Limits(),  # noqa: B008
     ) -> None:
         self._socket, self._built_in = _listen(port), built_in
-        self.site = Site(reception, f"http://127.0.0.1:{self._socket.getsockname()[1]}")
+        url = f"http://127.0.0.1:{self._socket.getsockname()[1]}"
+        self.site = Site(reception, url, limits, Workers(limits.at_work))
         self.ready = threading.Event()
         self.on_ready: Callable[[], None] = lambda: None
-        self.app = FastAPI(title="dwim", version=__version__, lifespan=self._mounted, openapi_url=None)
-        add_api(self.app, self.site, limits)
+        self.app = FastAPI(
+            title="dwim", version=__version__, lifespan=self._mounted, openapi_url=None, redirect_slashes=False
+        )
+        add_api(self.app, self.site)
+        metrics = Metrics(self.site)
+        self.app.add_route("/metrics", metrics.page)
         config = uvicorn.Config(
-            Guard(self.app, tokens, limits),
+            metrics.around(Guard(self.app, tokens, limits)),
             http=Connection,
             ws="none",
             lifespan="on",
@@ -74,6 +82,7 @@ class Server:
                     app.router.routes.extend(await stack.enter_async_context(import_module(name).routes(self.site)))
                 except ModuleNotFoundError:  # its extra is not installed
                     continue
+            app.router.routes.extend(mounts(self.site))
             self.on_ready()
             self.ready.set()
             yield

@@ -30,6 +30,11 @@ class Guest:
         self._question: Turn | None = None
         self._changes: list[int] = []
 
+    @property
+    def is_asked(self) -> bool:
+        """Whether a number would pick an option."""
+        return self._question is not None
+
     def say(self, text: str, dry_run: bool = False, line: Line | None = None) -> Reply:
         """A line as the prompt takes it. A command is judged by the policy, and never reaches the user's shell."""
 
@@ -63,8 +68,10 @@ class Guest:
         return self._runtime.kernel.route(text, around)
 
     def _take(self, route: Route, caller: Caller, dry_run: bool) -> Turn:
-        if route.intent == "undo" and self._changes and not any(route.arguments.values()):
-            route = replace(route, arguments={"change": self._changes[-1]})  # other sessions share the principal
+        if route.intent == "undo" and not any(route.arguments.values()):
+            self._pending.catch_up(self.principal)
+            if self._changes:  # other sessions share the principal
+                route = replace(route, arguments={"change": self._changes[-1]})
         return self._conversation.take(route, caller, dry_run)
 
     def _reply(

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 
 from dwim.services.capability.context import Progress
 from dwim.services.failure import Failed
+from dwim.services.gate.requests import Requests
 from dwim.shell.remote.reply import Reply
 
 MOST_KEPT = 1000
+_CATCHING_UP_SECONDS = 2
 Report = Callable[[Progress], None]
 
 
@@ -24,51 +26,59 @@ class Line:
 @dataclass
 class _Kept:
     reply: Reply
-    go_on: Callable[[Line], Reply]
+    report: Report = lambda progress: None
     cancel: threading.Event = field(default_factory=threading.Event)
-    future: Future[Reply] | None = None
+    future: Future[Reply] = field(default_factory=Future)
 
 
 class Pending:
-    def __init__(self, withdraw: Callable[[int], None]) -> None:
-        self._withdraw, self._lock = withdraw, threading.Lock()
+    def __init__(self, requests: Requests) -> None:
+        self._requests, self._lock = requests, threading.Lock()
         self._kept: dict[tuple[str, int], _Kept] = {}
 
     def keep(self, reply: Reply, go_on: Callable[[Line], Reply]) -> None:
-        assert reply.request
-        with self._lock:
-            self._kept.setdefault((reply.caller.principal, reply.request.number), _Kept(reply, go_on))
-            if len(self._kept) > MOST_KEPT:
-                self._kept.pop(next(iter(self._kept))).cancel.set()
-
-    def asked(self, principal: str, number: int) -> Reply:
-        """The reply that said it waits."""
-        return self._find(principal, number).reply
-
-    def follow(self, principal: str, number: int, report: Report = lambda progress: None) -> Future[Reply]:
-        """What comes of it once it is answered, which may be another request.
-
-        All who ask share one future, which cannot be cancelled: leave for a call is spent by making the call.
-        """
+        """The work goes on at the user's yes, whether or not its client still listens."""
 
         def run() -> None:
             try:
-                future.set_result(kept.go_on(Line(kept.cancel, report)))
+                kept.future.set_result(go_on(Line(kept.cancel, lambda progress: kept.report(progress))))
             except Exception as error:
-                future.set_exception(error)
+                kept.future.set_exception(error)
 
-        kept = self._find(principal, number)
+        assert reply.request
+        kept = _Kept(reply)
         with self._lock:
-            if kept.future is None:
-                future = kept.future = Future()
-                future.set_running_or_notify_cancel()
-                threading.Thread(target=run, daemon=True).start()
-            return kept.future
+            if self._kept.setdefault((reply.caller.principal, reply.request.number), kept) is not kept:
+                return
+            if len(self._kept) > MOST_KEPT:
+                self._kept.pop(next(iter(self._kept))).cancel.set()
+        kept.future.set_running_or_notify_cancel()
+        threading.Thread(target=run, daemon=True).start()
+
+    def follow(self, principal: str, number: int, report: Report | None = None) -> Future[Reply]:
+        """What comes of it once it is answered, which may be another request. It cannot be cancelled."""
+        kept = self._find(principal, number)
+        kept.report = report or kept.report
+        return kept.future
+
+    def latest(self, principal: str, number: int) -> Reply:
+        """What came of it, or else the reply that said it waits."""
+        kept = self._find(principal, number)
+        self.catch_up(principal, number)
+        return kept.future.result() if kept.future.done() else kept.reply
+
+    def catch_up(self, principal: str, number: int | None = None) -> None:
+        """An answer from another process takes a moment to be noticed, and a client can be quicker."""
+        with self._lock:
+            own = {n: k.future for (p, n), k in self._kept.items() if p == principal and number in (None, n)}
+        if unsettled := {n for n, future in own.items() if not future.done()}:
+            answered = unsettled - {entry.number for entry in self._requests.waiting()}
+            wait([own[n] for n in answered], _CATCHING_UP_SECONDS)
 
     def withdraw(self, principal: str, number: int) -> None:
         """Takes it out of the user's queue, or stops the work that its answer began."""
         self._find(principal, number).cancel.set()
-        self._withdraw(number)
+        self._requests.withdraw(number)
 
     def close(self) -> None:
         """The requests stay in the queue: a plan is applied by whoever approves it."""

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from dwim.services.capability.context import PRINCIPAL_VARIABLE, VIEWPORTS, another
+from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failed
 from dwim.shell.remote.guest import Guest
 from dwim.shell.remote.pending import Pending
@@ -22,7 +23,7 @@ _SAVE_SECONDS = 0.5
 class Reception:
     def __init__(self, runtime: Runtime, cwd: Path) -> None:
         self.runtime, self.cwd = runtime, cwd
-        self.pending = Pending(runtime.gate.oversight.requests.withdraw)
+        self.pending = Pending(runtime.gate.oversight.requests)
         self._guests: OrderedDict[tuple[str, str], Guest] = OrderedDict()
         self._stewards: dict[str, Steward] = {}
         self._session, self._lock = secrets.token_hex(6), threading.Lock()
@@ -53,6 +54,20 @@ class Reception:
         """The one that spoke last is first."""
         with self._lock:
             return [guest for guest in reversed(self._guests.values()) if guest.principal == self._principal(principal)]
+
+    def offered(self) -> list[Capability]:
+        """The capabilities that mean something to a program, with the tools of attached servers."""
+        self.runtime.staff.follow_servers()
+        return [capability for capability in self.runtime.registry if capability.is_for_programs]
+
+    def nearest(self, job: str) -> list[Capability]:
+        """Those on offer, the best for a job first."""
+        from dwim.services.agent.relevance import ranked
+
+        encoder = None
+        with contextlib.suppress(Failed):
+            encoder = self.runtime.memory.encoder()
+        return [capability for _, capability in ranked(job, self.offered(), encoder, self.runtime.folders.cache)]
 
     def steward(self, principal: str) -> Steward:
         """Only for a client that has shown itself to be the user, or someone whom the user has listed."""

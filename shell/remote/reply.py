@@ -1,5 +1,6 @@
 """What came of a guest's or a steward's request, as data and as plain text."""
 
+import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome, Request
 from dwim.services.failure import Failure
 
-_WIDTH, MOST_ROWS = 120, 200
+_WIDTH, MOST_ROWS, _A_ROW = 1000, 200, 200
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,19 @@ class Reply:
         facts = {"session": self.caller.session, "cwd": str(self.caller.cwd), "options": list(self.options)}
         return steps[-1] | facts | ({"steps": steps} if self.earlier else {})
 
+    def excerpt(self) -> dict[str, Any]:
+        """The data for a model: of bounded size, and with nothing that strict JSON or protobuf refuses."""
+        shorter = [
+            replace(each, turn=replace(each.turn, outcome=_cut(each.turn.outcome, MOST_ROWS)))
+            for each in (*self.earlier, self)
+        ]
+        text = json.dumps(replace(shorter[-1], earlier=tuple(shorter[:-1])).data(), ensure_ascii=False, default=str)
+        return dict(json.loads(text.encode(errors="replace"), parse_constant=lambda name: None))
+
     def text(self, width: int = _WIDTH, most: int = MOST_ROWS) -> str:
         """The lines that the terminal would print, with long tables and plans cut to about `most` rows."""
+        from dwim.services.capability.view import View
         from dwim.widgets.answer import answer_lines
-        from dwim.widgets.text import View
 
         outcome, caller = self.outcome, self.caller
         view, bare = View(width, str(caller.cwd), str(caller.home), caller.now), _cut(outcome, most)
@@ -62,11 +72,16 @@ class Reply:
 
 
 def _cut(outcome: Outcome, most: int) -> Outcome:
-    from dwim.services.capability.results import Table
+    from dwim.services.capability.results import Diff, Table, Text
+    from dwim.services.models.fitting import excerpt
 
     result, plan = outcome.result, outcome.plan
     if isinstance(result, Table) and (more := len(result.rows) - most) > 0:
         result = replace(result, rows=result.rows[:most], note=f"And {more:,} more. {result.note}".strip())
+    if isinstance(result, Text | Diff) and len(result.text) > most * _A_ROW:
+        result = replace(result, text=excerpt(result.text, most * _A_ROW), data=None)
+    if plan:
+        plan = replace(plan, diff=excerpt(plan.diff, most * _A_ROW))
     if plan and (more := len(plan.effects) - most) > 0:
         plan = replace(plan, effects=plan.effects[:most], notes=[f"And {more:,} more.", *plan.notes])
     return replace(outcome, result=result, plan=plan)

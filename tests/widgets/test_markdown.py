@@ -1,8 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dwim.services.capability.view import printable
 from dwim.widgets.markdown import markdown_lines
-from dwim.widgets.text import printable, width_of
+from dwim.widgets.text import width_of
 
 PIECES = ["# ", "- ", "1. ", "> ", "```", "`", "**", "|a|b|\n|-|-|\n", "[x](http://e.org)", "![x](y)", "<b>", "&#27;", "&#x202e;", "\x1b[2J", "\n", "\r", "word ", "日本語", "x" * 90]  # fmt: skip
 

@@ -3,7 +3,8 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.segment import Segment
 
-from dwim.widgets.text import clip, paragraph, printable, width_of, wrap
+from dwim.services.capability.view import printable
+from dwim.widgets.text import clip, paragraph, width_of, wrap
 
 TEXT = st.text(alphabet="ab 日💰\u0301", max_size=40)
 

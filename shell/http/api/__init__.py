@@ -1,34 +1,34 @@
-"""The routes under /api."""
+"""The API: `asking` for work, `answering` for it, `facts` about this dwim, and its `events`, in these `shapes`."""
 
-from fastapi import APIRouter, FastAPI, Request, Response
-from pydantic import BaseModel
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
 
-from dwim import __version__
-from dwim.services.failure import Failed, failure_from
-from dwim.shell.http.guard import Limits
-from dwim.shell.http.responses import refused, replied
+from dwim.services.failure import Failed, Failure, failure_from
+from dwim.shell.http.api import answering, asking, events, facts
+from dwim.shell.http.api.shapes import REFUSALS
+from dwim.shell.http.responses import Json, refused
 from dwim.shell.http.site import Site
-from dwim.shell.http.working import Workers
 
 
-class Said(BaseModel):
-    text: str
-    session: str = ""
-    cwd: str | None = None
-    dry_run: bool = False
+def add_api(app: FastAPI, site: Site) -> None:
+    for part in (facts, asking, answering, events):
+        app.include_router(part.routes(site), prefix="/api", responses=REFUSALS)
+    described = app.openapi()
+    described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    described["security"], described["paths"]["/api/health"]["get"]["security"] = [{"token": []}], []
+    app.add_route("/openapi.json", lambda request: Json(described))
+    for kind in (Failed, OSError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _refusal)
 
 
-def add_api(app: FastAPI, site: Site, limits: Limits) -> None:
-    router, workers = APIRouter(prefix="/api"), Workers(limits.at_work)
-
-    @router.get("/health")
-    async def health() -> dict[str, object]:
-        return {"ok": True, "version": __version__}
-
-    @router.post("/requests")
-    async def say(said: Said, request: Request) -> Response:
-        guest = site.reception.guest(request.state.principal, said.session, said.cwd)
-        return replied(await workers.run(request, lambda line: guest.say(said.text, said.dry_run, line)))
-
-    app.include_router(router)
-    app.add_exception_handler(Failed, lambda request, error: refused(failure_from(error)))
+async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        message = f"`{'.'.join(map(str, first['loc']))[:200]}`: {first['msg']}. /openapi.json has the shapes."
+        return refused(Failure("bad_argument", "input", message))
+    if isinstance(error, HTTPException):
+        code = "not_found" if error.status_code == 404 else "bad_argument"
+        failure = Failure(code, "input", f"{error.detail}. /openapi.json lists the routes.")
+        return refused(failure, error.status_code, error.headers)
+    return refused(failure_from(error))

@@ -70,15 +70,20 @@ class Remembering:
         running, self._running = self._running, None
         if not (running and running[0] is block and (command := block.command)) or running[1].private:
             return
-        runtime, status = self._session.runtime, block.status
+        runtime, status, folder = self._session.runtime, block.status, self._session.shell.state.cwd
         caller = replace(running[1], env={**running[1].env, **self._session.shell.state.env})
         seconds = self._session.clock() - block.started if block.seconds is None else block.seconds
         output = block.output.tail(OUTPUT_READ) if block.keys_sent <= _A_SHORT_ANSWER else ""
         self._latest.append((command, status, output))
 
         def keep() -> None:
+            from dwim.services.memory.continuity import note_folder
+
             runtime.memory.keep(caller, runtime.memory.command(caller, command, status, seconds, output))
             self._save()
+            if folder != caller.cwd and runtime.settings.memory:
+                with contextlib.suppress(Failed, OSError):  # the save has said what is wrong
+                    note_folder(runtime.memory.library, replace(caller, cwd=folder))
 
         self._session.recorder.later(keep)
         self._unchecked += 1

@@ -38,7 +38,7 @@ def report(context: Context, file: Path | None = None) -> Plan:
         path = path.with_name(f"{path.name}.html")
     source = " · ".join(filter(None, (outcome.understood, f"{host_name()}:{context.show(context.cwd)}")))
     title, source, result, said = redact_data((title, source, outcome.result, outcome.said), context.env)
-    view = View(0, str(context.cwd), str(context.home), context.now)
+    view = View(0, str(context.cwd), str(context.home), context.now, lasts=True)
     text = document.report(title, f"{source} · {context.now:%-d %b %Y, %H:%M}", Outcome(result=result, said=said), view)
     notes = [f"This replaces {context.show(path)}."] * path.exists()
     plan = rewrite(context, f"Write the report {context.show(path)}", {path: text.encode()}, notes)

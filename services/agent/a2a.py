@@ -60,7 +60,7 @@ class Peer:
         if context.dry_run:
             self._transcript.parts.append(f"Not sent to {self._profile.url}, as this is a dry run.")
             return None
-        key = self._profile.key and Keys(context.env).get(self._profile.key)
+        key = self._profile.key and Keys({**context.staff.env, **context.env}).get(self._profile.key)
         if key is None:
             raise Failed("bad_key", f"{self._name} needs a key. Run: dwim keys set {self._profile.key}", "unavailable")
         self._transcript.notes["What it does there, dwim cannot preview, meter or undo"] = None

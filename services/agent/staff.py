@@ -37,19 +37,19 @@ class Staff:
         """Those at work, and those that wait for an answer."""
         self.spent = 0.0
         """By this process, in dollars."""
-        self._env, self._registry, self._oversight = env, registry, oversight
+        self.env, self._registry, self._oversight = env, registry, oversight
 
     @cached_property
     def router(self) -> "Router":
         from dwim.services.models.router import Router
 
-        return Router(self.folders, self._env, self._oversight())
+        return Router(self.folders, self.env, self._oversight())
 
     @cached_property
     def servers(self) -> "Hub":
         from dwim.services.mcp.hub import Hub
 
-        return Hub(self.folders, self._env)
+        return Hub(self.folders, self.env)
 
     @cached_property
     def notices(self) -> "Notices":
@@ -59,7 +59,7 @@ class Staff:
 
     def notify(self, caller: Caller, text: str, about: str = "") -> "Notice":
         """Another principal's own environment has no way to the desktop."""
-        return self.notices.post(replace(caller, env=self._env), text, about)
+        return self.notices.post(replace(caller, env=self.env), text, about)
 
     def follow_servers(self, registry: "Registry | None" = None) -> bool:
         """Makes the registry's MCP tools those of mcp.json as it is now. False, at the cost of a stat, with none."""

@@ -126,7 +126,7 @@ class Context(Caller):
 
 def another(name: str) -> str:
     """A principal that is not the user, from a name as people give it: `tidy` is `agent:tidy`."""
-    if not re.fullmatch(r"(?:[a-z]+:)?[\w.@-]{1,64}", name := name.lower()):
+    if not re.fullmatch(r"(?:[a-z][a-z\d]*:)?[\w.@-]{1,64}", name := name.lower()):
         raise Failed("bad_argument", f'"{name}" cannot name a principal. Write it like tidy or daemon:backup.')
     return name if ":" in name or name == "agent" else f"agent:{name}"
 

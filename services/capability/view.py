@@ -22,6 +22,8 @@ class View:
     cwd: str
     home: str
     now: datetime
+    lasts: bool = False
+    """Whether it will be read later, when "just now" would be wrong."""
 
     def path(self, path: object) -> str:
         return printable(short_path(str(path), self.cwd, self.home))
@@ -47,7 +49,7 @@ def cell_text(column: Column, row: Mapping[str, Any], view: View) -> str:
         case "size":
             return units.size(value)
         case "time":
-            return units.age(value, view.now)
+            return f"{datetime.fromtimestamp(value):%F %H:%M}" if view.lasts else units.age(value, view.now)
         case "trend":
             return "".join(_LEVELS[min(len(_LEVELS) - 1, int(share * len(_LEVELS)))] for share in value)
         case "percent":

@@ -238,7 +238,8 @@ class Gate:
                 outcome, failure=failure_of_status(outcome.plan.trial.status, " Its changes were applied.")
             )
         failure = outcome.failure
-        facts = {"capability": outcome.intent, "failure": failure and failure.code, "applied": outcome.applied}
+        known = outcome.intent if self._registry.get(outcome.intent or "") else None  # any other is a caller's text
+        facts = {"capability": known, "failure": failure and failure.code, "applied": outcome.applied}
         is_refusal = failure and failure.rule and caller.principal != USER
         self._log.record(
             caller,

@@ -85,8 +85,13 @@ def write_handoff(library: Library, caller: Caller, waiting: int) -> None:
     text += "".join(f"\n## {title}\n" + "\n".join(lines) + "\n" for title, lines in sections.items() if lines)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=library.folder, delete=False) as file:
         file.write(text)
-    library.use(GENERAL, lambda book: book.leave(caller.session, storable(str(caller.cwd))))
+    note_folder(library, caller)
     os.replace(file.name, library.folder / HANDOFF)
+
+
+def note_folder(library: Library, caller: Caller) -> None:
+    """Where the session is, for whoever resumes it."""
+    library.use(GENERAL, lambda book: book.leave(caller.session, storable(str(caller.cwd))))
 
 
 def read_handoff(library: Library) -> tuple[str, float]:

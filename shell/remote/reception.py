@@ -34,6 +34,7 @@ class Reception:
         """Finishes what a crash left half done, and loads English. Without the model, calls by name still work."""
         if self._stepped_down is None:
             self.runtime.recover(self.runtime.user(self.cwd))
+        self.offered()
         with contextlib.suppress(Failed, OSError):
             self.runtime.kernel.english.load()
 
@@ -57,7 +58,8 @@ class Reception:
 
     def offered(self) -> list[Capability]:
         """The capabilities that mean something to a program, with the tools of attached servers."""
-        self.runtime.staff.follow_servers()
+        if self.runtime.staff.follow_servers():
+            self.runtime.staff.servers.start_the_unknown()  # their tools join once they have said what those are
         return [capability for capability in self.runtime.registry if capability.is_for_programs]
 
     def nearest(self, job: str) -> list[Capability]:

@@ -109,7 +109,7 @@ def _plan(plan: Plan, view: View, is_applied: bool) -> Html:
             "tr",
             tag("td", sign, kind=kinds.get(style, "accent")),
             tag("td", what, kind="path"),
-            tag("td", detail.strip(), kind="time"),
+            tag("td", detail.strip().replace("  ", " · "), kind="detail"),
         )
         for sign, style, what, detail in plans.effect_rows(plan, view, listed[:MOST_ROWS])
     )

@@ -99,7 +99,7 @@ async def test_resources(reception, user):
             str(each.uri): (await client.read_resource(each.uri)).contents[0].text
             for each in (await client.list_resources()).resources
         }
-        assert "2222" in texts["dwim://memory"] and "mcp:client" in texts["dwim://policy"]
+        assert "2222" in texts["dwim://memory"] and "reading, except for secrets" in texts["dwim://policy"]
         assert texts["dwim://docs/policy.md"].startswith("# Policy")
         assert "class Gate" in (await client.read_resource("dwim://source/services/gate/__init__.py")).contents[0].text
         with pytest.raises(MCPError, match="no such resource"):

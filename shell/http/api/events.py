@@ -15,10 +15,7 @@ from dwim.shell.background import in_thread
 from dwim.shell.http.site import PAGE, Site
 
 _POLL_SECONDS = 0.1
-
-
-class _EventStream(StreamingResponse):
-    media_type = "text/event-stream"
+_STREAM = "text/event-stream"
 
 
 def routes(site: Site) -> APIRouter:
@@ -40,7 +37,7 @@ def routes(site: Site) -> APIRouter:
         finally:
             followers.discard(follower)
 
-    @router.get("/events", response_class=_EventStream)
+    @router.get("/events", response_class=Response, responses={200: {"content": {_STREAM: {}}}})
     async def events(
         request: Request,
         after: Annotated[int | None, Query(ge=0)] = None,
@@ -53,6 +50,6 @@ def routes(site: Site) -> APIRouter:
         follower = await in_thread(lambda: Follower(path, after if last_event_id is None else last_event_id))
         principal = request.state.principal
         whose = None if principal == PAGE else site.reception.guest(principal).principal
-        return _EventStream(stream(follower, whose, follow))
+        return StreamingResponse(stream(follower, whose, follow), media_type=_STREAM)
 
     return router

@@ -29,7 +29,6 @@ layers: $(READY)
 	$(BIN)/python -m dwim.intents.learning.building
 
 reference: $(READY)
-	$(BIN)/python -m dwim.intents.reference > docs/intents.md
 	$(BIN)/python -m dwim.shell.help
 
 bench: $(READY_TO_DEVELOP)

@@ -1,7 +1,6 @@
 """Writes the reference page of intents from the registry: `make reference`."""
 
 import itertools
-import sys
 from importlib import import_module
 
 from dwim.intents.questions import example
@@ -47,7 +46,3 @@ def _slot(capability: Capability, parameter: Parameter) -> str:
     schema = capability.schema()["properties"][parameter.name]
     values = schema.get("anyOf", [schema])[0]["enum"]
     return "/".join(sorted(values, key=lambda value: value != parameter.default))
-
-
-if __name__ == "__main__":
-    sys.stdout.write(page(Registry.installed()))

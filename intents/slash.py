@@ -6,7 +6,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from dwim.intents import questions
-from dwim.intents.plain import read_plainly
+from dwim.intents.plain import opened, read_plainly
 from dwim.intents.route import Option, Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.declaration import Capability
@@ -44,8 +44,11 @@ def _called(text: str, registry: Registry) -> tuple[Capability | None, str]:
     """With the rest of the line: "/sandbox create x" is "/sandbox_create x", and "/sandbox list" is "/sandboxes"."""
     typed, rest = [*text.split(None, 1), "", ""][:2]
     verb, _, after = rest.partition(" ")
-    own, with_verb = registry.get(_name(typed)), registry.get(_name(f"{typed}_{verb}"))
-    if with_verb and not (own and own.parameters):
+    own, with_verb = registry.get(_name(typed)), registry.get(_name(f"{typed}_{verb.removeprefix('--')}"))
+    takes_the_rest = (
+        own and own.parameters and ("sentence" in own.readers or not own.opens or opened(own, f"{own.name} {rest}"))
+    )
+    if with_verb and not takes_the_rest:
         return with_verb, after
     if rest in ("", "list") and not (own and (own.parameters or not rest)):
         return own or registry.get(_name(f"{typed}s")) or registry.get(_name(f"{typed}es")), ""

@@ -20,6 +20,7 @@ from dwim.shell import (
     policy_cli,
     recipe_cli,
     sandbox_cli,
+    setup_cli,
     task_cli,
     viewport_cli,
 )
@@ -28,7 +29,19 @@ if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
 
 
-def _parser() -> argparse.ArgumentParser:
+_FOR_AGENTS = "say when to use it, what it returns and costs, and what goes wrong"
+
+
+class _AgentHelp(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
+        from dwim.shell.help.commands import guide_to
+
+        guide = guide_to(parser, _runtime(is_mending=True).registry)
+        print(json.dumps(vars(guide)) if "--json" in sys.argv else guide.text())
+        parser.exit()
+
+
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="dwim",
         description="A shell that takes commands and plain English. With no command, it opens the shell.",
@@ -37,6 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"dwim {__version__}")
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     parser.add_argument("-c", dest="command", help=argparse.SUPPRESS)
+    parser.add_argument("--agent-help", action=_AgentHelp, nargs=0, help=_FOR_AGENTS)
     parser.set_defaults(run=_shell)
     commands = parser.add_subparsers(metavar="COMMAND")
 
@@ -46,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
         sub: argparse.ArgumentParser = under.add_parser(name, help=about, description=about)
         sub.set_defaults(run=run, name=name)
         sub.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print JSON alone")
+        sub.add_argument("--agent-help", action=_AgentHelp, nargs=0, help=_FOR_AGENTS)
         if plans:
             sub.add_argument("-y", "--yes", action="store_true", help="approve the plan; it never picks among guesses")
             sub.add_argument("-n", "--dry-run", action="store_true", help="show the plan, and change nothing")
@@ -69,7 +84,7 @@ def _parser() -> argparse.ArgumentParser:
     sandbox_cli.add_try(call)
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
     sandbox_cli.add_verbs(partial(call, under=verbs))
-    for group in (policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
+    for group in (setup_cli, policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
         group.add_commands(command, call)
     models_cli.add_commands(call)
     viewport_cli.add_commands(command, call)
@@ -83,10 +98,16 @@ def _parser() -> argparse.ArgumentParser:
     command("pane", _pane, "show one live view alone, such as processes").add_argument("pane", metavar="NAME")
     hook = command("hook", _hook, "print what binds Ctrl+G in your own prompt, to hand its line to dwim")
     hook.add_argument("shell", choices=("bash", "zsh", "fish"))
-    command("capabilities", _capabilities, "list what dwim can do")
+    listing = command("capabilities", _capabilities, "list what dwim can do, or explain one capability")
+    listing.add_argument("subject", nargs="?", metavar="NAME")
     judge = command("eval", _eval, "measure how well English is understood, or how well a model does tasks")
-    judge.add_argument("file", nargs="?", metavar="FILE.jsonl|agent", help="your own labelled phrases; or the tasks")
-    judge.add_argument("--model", default="", metavar="NAME", help="for agent: one from `dwim models`, not the chain")
+    judge.add_argument(
+        "file",
+        nargs="?",
+        metavar="FILE.jsonl|agent|tools",
+        help="your own labelled phrases; a model's tasks; or tools' descriptions",
+    )
+    judge.add_argument("--model", default="", metavar="NAME", help="for agent and tools: one from `dwim models`")
     judge.add_argument("--task", action="append", default=[], metavar="NAME", help="for agent: only this one")
     judge.add_argument("--split", choices=("test", "validation"), default="test")
     judge.add_argument("--misses", action="store_true", help="list the misses; not for the test split")
@@ -102,7 +123,9 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     # The shell itself starts without the milliseconds that the parser takes to build.
-    options = _parser().parse_args(arguments) if arguments else argparse.Namespace(run=_shell, json=False, command=None)
+    options = (
+        make_parser().parse_args(arguments) if arguments else argparse.Namespace(run=_shell, json=False, command=None)
+    )
     try:
         status: int = options.run(options)
         sys.stdout.flush()
@@ -124,7 +147,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _runtime(principal: str | None = None) -> "Runtime":
+def _runtime(principal: str | None = None, is_mending: bool = False) -> "Runtime":
     """For a command, a broken config.yaml is an error: a script must not run on settings that nobody chose."""
     from dwim.services.capability.context import PRINCIPAL_VARIABLE
     from dwim.services.failure import Failed
@@ -136,8 +159,10 @@ def _runtime(principal: str | None = None) -> "Runtime":
             print(f"\rFetching the 23 MB model, once: {share:.0%}", end="\n" * (share == 1), file=sys.stderr)
 
     runtime = Runtime({PRINCIPAL_VARIABLE: principal, **os.environ} if principal else os.environ)
+    if is_mending:  # it says what is wrong by itself
+        return runtime
     if problem := runtime.settings_problem:
-        raise Failed(problem.code, problem.message)
+        raise Failed(problem.code, f"{problem.message} `dwim doctor` can help.")
     for message in runtime.registry.problems:
         say(message)
 
@@ -223,10 +248,10 @@ def _call(options: argparse.Namespace) -> int:
         return 2
     policy_cli.check_usage(options)
     given = vars(options)
-    runtime, name = _runtime(given.get("principal")), options.capability
+    runtime, name = _runtime(given.get("principal"), given.get("is_mending", False)), options.capability
     arguments = sandbox_cli.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
     subject = arguments.get("command") or arguments.get("number") or ""
-    route = Route("slash", f"/{name} {subject}".strip(), name, arguments)
+    route = Route("slash", f"/{name} {subject}".strip(), name, arguments, then=given.get("then", ""))
     flags = Flags(options.json, options.yes, options.dry_run, answer=given.get("answer") or "once")
     return handle(runtime, route, replace(flags, prints_data=given.get("prints_data", False)))
 
@@ -251,7 +276,12 @@ def _route(options: argparse.Namespace) -> int:
 
 def _capabilities(options: argparse.Namespace) -> int:
     registry = _runtime().registry
-    if options.json:
+    if options.subject:
+        from dwim.shell.help.capabilities import guide_to
+
+        guide = guide_to(options.subject, registry)
+        print(json.dumps(vars(guide)) if options.json else guide.text())
+    elif options.json:
         print(json.dumps([capability.data() for capability in registry]))
     else:
         width = max(len(capability.name) for capability in registry)
@@ -265,6 +295,10 @@ def _eval(options: argparse.Namespace) -> int:
         from dwim.shell.examining import examine
 
         return examine(_runtime(), options.model, options.task, options.json)
+    if options.file == "tools":
+        from dwim.shell.help.picking import evaluate_tools
+
+        return evaluate_tools(_runtime(), options.split, options.model, options.misses, options.json)
     from dwim.shell.coaching import evaluate
 
     return evaluate(_runtime(), Path(options.file) if options.file else options.split, options.misses, options.json)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from dwim.intents.exchange import Exchange
 from dwim.services.capability.context import Caller
+from dwim.services.capability.results import Verdicts
 
 if TYPE_CHECKING:
     from dwim.shell.narrating import Narrator
@@ -46,4 +47,7 @@ def print_answer(
         exchange = replace(exchange, understood="")
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     lines = answer_lines(exchange, View(width, str(caller.cwd), str(caller.home), caller.now))
-    print_lines(lines[-1:] if last_line_only else lines, to_stderr=bool(turn and turn.outcome.failure))
+    print_lines(
+        lines[-1:] if last_line_only else lines,
+        to_stderr=bool(turn and turn.outcome.failure and not isinstance(turn.outcome.result, Verdicts)),
+    )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from dwim.intents.exchange import Turn
 from dwim.services.capability.context import Caller
+from dwim.services.capability.results import Table
 from dwim.services.commands.glance import expand_aliases
 from dwim.services.failure import Failed, Failure
 from dwim.services.memory.entry import OUTPUT_READ
@@ -59,6 +60,7 @@ class Upkeep:
         await session.remembering.at_start()
         await in_thread(lambda: (runtime.protector, runtime.kernel.english, runtime.kernel.sayings.expand("")))
         self._mention_sayings()
+        await self._check_cheaply(caller)
         try:
             await in_thread(runtime.find_model)
         except Failed as error:
@@ -115,6 +117,13 @@ class Upkeep:
         with contextlib.suppress(Failed, OSError):  # the next write will say what is wrong
             if self._imported:
                 self._session.recall.learn(await in_thread(lambda: self._session.runtime.history.news()))
+
+    async def _check_cheaply(self, caller: Caller) -> None:
+        gate = self._session.runtime.gate
+        found = (await in_thread(lambda: gate.read_again("doctor", caller, at_the_start=True))).result
+        for row in (row for row in found.rows if not row["ok"]) if isinstance(found, Table) else ():
+            remedy = "/doctor --fix mends it." if row["fixable"] else row["remedy"]
+            self._session.tell(Failure("check_failed", "system", f"{row['message']} {remedy}"))
 
     def _shell_history(self) -> list[str]:
         from dwim.services.memory.erasing import buried

@@ -3,8 +3,9 @@
 from dwim import Column, Context, Failed, Plan, Table, Text, capability
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.learning.corrections import Corrections
-from dwim.intents.learning.sayings import FILE, key_of, read_sayings
+from dwim.intents.learning.sayings import key_of, read_sayings
 from dwim.services.config.folders import Folders
+from dwim.services.config.phrases import FILE
 
 _SAID = r"""(?P<quote>["'`]?)(?P<phrase>.+?)(?P=quote)"""
 _LINE = r"""(?P<mark>["'`]?)(?P<line>.+?)(?P=mark)"""

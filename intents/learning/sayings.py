@@ -1,20 +1,10 @@
 """The user's own phrases, in phrases.yaml: "when I say ship it, run git push"."""
 
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
+from dwim.services.config.phrases import FILE, SayingsFile
 from dwim.services.failure import Failed, Failure
-
-FILE = "phrases.yaml"
-
-
-@dataclass(frozen=True)
-class SayingsFile:
-    version: Literal[1] = 1
-    phrases: dict[str, str] = field(default_factory=dict)
-    """What is said, and the line that it stands for: a command, or a request."""
 
 
 def key_of(text: str) -> str:

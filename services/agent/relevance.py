@@ -5,6 +5,7 @@ import hashlib
 import io
 import zipfile
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,8 @@ from dwim.services.memory.words import terms_of
 if TYPE_CHECKING:
     from dwim.services.models.encoder import Encoder
 
+FOUND = 6
+"""How many tools a search gives."""
 _BY_WORDS, _MOST_KEPT = 0.3, 5000
 
 
@@ -22,31 +25,45 @@ def ranked(
     job: str, capabilities: Sequence[Capability], encoder: "Encoder | None", cache: Path
 ) -> list[tuple[float, Capability]]:
     """The nearest first, by what a model is told of each. With no encoder, by words alone."""
-    scores = nearness(job, [f"{each.title}. {each.description}." for each in capabilities], encoder, cache)
+    scores = nearness(job, [f"{each.title}. {each.about}" for each in capabilities], encoder, cache)
     return sorted(zip(scores, capabilities, strict=True), key=lambda pair: -pair[0])
 
 
 def nearness(task: str, texts: Sequence[str], encoder: "Encoder | None", cache: Path) -> list[float]:
     """A cosine, plus a little for the task's words that a text has."""
     terms = {*terms_of(task[:1000])}
-    shared = [_BY_WORDS * len(terms.intersection(terms_of(text))) / (len(terms) or 1) for text in texts]
-    if encoder is None:
+    shared = [_BY_WORDS * len(terms & _terms_in(text)) / (len(terms) or 1) for text in texts]
+    if encoder is None or not texts:
         return shared
-    query, vectors = encoder.embed(task[:1000]), _embedded(texts, encoder, cache / f"tools-{encoder.identity}.npz")
-    return [float(query @ vector) + bonus for vector, bonus in zip(vectors, shared, strict=True)]
+    cosines = _embedded(tuple(texts), encoder, cache / f"tools-{encoder.identity}.npz") @ encoder.embed(task[:1000])
+    return [float(cosine) + bonus for cosine, bonus in zip(cosines, shared, strict=True)]
 
 
-def _embedded(texts: Sequence[str], encoder: "Encoder", path: Path) -> list[Any]:
+@lru_cache(_MOST_KEPT)
+def _terms_in(text: str) -> frozenset[str]:
+    return frozenset(terms_of(text))
+
+
+def _embedded(texts: tuple[str, ...], encoder: "Encoder", path: Path) -> Any:
     """The registry's take a second to embed, so they are kept."""
     import numpy as np
 
-    known: dict[str, Any] = {}
-    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as saved:
-        known = dict(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
+    known = _saved(path)
     keys = [hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] for text in texts]
     if new := {key: encoder.embed(text) for key, text in zip(keys, texts, strict=True) if key not in known}:
-        known = {key: known[key] for key in (known if len(known) < _MOST_KEPT else known.keys() & keys)} | new
+        for key in known.keys() - keys if len(known) > _MOST_KEPT else ():
+            del known[key]
+        known |= new
         np.savez(packed := io.BytesIO(), keys=[*known], vectors=[*known.values()])
         with contextlib.suppress(OSError):
             write_whole(path, packed.getvalue())
-    return [known[key] for key in keys]
+    return np.array([known[key] for key in keys])
+
+
+@lru_cache(2)
+def _saved(path: Path) -> dict[str, Any]:
+    import numpy as np
+
+    with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as saved:
+        return dict(zip(saved["keys"].tolist(), saved["vectors"], strict=True))
+    return {}

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dwim.services.agent.relevance import ranked
+from dwim.services.agent.relevance import FOUND, ranked
 from dwim.services.capability.context import Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Outcome
@@ -16,7 +16,7 @@ from dwim.services.models.chat import Tool
 from dwim.services.models.fitting import excerpt
 from dwim.services.policy.patterns import names_capability
 
-MOST_RELEVANT, LONGEST_RESULT = 6, 8000
+LONGEST_RESULT = 8000
 FIND_TOOLS = "find_tools"
 _RELEVANT, _FEW_SERVED, _FEW_NAMED, _MOST_ROWS = 0.3, 8, 30, 60
 _OF_A_SELECTOR = ("paths", "where", "names", "type", "content", "min_size", "depth", "order", "limit")
@@ -73,7 +73,7 @@ class Toolbox:
         usable, encoder = [each for each in context.registry if self._is_worth_offering(each)], None
         with contextlib.suppress(Failed):
             encoder = context.memory.encoder()
-        nearest = ranked(job, usable, encoder, context.staff.folders.cache)[:MOST_RELEVANT]
+        nearest = ranked(job, usable, encoder, context.staff.folders.cache)[:FOUND]
         self._offer(best := [capability for score, capability in nearest if score > _RELEVANT * bool(encoder)])
         return [capability.name for capability in best]
 
@@ -97,9 +97,7 @@ class Toolbox:
     def _offer(self, capabilities: Sequence[Capability]) -> None:
         for each in capabilities:
             schema = each.schema()
-            self.offered[each.name] = Tool(
-                each.name, each.description, schema if each.server else _lean(schema, schema)
-            )
+            self.offered[each.name] = Tool(each.name, each.about, schema if each.server else _lean(schema, schema))
 
 
 def _lean(part: Any, whole: Mapping[str, Any]) -> Any:

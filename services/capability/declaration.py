@@ -69,6 +69,12 @@ class Capability:
         return self.name.replace("_", " ")
 
     @cached_property
+    def about(self) -> str:
+        """For a model: the description, and the rest of the docstring."""
+        rest = "" if self.server else (inspect.getdoc(self.function) or "").partition("\n")[2]
+        return " ".join(f"{self.description}. {rest}".split())
+
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(
             Parameter(
@@ -178,7 +184,8 @@ def capability(
     outside: bool = False,
     leaves_traces: bool = False,
 ) -> Callable[[Function], Capability]:
-    """Declares a function `(context, **slots)`, whose docstring's first line describes it.
+    """Declares a function `(context, **slots)`, whose docstring's first line describes it, and whose rest
+    tells a model when to pick it.
 
     `phrases` are things that people would type, one a line or between bars; the first is the example shown. More
     can stand in a file beside the module, `NAME.phrases`.

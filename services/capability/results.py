@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from dwim.services.failure import Failure
+
 Format = Literal["text", "path", "size", "time", "number", "percent", "whole", "prose", "trend"]
 """Where room is short, `whole` text is never cut, and `prose`, in the last column, wraps.
 
@@ -54,6 +56,13 @@ class Gauges(Table):
     """A table with others below it, which the full-screen shell can keep live in a pane."""
 
     below: Mapping[str, Table] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Verdicts(Table):
+    """A table of checks. If one has failed, so has the call."""
+
+    failure: Failure | None = None
 
 
 @dataclass(frozen=True)

@@ -41,22 +41,7 @@ class Keys:
 
     def stored(self) -> dict[str, str]:
         """From here on, the redactor knows them."""
-        if not self.path.exists():
-            return {}
-        from dwim.services.config.yaml_file import load_yaml
-
-        if self.path.stat().st_mode & 0o077:
-            raise Failed(
-                "open_keys", f"Other users can reach {self.path}, so dwim does not use it. Run: chmod 600 {self.path}"
-            )
-        try:
-            keys = load_yaml(self.path, KeysFile).keys
-        except Failed as error:  # its message could quote a key
-            place = re.match(r".*?, line \d+", str(error))
-            advice = "Under `keys:`, each line is `NAME: value`."
-            raise Failed("bad_config", f"{place[0] if place else self.path} cannot be read. {advice}") from None
-        keep_out(value for value in keys.values() if value != IN_KEYRING)
-        return keys
+        return read_keys(self.path) if self.path.exists() else {}
 
     def teach_the_redactor(self) -> None:
         """It costs one stat while the file stays as it is."""
@@ -99,6 +84,21 @@ class Keys:
 
         text = yaml.safe_dump({"version": 1, "keys": keys}, sort_keys=False)
         write_whole(self.path.resolve(), text.encode(), durable=True)
+
+
+def read_keys(path: Path) -> dict[str, str]:
+    from dwim.services.config.yaml_file import load_yaml
+
+    if path.stat().st_mode & 0o077:
+        raise Failed("open_keys", f"Other users can reach {path}, so dwim does not use it. Run: chmod 600 {path}")
+    try:
+        keys = load_yaml(path, KeysFile).keys
+    except Failed as error:  # its message could quote a key
+        place = re.match(r".*?, line \d+", str(error))
+        advice = "Under `keys:`, each line is `NAME: value`."
+        raise Failed("bad_config", f"{place[0] if place else path} cannot be read. {advice}") from None
+    keep_out(value for value in keys.values() if value != IN_KEYRING)
+    return keys
 
 
 @contextlib.contextmanager

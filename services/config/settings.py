@@ -34,8 +34,11 @@ class Settings:
     commands_only: bool = False
     """Take a line for English only after `?`."""
     editing: Literal["auto", "emacs", "vi"] = "auto"
+    """emacs or vi; auto follows your shell."""
     theme: Literal["auto", "dark", "light"] = "auto"
+    """dark or light; auto asks the terminal."""
     keys: dict[Action, str | list[str]] = field(default_factory=dict)
+    """Actions and their keys, such as {try: f5}. F1 lists them."""
     memory: bool = True
     """Remember commands and requests. Notes are kept either way."""
     voice_model: str = "openai/whisper-base"
@@ -43,23 +46,29 @@ class Settings:
     read_aloud: bool = False
     """Have the system's voice read each answer."""
     undo_mb: int = 5000
+    """How much the undo store holds, and for how long."""
     undo_days: int = 14
     protect: bool = True
     """Save what a typed command is about to destroy."""
     protect_copy_mb: int = 256
+    """How much is copied for one command, and how long that may take."""
     protect_seconds: float = 2
     unprotected_commands: list[str] = field(default_factory=list)
+    """What needs no saving, such as [rsync] and [~/scratch]."""
     unprotected_paths: list[str] = field(default_factory=list)
     sandbox: Literal["auto", "bubblewrap", "podman"] = "auto"
+    """bubblewrap or podman. An image or a runtime chooses podman."""
     sandbox_image: str | None = None
     sandbox_runtime: str | None = None
     sandbox_memory_mb: int = 4096
+    """Where a sandboxed command is stopped."""
     sandbox_disk_mb: int = 4096
     sandbox_processes: int = 512
     sandbox_seconds: int = 600
     hidden_paths: list[str] = field(default_factory=list)
     """Secrets to keep out of sandboxes, beside the usual ones."""
     credentials: dict[str, Credential] = field(default_factory=dict)
+    """Keys that a sandbox's proxy adds to requests, so that no sandbox sees them."""
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

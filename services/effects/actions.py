@@ -108,7 +108,10 @@ def perform(effect: Effect, store: Store, caller: Caller) -> str | Trial | None:
             from dwim.services.sandbox.unconfined import run_line
 
             ran = run_line(replace(caller, cwd=Path(folder)), command)
-            return Trial(command, ran.status, ran.output, (), "Ran with no sandbox")
+            last = ran.output.strip().rpartition("\n")[2] if effect.must_succeed else ""
+            if effect.must_succeed and ran.status:
+                raise Failed("command_failed", last or f"It ended with status {ran.status}.", "system")
+            return Trial(command, ran.status, ran.output * (not last), (), last or "Ran with no sandbox")
         case Run():
             tmux.run(effect)
         case Send():

@@ -240,12 +240,14 @@ class ClosePane(Effect):
 
 @dataclass(frozen=True)
 class Execute(Effect):
-    """Runs another principal's command with no sandbox, where there is none."""
+    """Runs a command with no sandbox."""
 
     kind = "execute"
     reversible = False
     command: str
     folder: str
+    must_succeed: bool = False
+    """Then its last line is what the user is told, whichever way it ends."""
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from dwim.services.capability.context import HOUSEKEEPER, USER, Caller, Context
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.outcome import Answer, Outcome
 from dwim.services.capability.registry import Registry
-from dwim.services.capability.results import Review, Text
+from dwim.services.capability.results import Review, Text, Verdicts
 from dwim.services.config.folders import Folders
 from dwim.services.config.settings import Settings
 from dwim.services.effects.effect import Call, Execute, Plan
@@ -185,6 +185,8 @@ class Gate:
             )
         if isinstance(value, Text) and value.status:
             return replace(outcome, result=value, failure=failure_of_status(value.status))
+        if isinstance(value, Verdicts):
+            return replace(outcome, result=value, failure=value.failure)
         if not isinstance(value, Plan):
             return replace(outcome, result=value)
         if not capability.changes:

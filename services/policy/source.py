@@ -21,7 +21,7 @@ MOST_RULES = 2000
 
 class PolicyFile:
     def __init__(self, folders: Folders, home: Path) -> None:
-        self.path, self._last_good, self._home = folders.config / FILE, folders.state / "last-good-policy.yaml", home
+        self.path, self.last_good, self._home = folders.config / FILE, folders.state / "last-good-policy.yaml", home
         self._lock = threading.Lock()
         self._loaded: tuple[object, Rulebook] | None = None
 
@@ -52,11 +52,11 @@ class PolicyFile:
         try:
             if not _is_there(self.path):
                 with contextlib.suppress(OSError):
-                    self._last_good.unlink()
+                    self.last_good.unlink()
                 return Rulebook(Policy(), str(self._home))
             from dwim.services.config.yaml_file import read_bounded
 
-            if not (source := read_bounded(self.path)) and self._last_good.exists():  # as a failed save leaves it
+            if not (source := read_bounded(self.path)) and self.last_good.exists():  # as a failed save leaves it
                 raise Failed("bad_config", f"{self.path} is empty. For the defaults, delete it.")
             book = self.parse(source, self.path)
         except (Failed, OSError) as error:
@@ -68,15 +68,15 @@ class PolicyFile:
 
     def _fallen_back(self, problem: str) -> Rulebook:
         try:
-            policy = self.parse(self._last_good.read_bytes(), self._last_good).policy
+            policy = self.parse(self.last_good.read_bytes(), self.last_good).policy
         except (Failed, OSError):
             problem += " Until it is mended, agents and daemons must ask for everything."
             return Rulebook(Policy(), str(self._home), problem, is_lost=True)
         return Rulebook(policy, str(self._home), f"{problem} Until it is mended, the last good policy holds.")
 
     def _keep(self, source: bytes) -> None:
-        if not self._last_good.exists() or self._last_good.read_bytes() != source:
-            write_whole(self._last_good, source)
+        if not self.last_good.exists() or self.last_good.read_bytes() != source:
+            write_whole(self.last_good, source)
 
     def _wrong_examples(self, book: Rulebook, rule: Rule) -> Iterator[str]:
         for text in rule.examples:

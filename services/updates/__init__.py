@@ -1,1 +1,1 @@
-"""Where dwim and its plug-ins were installed from (`source`), and whether that has something newer (`checking`)."""
+"""Where dwim came from (`source`), whether that has something newer (`checking`), and `planning` and `upgrading`."""

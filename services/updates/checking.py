@@ -13,7 +13,7 @@ from dwim.services.capability.registry import ENTRY_POINT
 from dwim.services.failure import Failed, failure_from
 from dwim.services.models import download
 from dwim.services.system import programs
-from dwim.services.updates.source import DISTRIBUTION, source_of
+from dwim.services.updates.source import DISTRIBUTION, Source, source_of
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,20 @@ def _of_a_package(context: Context, package: metadata.Distribution) -> str:
             context, sys.executable, "-m", "pip", "list", "--outdated", "--format=json", seconds=120
         )
         return how * any(each["name"] == package.name for each in json.loads(listed))
+    return how * has_newer(context, source)
+
+
+def has_newer(context: Context, source: Source) -> bool:
     if source.commit:
         latest = _tips(context, source.url, source.revision or "HEAD")
-        return how * bool(latest and source.commit not in latest)
+        return bool(latest and source.commit not in latest)
     if not (source.folder and (source.folder / ".git").exists()):
         raise Failed("not_found", f"It came from {source.url}, which has no versions to compare.")
     there = replace(context, cwd=source.folder)
     upstream = programs.run(there, "git", "rev-parse", "--abbrev-ref", "@{upstream}")
     remote, _, branch = upstream.output.strip().partition("/")
     tips = _tips(there, remote, f"refs/heads/{branch}") if not upstream.status else []
-    return how * any(programs.run(there, "git", "merge-base", "--is-ancestor", tip, "HEAD").status for tip in tips)
+    return any(programs.run(there, "git", "merge-base", "--is-ancestor", tip, "HEAD").status for tip in tips)
 
 
 def _tips(context: Context, remote: str, name: str) -> list[str]:

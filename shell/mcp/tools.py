@@ -7,6 +7,7 @@ from typing import Any
 from mcp import types
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from dwim.services.agent.relevance import FOUND
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
@@ -14,8 +15,6 @@ from dwim.shell.remote.awaiting import answered, at_work
 from dwim.shell.remote.pending import Report
 from dwim.shell.remote.reception import Reception
 from dwim.shell.remote.reply import Reply
-
-_FOUND = 5
 
 
 class _Broad(BaseModel):
@@ -114,7 +113,7 @@ def broad_tools() -> list[types.Tool]:
 
 def tool_of(capability: Capability) -> types.Tool:
     hints = _hints(capability.only_reads, capability.reaches_out, capability.changes)
-    about = f"{capability.description}."
+    about = capability.about
     return types.Tool(name=capability.name, description=about, input_schema=capability.schema(), annotations=hints)
 
 
@@ -130,7 +129,7 @@ async def use(
     guest = reception.guest(principal, cwd=getattr(asked, "cwd", None))
     match asked:
         case FindTools(job=job):
-            found = map(tool_of, (await in_thread(lambda: reception.nearest(job)))[:_FOUND])
+            found = map(tool_of, (await in_thread(lambda: reception.nearest(job)))[:FOUND])
             data = {"tools": [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in found]}
             return types.CallToolResult(content=[types.TextContent(text=json.dumps(data))], structured_content=data)
         case Wait(request=number, seconds=seconds):

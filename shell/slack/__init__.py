@@ -1,4 +1,4 @@
-"""Slack, in Socket Mode: the `bridge` hears the users that its `settings` list, and answers in `messages`.
+"""Slack, in Socket Mode: the `bridge` hears the users that slack.yaml lists, and answers in `messages`.
 
 The `herald` posts what waits for an answer, and what daemons have found.
 """

@@ -15,13 +15,13 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
 from dwim.services.config.keys import Keys
+from dwim.services.config.slack import FILE, SlackSettings, load_slack
 from dwim.services.failure import Failed, failure_from
 from dwim.shell.printing import say
 from dwim.shell.remote.reception import Reception
 from dwim.shell.remote.reply import Reply
 from dwim.shell.slack import messages
 from dwim.shell.slack.herald import Herald
-from dwim.shell.slack.settings import FILE, SlackSettings, load_slack
 
 _TOKENS = {"SLACK_BOT_TOKEN": "xoxb-", "SLACK_APP_TOKEN": "xapp-"}
 _MOST_REMEMBERED, _MOST_THREADS, _LOOK_SECONDS = 10_000, 200, 2

@@ -40,7 +40,11 @@ def microphone(home, text):
 
 @pytest.mark.parametrize(
     ("text", "intent", "ending"),
-    [("how much memory is free", "ram", ".flac"), ("show me the biggest files", "biggest", ".mp3"), ("what is my IP address", "addresses", ".ogg")],
+    [
+        ("how much memory is free", "ram", ".flac"),
+        ("show me the biggest files", "biggest", ".mp3"),
+        ("what is my IP address", "addresses", ".ogg"),
+    ],
 )
 def test_speech_reaches_the_right_intent(whisper, user, home, text, intent, ending):
     soundfile.write(home / f"said{ending}", *soundfile.read(spoken(home / "said.wav", text)))
@@ -61,7 +65,11 @@ def test_a_recording_ends_at_a_pause_at_silence_or_at_esc(user, home):
     caller = replace(user.caller, env={"PATH": microphone(home, "list the files")})
     assert 2 < len(recording.record(caller)) / 2 / recording.RATE < 4
     (stop := threading.Event()).set()
-    for script, cancel, cause in (("exec cat /dev/zero", caller.cancel, "no speech"), ("exit 1", caller.cancel, "found no microphone"), ("exec sleep 99", stop, "Stopped")):
+    for script, cancel, cause in (
+        ("exec cat /dev/zero", caller.cancel, "no speech"),
+        ("exit 1", caller.cancel, "found no microphone"),
+        ("exec sleep 99", stop, "Stopped"),
+    ):
         program(home, "arecord", script)
         with pytest.raises(Failed, match=cause):
             recording.record(replace(caller, cancel=cancel))
@@ -75,7 +83,12 @@ def test_a_file_that_is_not_audio_is_named(user, home):
 
 @pytest.mark.parametrize(
     ("said", "typed"),
-    [(" Show notes dot TXT.", "show notes.txt"), ("PDFs from May.", "PDFs from May"), ("I need space!", "I need space"), ("One. Two.", "One. Two.")],
+    [
+        (" Show notes dot TXT.", "show notes.txt"),
+        ("PDFs from May.", "PDFs from May"),
+        ("I need space!", "I need space"),
+        ("One. Two.", "One. Two."),
+    ],
 )
 def test_prose_becomes_a_line(said, typed):
     assert as_typed(said) == typed

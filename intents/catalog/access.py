@@ -25,7 +25,10 @@ MOST_OFFERED = 200
     shell="ls -ld {files}",
 )
 def permissions(context: Context, files: Selector = Selector()) -> Table:
-    """Show the mode, owner and group of files."""
+    """Show the mode, owner and group of files.
+
+    Use it for who owns a file, and who can read, write or execute it.
+    """
     found, rows = select(context, named_or_below(context, files)), []
     for entry in found.rows:
         status = os.lstat(entry.path)
@@ -56,7 +59,10 @@ def permissions(context: Context, files: Selector = Selector()) -> Table:
     shell="chmod +x {files}",
 )
 def make_executable(context: Context, files: Selector) -> Plan:
-    """Let a file be run as a program."""
+    """Let a file be run as a program.
+
+    Use it to make a script executable or runnable. Like chmod +x.
+    """
     return _set_modes(context, files, "+x", "Make {} executable")
 
 
@@ -67,7 +73,10 @@ def make_executable(context: Context, files: Selector) -> Plan:
     shell="chmod {mode} {files}",
 )
 def set_mode(context: Context, files: Selector, mode: Annotated[str, Slot("mode")]) -> Plan:
-    """Change the permissions of files."""
+    """Change the permissions of files.
+
+    Use it to make a file read-only, private or writable, or to set a mode such as 644. Like chmod.
+    """
     return _set_modes(context, files, mode, f"Set the mode of {{}} to {mode}")
 
 
@@ -108,7 +117,10 @@ def set_owner(
         choice(both="(?:owner|user)(?:ship)? and group(?: ownership)?", group="chgrp|^please group"),
     ] = "user",
 ) -> Offer:
-    """Offer the command that gives files to another user or group."""
+    """Offer the command that gives files to another user or group.
+
+    Use it to change a file's owner, or hand over its ownership. Like chown.
+    """
     chosen = choose(context, files, nearest=False, whole=bool(files.paths))
     if len(chosen.paths) > MOST_OFFERED:
         raise Failed(

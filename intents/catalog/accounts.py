@@ -64,7 +64,10 @@ def last_logins(context: Context) -> Table:
 def environment(
     context: Context, name: Annotated[str, asking("Which variable?", "word")] | None = None
 ) -> Table | Text:
-    """Show the environment's variables, or one of them."""
+    """Show the environment's variables, or one of them.
+
+    Use it for the value of PATH, HOME, EDITOR or any env var.
+    """
     env, wanted = context.env, (name or "").strip("${}")
     exact = next((key for key in (wanted, wanted.upper(), *env) if key in env and key.lower() == wanted.lower()), None)
     if exact:

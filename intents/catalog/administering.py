@@ -30,7 +30,10 @@ Errors = Annotated[bool, flag("errors?|failures")]
 
 @capability("which services are running", live=True)
 def services(context: Context, name: Service | None = None, state: State = "running") -> Table:
-    """List the system's services, or show how one is doing."""
+    """List the system's services, or show how one is doing.
+
+    Use it for the status of a systemd unit, such as whether nginx or ssh is running.
+    """
     if name:
         found = init.find(context, name)
         if found is None:
@@ -66,7 +69,10 @@ def logs(
     count: Count | None = None,
     errors: Errors = False,
 ) -> Text:
-    """Show the end of the system's log, or of a service's."""
+    """Show the end of the system's log, or of a service's.
+
+    Use it for the journal or syslog, such as nginx's recent errors. Like journalctl.
+    """
     most = max(1, count or LINES)
     wanted = system_log.Query(name or "", *(period or (None, None)), most, errors)
     try:

@@ -72,7 +72,10 @@ def git_merge(context: Context, branch: Branch = "", into: Name = "") -> Offer:
 
 @capability("switch to the {develop} branch", shell="git switch {branch}", changes=True)
 def git_switch(context: Context, branch: Branch) -> Plan:
-    """Switch to a branch that exists, here or on a remote."""
+    """Switch to a branch that exists, here or on a remote.
+
+    Use it to check out main or any other branch.
+    """
     top = at_top(context)
     worktree.require_settled(top)
     if branch in ("previous", "last", "-") and not git.resolve(top, f"refs/heads/{branch}"):
@@ -137,7 +140,10 @@ def _unknown(said: str, names: Collection[str]) -> Failed:
 
 @capability("start a new branch called {fix-login}", shell="git switch -c {branch}", changes=True)
 def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?", "word")]) -> Plan:
-    """Make a branch from here, and switch to it."""
+    """Make a branch from here, and switch to it.
+
+    Use it to create or start a new feature branch.
+    """
     top = at_top(context)
     worktree.require_settled(top)
     if git.read(top, "check-ref-format", "--branch", programs.operand(branch), check=False).strip() != branch:

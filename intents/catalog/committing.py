@@ -45,7 +45,10 @@ def git_stage(context: Context, files: Selector = Selector()) -> Plan:
 
 @capability("unstage everything", words="in to", shell="git reset", changes=True)
 def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
-    """Take changes out of the next commit, and keep them in the files."""
+    """Take changes out of the next commit, and keep them in the files.
+
+    Use it to unstage a file, or remove it from the index or the staging area.
+    """
     top = at_top(context)
     changes = [change for change in chosen(context, top, files) if change.staged or change.code == " A"]
     if not changes:
@@ -61,7 +64,10 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     changes=True,
 )
 def git_commit(context: Context, message: Annotated[str, asking("With what message?")], what: What = "staged") -> Plan:
-    """Commit what is staged, or everything."""
+    """Commit what is staged, or everything.
+
+    Use it to make a new commit of the changes, with a message.
+    """
     if not message.strip():
         raise Failed("needs_answer", "With what message? A commit needs one.", retryable=True)
     top = at_top(context)

@@ -42,7 +42,10 @@ def convert_time(
     source: Words = "",
     target: Name = "",
 ) -> Text:
-    """Show a time of day in another zone."""
+    """Show a time of day in another zone.
+
+    Use it for what 3pm or 9:00 in one city is in another.
+    """
     here = ("", "here", "local", "local time", "my time", "mine")
     start, end = (local_zone(context.env) if name.lower() in here else zone_called(name) for name in (source, target))
     moment = datetime.combine(context.now.astimezone(start).date(), datetime.strptime(time, "%H:%M").time(), start)

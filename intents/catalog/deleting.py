@@ -25,14 +25,20 @@ NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*
     "trash logs older than 30 days", words="force forcibly garbage rubbish", changes=True, shell="rm -r {files}"
 )
 def trash(context: Context, files: Selector) -> Plan:
-    """Move files and folders to the trash."""
+    """Move files and folders to the trash.
+
+    Use it to delete, remove or get rid of any files: logs, images, old or large ones. Like rm.
+    """
     chosen = choose(context, files, nearest=False)
     return Plan(f"Trash {chosen.label}", [Trash(path) for path in chosen.paths], chosen.notes)
 
 
 @capability("delete the duplicates in downloads", words="one", changes=True)
 def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
-    """Trash all but one of each set of identical files."""
+    """Trash all but one of each set of identical files.
+
+    Use it to dedupe: to delete or remove the duplicates, and keep one copy.
+    """
     ranked = next((exception for exception in files.exclude if exception.order), None)  # "but keep the newest"
     if ranked and (ranked.order not in ("newest", "oldest") or ranked.limit != 1):
         raise Failed(
@@ -103,7 +109,10 @@ def show_trash(context: Context) -> Table:
 
 @capability("restore {draft.md} from the trash", changes=True)
 def restore(context: Context, name: Words) -> Plan:
-    """Bring a file back out of the trash."""
+    """Bring a file back out of the trash.
+
+    Use it to recover or undelete a file that was deleted.
+    """
     wanted, items = name.lower().rstrip("/"), system_trash.contents(context.env, context.cwd)
     known = [(item, str(item.original or item.slot).lower()) for item in items]
     matches = [item for item, path in known if path.endswith(f"/{wanted.removeprefix('~/').lstrip('/')}")]

@@ -37,7 +37,10 @@ def replace(
     files: Selector = Selector(),
     whole_words: Annotated[bool, flag(r"the word(?= \x00)|whole[- ]words?(?: only)?")] = False,
 ) -> Plan:
-    """Replace text inside files, exactly as it is spelt."""
+    """Replace text inside files, exactly as it is spelt.
+
+    Use it to change, swap or substitute every occurrence of one word with another. Like sed.
+    """
     if {old.removesuffix("s"), new.removesuffix("s")} <= {*_BLANKS}:
         old, new = (_BLANKS[name.removesuffix("s")] for name in (old, new))
         new *= 4 if (old, new) == ("\t", " ") else 1
@@ -86,7 +89,10 @@ def delete_lines(
     span: Span | None = None,
     at: At = "anywhere",
 ) -> Plan:
-    """Remove lines from a file: by their text or their number, or the blank or repeated ones."""
+    """Remove lines from a file: by their text or their number, or the blank or repeated ones.
+
+    Use it to drop or strip the lines that contain a word.
+    """
     if which == "matching" and not (text or span):
         raise Lacking("text", "Those containing what text?")
     path = nearby(context, file, exact=True)
@@ -117,7 +123,10 @@ def append(
     to: IntoFile,
     at_the_top: Annotated[bool, flag("top|start|beginning|prepend|first line")] = False,
 ) -> Plan:
-    """Add a line, or a like file's lines, to the end or the top of a file."""
+    """Add a line, or a like file's lines, to the end or the top of a file.
+
+    Use it to put, stick or prepend some text at the bottom or the start of notes or a list.
+    """
     path, source = _one_file(context, to), context.cwd / text
     document = texts.read(path) if path.exists() else texts.Document("", "utf-8")
     is_a_file = source.suffix == path.suffix != "" and os.path.isfile(source)
@@ -131,7 +140,10 @@ def append(
 
 @capability("write {hello world} to a file called <hello.txt>", changes=True, shell="echo {text} > {to}")
 def write(context: Context, text: Words, to: IntoFile) -> Plan:
-    """Make a file that holds some text."""
+    """Make a file that holds some text.
+
+    Use it to create a file containing or saying something, or to overwrite one with it.
+    """
     return _written(context, to, f"{text}\n".encode(errors="surrogateescape"))
 
 
@@ -143,7 +155,10 @@ def save(context: Context, answer: Answer, to: IntoFile) -> Plan:
 
 @capability("join notes.txt and todo.txt into <all.txt>", changes=True, shell="cat {files} > {to}")
 def concatenate(context: Context, files: Selector, to: IntoFile) -> Plan:
-    """Join files into one."""
+    """Join files into one.
+
+    Use it to merge or combine several files' contents.
+    """
     paths = choose(context, changed(within(files), type="file"), nearest=True, sparing=to).paths
     order = {path.name: place for place, path in enumerate(files.paths)}
     paths.sort(key=lambda path: (order.get(path.name, len(order)), () if files.order else natural(str(path))))
@@ -184,7 +199,10 @@ def _one_file(context: Context, path: Path) -> Path:
     shell="truncate -s 0 {files}",
 )
 def truncate(context: Context, files: Selector) -> Plan:
-    """Empty files, and keep them."""
+    """Empty files, and keep them.
+
+    Use it to clear out, wipe or blank a file's contents, to zero bytes.
+    """
     chosen = choose(context, changed(within(files), type=None if files.paths else "file"), nearest=False)
     return rewrite(context, f"Empty {chosen.label}", dict.fromkeys(chosen.paths, b""), chosen.notes)
 
@@ -203,7 +221,10 @@ def line_endings(
         choice(windows="to (?:windows|dos|crlf)|unix2dos|^please windows", unix="to (?:unix|linux|lf)|dos2unix"),
     ] = "unix",
 ) -> Plan:
-    """Give files Unix or Windows line endings."""
+    """Give files Unix or Windows line endings.
+
+    Use it to convert CRLF to LF, or back. Like dos2unix.
+    """
     ending = "\n" if to == "unix" else "\r\n"
     contents = {
         path: document.encoded(re.sub(r"\r?\n", ending, document.text))

@@ -16,7 +16,10 @@ RANKED = 10
 
 @capability("find the PDF from last month", words="filenames", family="find", selects=True, shell="{files}")
 def find(context: Context, files: Selector = Selector()) -> Table:
-    """Find files by place, kind, name, size, age, content or owner."""
+    """Find files by place, kind, name, size, age, content or owner.
+
+    Use it to locate or list PDFs, photos, videos, logs or any files: named so, bigger, older or modified lately.
+    """
     files = within(files) if files.type != "folder" else files
     if files.listed:
         found = select(context, files, file_table)
@@ -40,7 +43,10 @@ def find(context: Context, files: Selector = Selector()) -> Table:
 
 @capability("show the 10 biggest files", family="find", shell="{files}")
 def biggest(context: Context, files: Selector = Selector(order="largest", limit=RANKED, hidden="include")) -> Table:
-    """Show the largest files."""
+    """Show the largest files.
+
+    Use it for the top few heaviest or biggest files by size.
+    """
 
     def bars(found: Found[Entry], note: str = "") -> Table:
         table, top = file_table(found), max((row.size for row in found.rows), default=0) or 1
@@ -56,7 +62,10 @@ def biggest(context: Context, files: Selector = Selector(order="largest", limit=
 
 @capability("show recently changed files", family="find", shell="{files}")
 def recent(context: Context, files: Selector = Selector(order="newest")) -> Table:
-    """Show the files that changed most recently."""
+    """Show the files that changed most recently.
+
+    Use it for the newest files, or those that were last edited.
+    """
     files = within(files)
     dated = files.after is not None or files.before is not None
     files = replace(files, order=files.order or "newest", limit=files.limit or (None if dated else RANKED))
@@ -67,7 +76,10 @@ def recent(context: Context, files: Selector = Selector(order="newest")) -> Tabl
 
 @capability("what's in here", name="list", family="find", shell="ls -l {files}")
 def list_folder(context: Context, files: Selector = Selector(depth=1)) -> Table:
-    """List what is in a folder."""
+    """List what is in a folder.
+
+    Use it to see the contents of this directory or another, with or without hidden files. Like ls.
+    """
     files = within(files)
     if files.depth in (None, 1) and not replace(files, hidden=None).narrows:
         files = replace(files, depth=1, type=files.type if files.type not in (None, "file") else "any")
@@ -79,7 +91,10 @@ def list_folder(context: Context, files: Selector = Selector(depth=1)) -> Table:
 
 @capability("how many python files are there", shell="{files} | wc -l")
 def count(context: Context, files: Selector = Selector()) -> Text:
-    """Count files, and add up their size."""
+    """Count files, and add up their size.
+
+    Use it for how many files, photos or folders there are, or their total size.
+    """
     files = within(files)
     found = select(context, files, keep=0)
     has_folders = files.takes_folders and (not files.listed or any(path.is_dir() for path in files.paths))
@@ -90,7 +105,10 @@ def count(context: Context, files: Selector = Selector()) -> Text:
 
 @capability("what kinds of files are in here", words="group")
 def file_types(context: Context, files: Selector = Selector()) -> Bars:
-    """Count files and their size by extension."""
+    """Count files and their size by extension.
+
+    Use it for a breakdown of which kinds of files a folder has.
+    """
     found = follow(context, None, by_extension, anchored(context, within(files)))
     rows = [{**row._asdict(), "share": row.size / (found.size or 1)} for row in found.rows]
     columns = (Column("extension", label=""), Column("size", "size"), Column("files", "number"))

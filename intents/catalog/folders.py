@@ -21,7 +21,10 @@ TREE_DEPTH = 3
 
 @capability("what's eating my disk", shell="du -xh -d 1[ {folder}] | sort -rh | head -n {top}")
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
-    """Show what takes up the space in a folder."""
+    """Show what takes up the space in a folder.
+
+    Use it for how big a directory is, or which folders are eating the disk. Like du.
+    """
 
     def bars(found: Found[usage.Usage], note: str = "") -> Bars:
         rows = [
@@ -63,7 +66,10 @@ def tree(context: Context, folder: Folder | None = None, depth: Depth = TREE_DEP
 
 @capability("go to {downloads}", shell="cd {to}")
 def go(context: Context, to: Annotated[Path, Slot("place")]) -> Visit:
-    """Change the shell's directory, by a path or by part of a name."""
+    """Change the shell's directory, by a path or by part of a name.
+
+    Use it to go, jump, switch or navigate into a folder, or up one level. Like cd.
+    """
     path = search.nearby(context, to)
     return Visit(search.folder(context, path.parent if path.is_file() else path))
 

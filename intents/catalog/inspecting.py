@@ -35,7 +35,10 @@ Algorithm = Annotated[
     shell="stat {files}",
 )
 def details(context: Context, files: Selector) -> Text | Table:
-    """Show the size, dates, type, owner and permissions of files."""
+    """Show the size, dates, type, owner and permissions of files.
+
+    Use it for how big one file is, when it was modified, or what kind it is. Like stat.
+    """
     found = select(context, named_or_below(context, files))
     if len(found.rows) != 1:
         return file_table(found, tally(found, files) if found.rows else "Nothing matches")
@@ -66,7 +69,10 @@ def details(context: Context, files: Selector) -> Text | Table:
 
 @capability("where does the link {latest} point", shell="realpath {file}")
 def link_target(context: Context, file: File) -> Text:
-    """Show where a link leads, or a file's real path."""
+    """Show where a link leads, or a file's real path.
+
+    Use it for what a symlink points to, or to resolve a full, absolute path.
+    """
     path = nearby(context, file)
     real = Path(os.path.realpath(path))
     note = joined(
@@ -77,7 +83,10 @@ def link_target(context: Context, file: File) -> Text:
 
 @capability("checksum of backup.zip", shell="{algorithm}sum {files}")
 def checksum(context: Context, files: Selector, algorithm: Algorithm = "sha256") -> Table:
-    """Work out the checksums of files."""
+    """Work out the checksums of files.
+
+    Use it for the SHA-256, SHA-1 or MD5 hash of a file.
+    """
     found, rows = select(context, named_or_below(context, within(files))), []
     for path in (row.path for row in found.rows if os.path.isfile(row.path)):
         digest = hashlib.new(algorithm)
@@ -93,7 +102,10 @@ def checksum(context: Context, files: Selector, algorithm: Algorithm = "sha256")
 
 @capability("find duplicate files", words="another")
 def duplicates(context: Context, files: Selector = Selector()) -> Table:
-    """Find files with identical content."""
+    """Find files with identical content.
+
+    Use it to look for duplicate files, or the same file twice.
+    """
 
     def table(found: Found[contents.Twins], note: str = "") -> Table:
         rows = [
@@ -118,7 +130,10 @@ def duplicates(context: Context, files: Selector = Selector()) -> Table:
     "what's the difference between notes.txt and todo.txt", words="to between match matches", shell="diff -ru {files}"
 )
 def compare(context: Context, files: Selector) -> Diff | Table | Text:
-    """Show how two files, or two folders, differ."""
+    """Show how two files, or two folders, differ.
+
+    Use it to diff one file against another, or to check whether two are the same.
+    """
     named = [nearby(context, path) for path in (*files.paths, *(() if files.narrows else files.where))]
     if named and files.exclude:
         raise Failed("not_understood", "A comparison takes no exceptions. Use diff -r -x PATTERN.")

@@ -34,7 +34,10 @@ def packages(context: Context, name: Package | None = None) -> Table:
 
 @capability("please install {ripgrep}")
 def install(context: Context, names: Packages) -> Offer:
-    """Install packages."""
+    """Install packages.
+
+    Use it to get or add a program with apt, brew or the system's own package manager.
+    """
     return Offer(software.command(context, "install", names), f"Install {', '.join(names)}")
 
 
@@ -52,7 +55,10 @@ def upgrade(context: Context) -> Offer:
 
 @capability("where is {python} installed", shell="which -a {name}")
 def which(context: Context, name: Program) -> Table:
-    """Show every program of some name on your PATH, and where links lead."""
+    """Show every program of some name on your PATH, and where links lead.
+
+    Use it for where a command, a binary or an executable is installed.
+    """
     paths = versions.on_path(context, name)
     rows = [{"path": path, "target": real if (real := os.path.realpath(path)) != path else None} for path in paths]
     columns = [Column("path", "path", ""), Column("target", "path", "leads to")]
@@ -65,7 +71,10 @@ def which(context: Context, name: Program) -> Table:
 
 @capability("which version of {git} do i have")
 def version(context: Context, name: Program) -> Text | Offer:
-    """Show a program's version."""
+    """Show a program's version.
+
+    Use it for which version of python, node, git or another tool is installed.
+    """
     found = versions.resolve(context, name)
     if found and (said := versions.ask(context, found[0])):
         return Text(said, {"name": found[0], "version": versions.number(said), "path": found[1]}, found[1])

@@ -123,7 +123,10 @@ def ram(context: Context) -> Bars:
 
 @capability("how much disk space is left", live=True, shell="df -h")
 def disks(context: Context) -> Bars:
-    """Show how full each disk is."""
+    """Show how full each disk is.
+
+    Use it for how much free space is left on the drives. Like df.
+    """
     import psutil
 
     def measure(mount: str) -> list[dict[str, object]]:

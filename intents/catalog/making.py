@@ -20,7 +20,10 @@ def _new_paths(context: Context, names: tuple[str, ...], inside: Path | None) ->
 
 @capability("make a folder called {drafts}", changes=True, shell="mkdir -p {names}")
 def new_folder(context: Context, names: Names, inside: Folder | None = None) -> Plan:
-    """Make a folder."""
+    """Make a folder.
+
+    Use it to create a new directory with a name. Like mkdir.
+    """
     paths, forecast = _new_paths(context, names, inside), Forecast()
     effects = [effect for path in paths for effect in forecast.missing_folders(path)]
     return Plan(f"Make the folder {', '.join(map(context.show, paths))}", effects)
@@ -28,7 +31,10 @@ def new_folder(context: Context, names: Names, inside: Folder | None = None) -> 
 
 @capability("create an empty file called {ideas.txt}", changes=True, shell="touch {names}")
 def new_file(context: Context, names: Names, inside: Folder | None = None) -> Plan:
-    """Make an empty file."""
+    """Make an empty file.
+
+    Use it to create a new, blank file with a name. Like touch.
+    """
     paths, forecast = _new_paths(context, names, inside), Forecast()
     effects: list[Effect] = []
     for path in paths:

@@ -34,7 +34,10 @@ Overwrite = Annotated[
     shell="mv -[f{overwrite=yes}][n{overwrite=no}] {files} {to}",
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
-    """Move files and folders."""
+    """Move files and folders.
+
+    Use it to put, drop or relocate files into another folder or directory. Like mv.
+    """
     return _transfer(context, Move, files, to, overwrite)
 
 
@@ -45,7 +48,10 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
-    """Copy files and folders."""
+    """Copy files and folders.
+
+    Use it to duplicate a file, or put a copy of it into another folder or directory. Like cp.
+    """
     if to is None:
         if not (files.one or files.limit == 1) and (len(files.paths) != 1 or files.narrows):
             raise Lacking("to", "Where to?")
@@ -93,7 +99,10 @@ def _transfer(context: Context, verb: type[Move | Copy], files: Selector, to: Pa
 
 @capability("back up notes.txt", words="with today's date", changes=True)
 def back_up(context: Context, files: Selector, to: Destination | None = None) -> Plan:
-    """Make a dated copy of files or folders."""
+    """Make a dated copy of files or folders.
+
+    Use it to back up a file, or keep a .bak safety copy before editing it.
+    """
     chosen, forecast = choose(context, files, nearest=True, sparing=to), Forecast()
     effects: list[Effect] = (
         forecast.missing_folders(to) if (to and not to.suffix.strip(".0123456789")) or (to and to.is_dir()) else []

@@ -23,7 +23,10 @@ def ports(context: Context) -> Table:
 
 @capability("who is on port 8080", shell="lsof -nP -i :{port}")
 def port(context: Context, port: Port) -> Table:
-    """Show which process holds a port."""
+    """Show which process holds a port.
+
+    Use it for what is using, running or listening on one port, such as 3000 or 8080.
+    """
     from dwim.services.system.processes import listeners
 
     reaching.check_port(port)
@@ -33,7 +36,10 @@ def port(context: Context, port: Port) -> Table:
 
 @capability("what is {firefox} connected to", live=True)
 def connections(context: Context, name: Program | None = None) -> Table:
-    """List the established network connections."""
+    """List the established network connections.
+
+    Use it for the open TCP sockets, and who is connected to this machine.
+    """
     from dwim.services.system import processes as system
 
     rows = [row for row in system.connections() if not name or (row["pid"] and system.resembles(row, name))]
@@ -116,7 +122,10 @@ def dns_servers(context: Context) -> Table:
 
 @capability("is {example.com} up")
 def reachable(context: Context, host: Address | None = None, port: Port | None = None) -> Text:
-    """Check whether a host, a site or a port answers; with none, the internet."""
+    """Check whether a host, a site or a port answers; with none, the internet.
+
+    Use it to ping a server, or for whether a website is up or down, or you are online.
+    """
     if host or port is not None:
         return _verdict(context, reaching.probe(context, host or "localhost", port))
     if not any(row["to"] == "default" for row in routing.routes(context)):

@@ -120,7 +120,10 @@ def _later_of_others(context: Context, own: Change | None) -> Change | None:
 
 @capability("what changes have you made", live=True)
 def history(context: Context, count: Count | None = None, period: Period | None = None) -> Table:
-    """List the changes that dwim has made, and the typed commands that it protected, the latest first."""
+    """List the changes that dwim has made, and the typed commands that it protected, the latest first.
+
+    Use it for what dwim has done so far, and what can be undone.
+    """
     whose = None if context.principal == USER else context.principal
     rows = [
         {"id": c.id, "time": c.time, "principal": c.principal, "title": c.title, "state": _state(c), "caveat": c.caveat}
@@ -153,7 +156,10 @@ def _state(change: Change) -> str:
 
 @capability("what can you do", name="help")
 def help_(context: Context, topic: Words = "") -> Table:
-    """List what dwim can do, with an example of each; all of it, or on one topic."""
+    """List what dwim can do, with an example of each; all of it, or on one topic.
+
+    Use it for which commands, features and abilities there are.
+    """
     about = {
         c: f"{c.name} {c.description} {inspect.getdoc(inspect.getmodule(c.function))}".lower() for c in context.registry
     }

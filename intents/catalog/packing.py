@@ -43,7 +43,10 @@ Codec = Annotated[
     shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}",
 )
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
-    """Pack files into a zip or a tarball."""
+    """Pack files into a zip or a tarball.
+
+    Use it to zip up, tar or bundle a folder or several files into one archive.
+    """
     if to is None and (named := [p for p in files.paths if archives.suffix_of(p.name) and not p.exists()]):
         to, files = named[0], replace(files, paths=tuple(p for p in files.paths if p != named[0]))  # "make a.zip of b"
     chosen, forecast = choose(context, files, nearest=False), Forecast()
@@ -72,7 +75,10 @@ def archive(context: Context, files: Selector, to: Destination | None = None, fo
     shell="[gzip{format=gz}][xz{format=xz}][bzip2{format=bz2}][zstd --rm{format=zst}] {files}",
 )
 def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
-    """Compress each file by itself, in place of the original."""
+    """Compress each file by itself, in place of the original.
+
+    Use it to gzip, bzip2 or xz files, such as old logs.
+    """
     chosen = choose(context, replace(within(files), type="file"), nearest=False)
     effects: list[Effect] = []
     for path in (path for path in chosen.paths if path.suffix not in archives.STREAMS and path.is_file()):

@@ -26,7 +26,10 @@ Unit = Annotated[
 
 @capability("show me notes.txt", shell="cat {files}")
 def show(context: Context, files: Selector) -> Text | Table:
-    """Show what files hold, or what is in an archive."""
+    """Show what files hold, or what is in an archive.
+
+    Use it to print, display, view or read the whole contents of a file. Like cat.
+    """
     found = select(context, named_or_below(context, files))
     paths = [Path(row.path) for row in found.rows]
     if len(paths) == 1 and paths[0].is_dir():
@@ -51,20 +54,29 @@ def show(context: Context, files: Selector) -> Text | Table:
 
 @capability("show the first 20 lines of notes.txt", shell="head -n {count} {file}")
 def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
-    """Show the first lines of a file."""
+    """Show the first lines of a file.
+
+    Use it for the top, the start or the beginning of a file.
+    """
     return _some(context, nearby(context, file), slice(count))
 
 
 @capability("show the last 20 lines of app.log", shell="tail -n {count} {file}")
 def tail(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
-    """Show the last lines of a file."""
+    """Show the last lines of a file.
+
+    Use it for the end, the bottom or the latest few lines of a log or any file.
+    """
     last = deque(text.lines(nearby(context, file), context.pulse, last_bytes=MAX_SHOWN_BYTES), count)
     return Text("\n".join(last), note="" if last else "The file is empty")
 
 
 @capability("show lines 10 to 20 of notes.txt", shell="sed -n {span.0},{span.1}p {file}")
 def lines(context: Context, file: File, span: Span) -> Text:
-    """Show a range of a file's lines."""
+    """Show a range of a file's lines.
+
+    Use it to print line 42, or lines 10 to 20.
+    """
     return _some(context, nearby(context, file), slice(max(0, span[0] - 1), span[1]))
 
 
@@ -89,7 +101,10 @@ def follow_file(context: Context, file: File) -> Launch:
     "how many lines are in the python files", shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}"
 )
 def count_lines(context: Context, files: Selector = Selector(), unit: Unit = "lines") -> Table:
-    """Count the lines, words or characters in files."""
+    """Count the lines, words or characters in files.
+
+    Use it for how many lines or words a file has, or lines of code. Like wc.
+    """
     found = follow(
         context, None, contents.count_text, anchored(context, named_or_below(context, within(files), 0)), unit, MAX_ROWS
     )

@@ -30,7 +30,10 @@ def _address(context: Context, *arguments: str) -> str:
 
 @capability("pull the latest changes")
 def git_sync(context: Context, action: Action = "pull") -> Offer:
-    """Pull from, push to or fetch from the remote."""
+    """Pull from, push to or fetch from the remote.
+
+    Use it to send your commits to origin, or get the latest from upstream.
+    """
     remotes, branch = git.read(context, "remote").split(), git.current_branch(context)
     if not remotes:
         raise Failed("not_found", "This repository has no remote. Add one with: git remote add origin URL")

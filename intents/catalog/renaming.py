@@ -30,7 +30,10 @@ How = Annotated[
 
 @capability("rename notes.txt to <ideas.txt>", changes=True, shell="mv -n{overwrite=no} {files} {to}")
 def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
-    """Give a file or folder a new name."""
+    """Give a file or folder a new name.
+
+    Use it to change the name of one file, or call it something else.
+    """
     if files.kinds and (re.fullmatch(r"\*?\.\w+", to) or any(to in known for known in KINDS.values())):
         return _rename_each(context, files, "extension", "", to)
     (source,) = choose(context, replace(files, one=True), nearest=True).paths
@@ -55,7 +58,10 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
 def rename_all(
     context: Context, files: Selector = Selector(), how: How = "replace", old: Words = "", new: Name = ""
 ) -> Plan:
-    """Rename many files: replace text, change case or extension, or add a prefix, suffix, number or date."""
+    """Rename many files: replace text, change case or extension, or add a prefix, suffix, number or date.
+
+    Use it to lowercase, number or strip part of all the file names in bulk.
+    """
     if how == "replace" and not old:
         raise Lacking("old", "Which text in the names should change?")
     if how in ("prefix", "suffix", "extension") and not new:

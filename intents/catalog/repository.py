@@ -47,7 +47,10 @@ def _commits(context: Context, *options: str) -> list[dict[str, Any]]:
 
 @capability("what have i not committed", shell="git status", live=True)
 def git_status(context: Context) -> Table:
-    """Show what is changed, staged and untracked in this repository."""
+    """Show what is changed, staged and untracked in this repository.
+
+    Use it for which files are modified, or whether the working tree is clean or dirty.
+    """
     root, (branch, changes), rows = git.root(context), worktree.status(context), []
     for change in changes:
         if change.conflicted:
@@ -65,7 +68,10 @@ def git_status(context: Context) -> Table:
     "show me my changes", words="since", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]"
 )
 def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
-    """Show uncommitted changes, or how your files differ from a branch."""
+    """Show uncommitted changes, or how your files differ from a branch.
+
+    Use it to see what exactly you have changed or staged since the last commit, line by line.
+    """
     name = context.show(file) if file and not file.exists() and not context.show(file).startswith("-") else ""
     if other := name and git.resolve(context, name):  # "against main"
         return Diff(git.read(context, "diff", other, *git.PLAIN_DIFF, "--"), f"Your files against {name}")
@@ -83,7 +89,10 @@ def git_log(
     period: Period | None = None,
     author: Person | None = None,
 ) -> Table:
-    """Show the latest commits."""
+    """Show the latest commits.
+
+    Use it for the recent commit history, of the repository, an author or a file.
+    """
     if not git.has_commits(context):
         return Table(_LOG, [], "No commits yet")
     options = [f"--max-count={min(count or (MAX_ROWS if period else COMMITS), MAX_ROWS)}"]

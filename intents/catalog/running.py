@@ -27,7 +27,10 @@ def processes(
     by: Measure = "cpu",
     top: Count | None = None,
 ) -> Table:
-    """Show running processes, the busiest first."""
+    """Show running processes, the busiest first.
+
+    Use it to see which programs are running, or what is hogging the CPU or memory. Like ps and top.
+    """
     from dwim.services.system import processes as system
 
     rows = [row for row in system.processes(sample_cpu=True) if pid in (None, row["pid"])]
@@ -67,7 +70,10 @@ def stop_process(
     port: Port | None = None,
     force: Force = False,
 ) -> Plan | Offer:
-    """Stop a process, by name, id or port."""
+    """Stop a process, by name, id or port.
+
+    Use it to kill, terminate, end or force quit a running program.
+    """
     from dwim.services.system import processes as system
 
     if not name and pid is None and port is None:

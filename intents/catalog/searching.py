@@ -37,7 +37,10 @@ Invert = Annotated[
 def search(
     context: Context, text: Words, files: Selector = Selector(), invert: Invert = False, at: At = "anywhere"
 ) -> Table:
-    """Search for text inside files."""
+    """Search for text inside files.
+
+    Use it to look for a word or a string in the code or the logs, and see which files mention it. Like grep.
+    """
 
     def table(found: Found[contents.Hit], note: str = "") -> Table:
         columns = (Column("path", "path", ""), Column("line", "number", ""), Column("text", "text", ""))
@@ -62,7 +65,10 @@ def search(
     shell="grep -cF[i{text=lowercase}] -e {text} {files}",
 )
 def count_matches(context: Context, text: Words, files: Selector = Selector(), at: At = "anywhere") -> Text:
-    """Count how often some text occurs in files."""
+    """Count how often some text occurs in files.
+
+    Use it for how many times a word or an error appears, or how many lines contain it.
+    """
     found = follow(context, None, contents.occurrences, _searched(context, files), contents.Wanted(text, at))
     counts = {"times": found.size, "lines": sum(row.count_ for row in found.rows), "files": found.total}
     said = (

@@ -49,7 +49,10 @@ def unique_lines(context: Context, file: File) -> Text:
 
 @capability("show notes.txt from the last line to the first", shell="tac {file}")
 def reverse_lines(context: Context, file: File) -> Text:
-    """Show a file's lines from last to first."""
+    """Show a file's lines from last to first.
+
+    Use it to print a file backwards, in reverse order. Like tac.
+    """
     return Text("\n".join(reversed(text.read(nearby(context, file)).lines)))
 
 

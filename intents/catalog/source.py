@@ -36,7 +36,10 @@ def todos(context: Context, files: Selector = Selector()) -> Table:
 
 @capability("where is {parse_args} defined")
 def definition(context: Context, name: Annotated[str, asking("Of what name?", "word")]) -> Table:
-    """Find where a function, a class or a constant is defined."""
+    """Find where a function, a class or a constant is defined.
+
+    Use it to jump to where a symbol or a method is declared or implemented in the code.
+    """
     bare = re.split(r"\.|::|#", name.removesuffix("()"))[-1]
     if not re.fullmatch(r"[\w$][\w$-]*[?!]?", bare):
         raise Failed("bad_argument", f"{name} is not a name in code. Search for it as text instead.")

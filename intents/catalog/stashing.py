@@ -24,7 +24,10 @@ def git_stashes(context: Context) -> Table:
 
 @capability("put my changes aside", shell="git stash", changes=True)
 def git_stash(context: Context) -> Plan:
-    """Stash the changes to tracked files."""
+    """Stash the changes to tracked files.
+
+    Use it to shelve or set aside uncommitted work for later.
+    """
     top = at_top(context)
     worktree.require_settled(top)
     if not git.has_commits(top):
@@ -82,7 +85,10 @@ def _stashed(top: Context, stash: str) -> list[str]:
 
 @capability("throw away my changes to main.py", words="in to", shell="git reset --hard", changes=True)
 def git_discard(context: Context, files: Selector = Selector()) -> Plan:
-    """Put files back as they were in the last commit. What they hold now goes to the trash."""
+    """Put files back as they were in the last commit. What they hold now goes to the trash.
+
+    Use it to revert, reset or throw away your local edits to a file.
+    """
     top = at_top(context)
     worktree.require_settled(top)
     picked, committed = chosen(context, top, files), worktree.committed(top)

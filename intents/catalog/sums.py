@@ -20,7 +20,10 @@ Base = Annotated[
 
 @capability("what is 15% of 80")
 def calculate(context: Context, expression: Annotated[str, written(sums.find_sum, "Which sum?")]) -> Text:
-    """Work out a sum."""
+    """Work out a sum.
+
+    Use it for arithmetic: plus, minus, times, divided by, percent, powers and square roots.
+    """
     value = sums.evaluate(expression)
     return Text(units.number(value), value)
 
@@ -30,7 +33,10 @@ def convert(
     context: Context,
     conversion: Annotated[measures.Conversion, written(measures.find_conversion, "How much of what, into what?")],
 ) -> Text:
-    """Convert between units of data, length, mass, time, temperature, volume, area or speed."""
+    """Convert between units of data, length, mass, time, temperature, volume, area or speed.
+
+    Use it for how many MB are in some GB, miles in km, pounds in kg, or Fahrenheit in Celsius.
+    """
     value, kind = measures.converted(conversion), measures.UNITS[conversion.to].measures
     notes = {
         "data": "in powers of 1024",

@@ -36,7 +36,10 @@ def table(context: Context, file: File) -> Table:
 def columns(
     context: Context, file: File, columns: Annotated[tuple[str, ...], asking("Which columns?", "names")]
 ) -> Table:
-    """Show some of a file's columns, by name or by number."""
+    """Show some of a file's columns, by name or by number.
+
+    Use it to pick, cut or print only certain fields of a CSV.
+    """
     sheet = sheets.read(nearby(context, file))
     return as_table(sheet, sheet.rows, [index for name in columns for index in sheet.indices_of(name)])
 

@@ -29,7 +29,10 @@ def headers(context: Context, url: Address) -> Table:
 
 @capability("download {https://example.com/data.csv} into <downloads>", changes=True)
 def download(context: Context, url: Address, to: Destination | None = None) -> Plan:
-    """Download a file over HTTP or HTTPS."""
+    """Download a file over HTTP or HTTPS.
+
+    Use it to fetch, grab or save what a URL holds. Like curl and wget.
+    """
     from dwim.services.system import web
 
     place = context.cwd / to if to else search.folder(context, None)

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Sequence
 from functools import lru_cache
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 FOUND = 6
 """How many tools a search gives."""
+_A_FILE, _QUOTED = re.compile(r"\S*\w[./]\w\S*|~\S*"), re.compile(r"""(?<!\w)(["']).+?\1(?!\w)""")
 _BY_WORDS, _MOST_KEPT = 0.3, 5000
 
 
@@ -25,6 +27,7 @@ def ranked(
     job: str, capabilities: Sequence[Capability], encoder: "Encoder | None", cache: Path
 ) -> list[tuple[float, Capability]]:
     """The nearest first, by what a model is told of each. With no encoder, by words alone."""
+    job = _QUOTED.sub("text", _A_FILE.sub("file", job[:1000]))  # what they are about says nothing of what is to be done
     scores = nearness(job, [f"{each.title}. {each.about}" for each in capabilities], encoder, cache)
     return sorted(zip(scores, capabilities, strict=True), key=lambda pair: -pair[0])
 

@@ -2,10 +2,10 @@ import typing
 from pathlib import Path
 
 import pytest
-from failure_codes import Source, Untraceable
 
 from dwim.services.failure import Category
 from dwim.shell.help import failures
+from failure_codes import Source, Untraceable
 
 ROOT = Path(__file__).parents[3]
 WHERE = "shell/help/failures.txt, then run `make reference`"

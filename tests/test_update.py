@@ -53,7 +53,6 @@ def test_an_update_succeeds_and_a_broken_one_is_rolled_back(way, tmp_path, home,
         return run_json(home, *arguments, program=program, env=env, timeout=600)
 
     source, env = tmp_path / "source", os.environ | environment(home)
-    env |= {name: os.path.expanduser("~/.config/pip/pip.conf") for name in ["PIP_CONFIG_FILE"] if name not in env}
     shutil.copytree(
         ROOT,
         source,
@@ -69,7 +68,7 @@ def test_an_update_succeeds_and_a_broken_one_is_rolled_back(way, tmp_path, home,
     revise("0.1.0", "\nNEW = 'second'\n")
     assert dwim("update")[0] == 3
     status, outcome = dwim("update", "--yes")
-    assert (status, outcome["applied"]) == (0, True), outcome
+    assert (status, outcome["applied"]) == (0, True), outcome["failure"]
     assert dwim("update", "--yes")[1]["result"] == "dwim is up to date."
     assert (home / ".local/share/dwim/before-update/data/dwim/memory/general.db").exists()
 

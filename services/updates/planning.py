@@ -75,6 +75,7 @@ def _commands(context: Context, package: metadata.Distribution, source: Source) 
 
     prefix, extras = Path(sys.prefix), _extras(package)
     url = f"git+{source.url}" + f"@{source.revision}" * bool(source.revision) if source.commit else source.url
+    url = url.replace("git+file:///", "git+file://localhost/")  # older pips refuse one with no host
     target = ["--editable", f"{source.folder}{extras}"] if source.is_editable else [f"{DISTRIBUTION}{extras} @ {url}"]
     anew = ["--reinstall-package", DISTRIBUTION]
     if (prefix / "uv-receipt.toml").exists():  # the receipt has the source, and the plug-ins that were added

@@ -90,9 +90,9 @@ def test_a_broken_setting_can_be_set_right_and_status_then_answers(home):
 
 
 def test_tab_completes_commands_and_verbs(tmux, home, shell):
-    script = put(home / "completions", run_dwim(home, "completions", shell).stdout)
+    script = put(home / "_dwim", run_dwim(home, "completions", shell).stdout)
     path = f"{DWIM.rpartition('/')[0]}:{environment(home)['PATH']}"
     tmux.start(shell, ready="", PATH=path)
-    tmux.enter("autoload -Uz compinit; compinit -u; " * (shell == "zsh") + f"source {script}; echo re''ady", "ready")
+    tmux.enter(f"{'fpath+=~; autoload -Uz compinit; compinit -u' if shell == 'zsh' else f'source {script}'}; echo re''ady", "ready")
     tmux.type("dwim daem\t"), tmux.sees("dwim daemon")
     tmux.type("auton\t"), tmux.sees("dwim daemon autonomy")

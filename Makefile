@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 READY_TO_DEVELOP := $(VENV)/.ready-to-develop
 
-.PHONY: run test check dev snapshots layers reference bench
+.PHONY: run test check dev snapshots layers reference bench scores
 
 run: $(READY)
 	@env -u MAKELEVEL -u MAKEFLAGS -u MFLAGS $(BIN)/dwim
@@ -32,17 +32,17 @@ reference: $(READY)
 	$(BIN)/python -m dwim.shell.help
 
 bench: $(READY_TO_DEVELOP)
-	$(BIN)/python benchmarks/routing.py
-	$(BIN)/python benchmarks/shell.py
-	$(BIN)/python benchmarks/scanning.py
-	$(BIN)/python benchmarks/undo.py
-	$(BIN)/python benchmarks/policy.py $(DATA)
-	$(if $(DATA),$(BIN)/python benchmarks/recall.py $(DATA))
-	$(if $(DATA),$(BIN)/python benchmarks/memory.py $(DATA))
-	$(BIN)/python benchmarks/models.py
-	$(BIN)/python benchmarks/daemons.py
+	@for name in table shell oneshot routing scanning undo serving daemons models; do \
+		$(BIN)/python benchmarks/$$name.py || exit; done
+	@$(BIN)/python benchmarks/policy.py $(DATA)
+	@$(if $(DATA),$(BIN)/python benchmarks/memory.py $(DATA))
+
+scores: $(READY_TO_DEVELOP)
 	$(BIN)/dwim eval
+	$(BIN)/dwim eval tools
 	$(BIN)/python benchmarks/accuracy.py $(if $(DATA),--data $(DATA))
+	$(if $(DATA),$(BIN)/python benchmarks/recall.py $(DATA))
+	$(BIN)/python benchmarks/voice.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dwim needs Python 3.11 or later. Try: make PYTHON=python3.12")'

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 from routing import milliseconds
+from table import aside, row
 from world import environment
 
 from dwim.services.daemons.starting import COMMAND
@@ -34,7 +35,7 @@ def idle(home: Path) -> None:
     time.sleep(SECONDS)
     for name, process in running.items():
         share, memory = (sum(process.cpu_times()[:4]) - before[name]) / SECONDS, process.memory_info().rss >> 20
-        print(f"{DAEMONS} idle daemons, {name:<14}{share:7.2%} of a core {memory:4} MB  (reach 0.5% and 100 MB)")
+        aside(f"{DAEMONS} idle daemons, {name:<14}{share:7.2%} of a core {memory:4} MB  (reach 0.5% and 100 MB)")
         process.terminate(), process.wait()
 
 
@@ -62,11 +63,7 @@ def last_night(short: Path, long: Path) -> None:
     days, year = map(
         statistics.median, zip(*[[milliseconds(ask, each) for each in runtimes] for _ in range(21)], strict=True)
     )
-    size = runtimes[1].log.path.stat().st_size >> 20
-    print(
-        f"last night, in a year of log ({size} MB): {year:.1f} ms against {days:.1f} in two days' "
-        f"{year / days:5.2f}×  (reach 1×)"
-    )
+    row("Last night's events, in a year of log", year, days, "in two days of log", 1.1)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ import numpy as np
 import sqlite_vec
 from recall import key, questions, real_commands
 from routing import milliseconds, p95
+from table import aside, row
 from terminals import DWIM, Terminal
 from world import environment
 
@@ -44,7 +45,7 @@ def commands(data: Path) -> list[str]:
 def grow(runtime: Runtime, book: Book, floats: apsw.Connection, real: list[str], size: int) -> None:
     encoder, now = runtime.memory.encoder(), time.time()
     meaning.start_over(book, encoder.identity, 384)
-    bases = [np.frombuffer(row[0], np.float32) for row in floats.execute(f"SELECT v FROM f WHERE rowid <= {REAL}")]
+    bases = [np.frombuffer(each[0], np.float32) for each in floats.execute(f"SELECT v FROM f WHERE rowid <= {REAL}")]
     bases = np.array(bases or [encoder.embed(meaning.embedded_text(each, gloss(each))) for each in real])
     for start in range(book.count("memories"), size, BATCH):
         chance, texts, vectors = np.random.default_rng(start), real, bases
@@ -67,15 +68,16 @@ def recalls(runtime: Runtime, book: Book, floats: apsw.Connection, home: Path) -
     def recall(question: str) -> None:
         assert runtime.gate.call("recall", {"question": question}, user).result.rows
 
-    for row in questions("validation")[::4][:ASKED]:
-        vector, began = embed(row["question"]), time.perf_counter()
+    for asked in questions("validation")[::4][:ASKED]:
+        vector, began = embed(asked["question"]), time.perf_counter()
         best = floats.execute("SELECT rowid FROM f WHERE v MATCH ? AND k = 3", (bytes(vector),)).get
         scans.append((time.perf_counter() - began) * 1000)
-        own.append(milliseconds(recall, row["question"]))
+        own.append(milliseconds(recall, asked["question"]))
         shared += len(meaning.nearest(book, vector, ANYTHING, 3).keys() & best)
     scan, median = statistics.median(scans), statistics.median(own)
-    speed = f"float scan {scan:.0f} ms, recall {median:.0f} ms (p95 {p95(own):.0f}): {scan / median:.1f}× as fast"
-    return f"{speed}, with {shared / 3 / ASKED:.1%} of its top 3"
+    size = book.count("memories")
+    row(f"Recall among {size:,} memories", median, scan, "sqlite-vec's float scan", 0.333 if size > REAL else None)
+    return f"recall has {shared / 3 / ASKED:.1%} of the float scan's top 3; p95 {p95(own):.0f} ms"
 
 
 def typing(home: Path) -> str:
@@ -119,9 +121,9 @@ def measure(folder: Path, data: Path, sizes: list[int]) -> None:
     book, real = Book(runtime.memory.library.path_of(GENERAL)), commands(data)
     for size in sizes:
         grow(runtime, book, floats, real, size)
-        print(f"{size:,} memories, {book.path.stat().st_size >> 20} MB", flush=True)
-        print(" ", recalls(runtime, book, floats, home), flush=True)
-        print(" ", typing(home), "\n ", start(home, empty), flush=True)
+        aside(f"{size:,} memories, {book.path.stat().st_size >> 20} MB")
+        for text in (recalls(runtime, book, floats, home), typing(home), start(home, empty)):
+            aside(f"  {text}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import httpx2 as httpx
+from table import aside, row
 from world import make_world
 
 from dwim.intents.picking import question_about
@@ -31,9 +32,8 @@ def first_token(ask) -> float:
     return times[0] - began
 
 
-def compare(name: str, own: list[float], baseline: list[float], aim: str) -> None:
-    ours, theirs = statistics.median(own), statistics.median(baseline)
-    print(f"{name:<44}{ours * 1000:8.1f} ms {theirs * 1000:8.1f} ms {ours / theirs:7.3f}×  {aim}")
+def compare(name: str, own: list[float], baseline: list[float], against: str, aim: float) -> None:
+    row(name, statistics.median(own) * 1000, statistics.median(baseline) * 1000, against, aim)
 
 
 def measure(home: Path, url: str) -> None:
@@ -60,7 +60,7 @@ def measure(home: Path, url: str) -> None:
             own.append(first_token(lambda on: router.ask(agent, Order("code", question, on_text=on))))  # noqa: B023
             turns = [{"role": "system", "content": text(0)}, {"role": "user", "content": text(words)}]
             direct.append(first_token(lambda on: directly({"messages": turns, "max_tokens": 2}, on)))  # noqa: B023
-        compare(f"first token of {words} words, and directly", own, direct, "aim: 1.05×")
+        compare(f"A model's first token, for {words} words", own, direct, "asked directly", 1.05)
 
     before = []
     for _ in range(7):
@@ -75,7 +75,7 @@ def measure(home: Path, url: str) -> None:
         runtime.gate.call("agent", {"task": "mend the failing test"}, caller)
         router.ask = ask
         before.append(times["asked"] - began)
-    print(f"{'an agent gathers its context and tools in':<44}{statistics.median(before) * 1000:8.1f} ms")
+    aside(f"{'an agent gathers its context and tools in':<44}{statistics.median(before) * 1000:8.1f} ms")
 
     kernel, model = [], []
     jobs = [f"{runtime.registry[name].title} ({runtime.registry[name].description})" for name in JOBS]
@@ -87,7 +87,7 @@ def measure(home: Path, url: str) -> None:
         began = time.perf_counter()
         router.ask(user, Order("classify", question_about(line, jobs)))
         model.append(time.perf_counter() - began)
-    compare("the model picks among 4, and the kernel routes", model, kernel, "aim: 50×")
+    compare("Routing a line", kernel, model, "that model picks among four", 0.02)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from routing import milliseconds, p95
+from table import aside, row
 from terminals import DWIM, Terminal
 from world import environment, make_world
 
@@ -46,10 +47,10 @@ def decisions(home: Path, data: str | None) -> None:
     lines = [*sets["reading"], *sets["writing"]]
     if data:
         sets["NL2Bash"] = [
-            json.loads(row)["command"] for row in Path(data, "nl2bash-dev.jsonl").read_bytes().splitlines()
+            json.loads(line)["command"] for line in Path(data, "nl2bash-dev.jsonl").read_bytes().splitlines()
         ]
     for name, each in sets.items():
-        print(f"{name:<9}{len(each):>6} commands: {dict(Counter(map(decide, each)))}")
+        aside(f"{name:<9}{len(each):>6} commands: {dict(Counter(map(decide, each)))}")
     runtime.policy.path.parent.mkdir(parents=True)
     runtime.policy.path.write_text(RULES)
     english = [row["text"] for row in read_rows(SPLITS["validation"])]
@@ -58,7 +59,7 @@ def decisions(home: Path, data: str | None) -> None:
     ]
     for name, figure in (("median", statistics.median), ("p95", p95)):
         bare, decided = (figure(list(times)) for times in zip(*pairs, strict=True))
-        print(f"a decision, {name:<7}{decided:6.2f} ms against {bare:5.2f}  {decided / bare:5.2f}×  (reach 0.25×)")
+        row(f"A policy decision, {name}", decided, bare, "one bare embedding call", 0.25)
 
 
 def start(fresh: Path, old: Path) -> None:
@@ -75,11 +76,11 @@ def start(fresh: Path, old: Path) -> None:
     caller = replace(runtime.user(old), principal="agent:tidy")
     for _ in range(EVENTS):
         runtime.log.record(caller, "call", capability="where", verdict="allow", rule="reading")
-    print(f"a log of {EVENTS:,} events, {runtime.log.path.stat().st_size >> 20} MB, against none:")
-    for name, once in (("the shell's start", shell), ("an agent's call", agent)):
+    aside(f"a log of {EVENTS:,} events, {runtime.log.path.stat().st_size >> 20} MB, against none:")
+    for name, once in (("Start", shell), ("An agent's `dwim do`", agent)):
         empty, full = map(statistics.median, zip(*[(once(fresh), once(old)) for _ in range(11)], strict=True))
-        print(f"  {name:<18}{full:6.0f} ms against {empty:5.0f}  {full / empty:5.2f}×  (reach 1×)")
-    print(f"  audit verify      {milliseconds(runtime.log.verify):6.0f} ms")
+        row(f"{name}, with {EVENTS:,} events in the log", full, empty, "with none", 1.1)
+    aside(f"  audit verify      {milliseconds(runtime.log.verify):6.0f} ms")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from table import row
 from world import make_world
 
 from dwim.intents.evaluation.scoring import SPLITS, read_rows
@@ -34,9 +35,8 @@ def main() -> None:
         pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english]
         commands = p95([milliseconds(route, line, around) for line in COMMANDS * 50])
     bare, routed = (p95(list(times)) for times in zip(*pairs, strict=True))
-    print(f"one bare embedding call, p95   {bare:6.2f} ms")
-    print(f"routing English, p95           {routed:6.2f} ms  {routed / bare:5.2f}×  (reach 2×)")
-    print(f"routing a clear command, p95   {commands:6.2f} ms  {commands / bare:5.2f}×  (reach 0.25×)")
+    row("Routing English, p95", routed, bare, "one bare embedding call", 2)
+    row("Routing a clear command, p95", commands, bare, "the same", 0.25)
 
 
 if __name__ == "__main__":

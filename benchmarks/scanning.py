@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from table import aside, row
 from world import environment
 
 from dwim.shell.wiring import Runtime
@@ -61,10 +62,8 @@ def main() -> None:
         plant(small, files // 10), plant(large, files)
         for line, peer in JOBS.items():
             (tenth, _), (ours, theirs) = measure(runtime, small, line), measure(runtime, large, line)
-            print(
-                f"{line:<26}{ours:6.3f} s, {peer[0]:<5}{theirs:6.3f} s  {ours / theirs:5.2f}×  (reach 2×)  "
-                f" {ours / tenth:4.1f}× the time of a tenth"
-            )
+            row(f"{line}, in {files:,} files", ours * 1000, theirs * 1000, peer[0], 2)
+            aside(f"That is {ours / tenth:.1f}× the time for a tenth of the files.")
 
 
 if __name__ == "__main__":

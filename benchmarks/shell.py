@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+from table import aside, row
 from terminals import BASH, DWIM, Terminal, textual_app
 
 from dwim.shell.upkeep import MODEL_IDLE_SECONDS
@@ -15,13 +16,6 @@ from dwim.shell.upkeep import MODEL_IDLE_SECONDS
 LETTERS = "αβγδεζηθικλμνξοπρστυφχψω"  # each new to the screen, and in no escape sequence
 DONE = "echo FIN$((1))ISHED\r", "FIN1ISHED"
 MB = 1 << 20
-
-
-def report(name: str, value: float, baseline: float, unit: str, reach: str) -> None:
-    print(
-        f"{name:<52}{value:8.1f} {unit:<3} against {baseline:8.1f}  {value / baseline:5.2f}×  (reach {reach})",
-        flush=True,
-    )
 
 
 def ready(terminal: Terminal) -> Terminal:
@@ -37,9 +31,8 @@ def start(home: Path) -> None:
             return (terminal.wait_for(text) - terminal.started) * 1000
 
     runs = [(once(DWIM, *DONE), once(textual_app("Static"), "", "READY") + once(BASH, *DONE)) for _ in range(11)]
-    report(
-        "start until a typed command has run, median", *map(statistics.median, zip(*runs, strict=True)), "ms", "1.5×"
-    )
+    medians = map(statistics.median, zip(*runs, strict=True))
+    row("Start, until a typed command has run", *medians, "an empty Textual app, plus bash", 1.2)
 
 
 def echo_times(terminal: Terminal, rounds: int) -> list[float]:
@@ -62,11 +55,11 @@ def keys(home: Path) -> None:
         bare.wait_for("EADY")
         baseline = p95(echo_times(bare, 8))
     with Terminal(DWIM, home) as dwim:
-        report("key to echo, p95", p95(echo_times(ready(dwim), 8)), baseline, "ms", "1.2×")
+        row("Key to echo, p95", p95(echo_times(ready(dwim), 8)), baseline, "a bare Textual input", 1.2)
         for batch in range(100):
             dwim.send("".join(f"echo block {batch} {number}\r" for number in range(19)))
             dwim.time(f"printf '%s\\n' {LETTERS[batch % 24]}{{0..30}}$((6*7))\r", f"{LETTERS[batch % 24]}3042")
-        report("key to echo, p95, 2,000 blocks behind", p95(echo_times(dwim, 8)), baseline, "ms", "1.2×")
+        row("The same, with 2,000 blocks behind", p95(echo_times(dwim, 8)), baseline, "the same", 1.2)
 
 
 def floods(home: Path) -> None:
@@ -78,18 +71,18 @@ def floods(home: Path) -> None:
     for command in (DWIM, BASH):
         with Terminal(["tmux", "-S", str(home / "tmux"), "-f", "/dev/null", "new", *command], home) as terminal:
             ready(terminal)
-            for name, flood in (("seq 3000000", "seq 3000000"), ("50 MB of coloured output", "cat colours")):
+            for name, flood in (("`seq 3000000`", "seq 3000000"), ("50 MB of coloured output", "cat colours")):
                 runs = []
                 for run in range(3):
                     runs.append(terminal.time(f"{flood}; printf '\\u03a{run + 3}%s\\n' {{1..9}}\r", "ΣΤΥ"[run]))
                     terminal.send("clear\r")
                     terminal.wait_for(None, 0.5)
-                times.setdefault(f"{name}, in tmux, median", []).append(statistics.median(runs) * 1000)
-            times.setdefault("Ctrl+C in a flood, in tmux, median", []).append(interrupt(terminal, 1, 5))
+                times.setdefault(f"{name}, in tmux", []).append(statistics.median(runs) * 1000)
+            times.setdefault("Ctrl+C in a flood, in tmux", []).append(interrupt(terminal, 1, 5))
             terminal.send("exit\r")
             terminal.wait_for("exited")
     for name, (value, baseline) in times.items():
-        report(name, value, baseline, "ms", "prompt" if "Ctrl" in name else "1.5×")
+        row(name, value, baseline, "bash in tmux", None if "Ctrl" in name else 1)
 
 
 def interrupt(terminal: Terminal, seconds: float, runs: int, command: str = "seq 1000000000") -> float:
@@ -109,7 +102,7 @@ def memory(home: Path) -> None:
         process = psutil.Process(ready(dwim).process.pid)
         before = process.memory_info().rss / MB
         dwim.time("yes | head -c 600M; printf '\\u03a3\\n'\r", "Σ")
-        report("memory after 600 MB of output, RSS", process.memory_info().rss / MB, before, "MB", "1.3×, 300 MB")
+        row("RSS after 600 MB of output", process.memory_info().rss / MB, before, "at the start", 1.3, "MB")
 
 
 def idle(home: Path) -> None:
@@ -123,10 +116,10 @@ def idle(home: Path) -> None:
         copies = [ready(stack.enter_context(Terminal(DWIM, home))) for _ in range(12)]
         parents = [psutil.Process(copy.process.pid) for copy in copies]
         processes = parents + [child for parent in parents for child in parent.children()]
-        print(f"twelve idle copies with their shells: {megabytes():.0f} MB PSS before any English")
+        aside(f"twelve idle copies with their shells: {megabytes():.0f} MB PSS before any English")
         for copy in copies:
             copy.time("how long has this machine been up\r", "since")
-        print(f"  {megabytes():.0f} MB with the model loaded in all")
+        aside(f"  {megabytes():.0f} MB with the model loaded in all")
         time.sleep(MODEL_IDLE_SECONDS + 5)
         for copy in copies:
             copy.wait_for(None, 0.05)
@@ -135,19 +128,19 @@ def idle(home: Path) -> None:
         for copy in copies:
             copy.wait_for(None, 0.01)
         sent = sum(copy.received for copy in copies) - sent
-        print(f"  {megabytes():.0f} MB once let go; {(cpu_seconds() - used) / 20:.2%} of a core; {sent} bytes sent")
-        print("  (reach 1 GB, 2%, none)")
+        aside(f"  {megabytes():.0f} MB once let go; {(cpu_seconds() - used) / 20:.2%} of a core; {sent} bytes sent")
+        aside("  (reach 1 GB, 2%, none)")
 
 
 def link(home: Path) -> None:
     times: dict[str, list[float]] = {}
     for command in (DWIM, BASH):
         with Terminal(command, home, delay=0.15, rate=256_000 / 8) as terminal:
-            times.setdefault("typing on a slow link, p95", []).append(p95(echo_times(ready(terminal), 2)))
-            times.setdefault("Ctrl+C on a slow link, median", []).append(interrupt(terminal, 1, 5, "sleep 99"))
-            times.setdefault("Ctrl+C in a flood on a slow link, median", []).append(interrupt(terminal, 3, 3))
+            times.setdefault("Typing on a slow link, p95", []).append(p95(echo_times(ready(terminal), 2)))
+            times.setdefault("Ctrl+C on a slow link", []).append(interrupt(terminal, 1, 5, "sleep 99"))
+            times.setdefault("Ctrl+C in a flood on a slow link", []).append(interrupt(terminal, 3, 3))
     for name, (value, baseline) in times.items():
-        report(name, value, baseline, "ms", "1.5×")
+        row(name, value, baseline, "bash on that link", 1.5)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from scanning import plant, seconds
+from table import row
 from terminals import BASH, DWIM, Terminal
 from world import environment
 
@@ -43,10 +44,7 @@ def previews(home: Path, about: str) -> None:
 
     for name, command in PREVIEWED.items():
         ours, bare = medians([once(command) for _ in range(RUNS + 1)][1:])
-        print(
-            f"preview of {name:<27}{about:<16}{ours:7.0f} ms against {bare:5.0f}  (reach {1.3 * bare + 100:.0f})",
-            flush=True,
-        )
+        row(f"Preview of {name}, with {about}", ours, 1.3 * bare + 100, f"1.3× the bare {bare:.0f} ms, plus 100", 1)
 
 
 def fill(folder: Path, settled: bool) -> None:
@@ -76,11 +74,14 @@ def typed(home: Path) -> None:
             time_of(terminal, f"cd {home}")
         for command in ("ls -d / 2>/dev/null", "echo x >one"):
             ours, bare = medians([(time_of(dwim, command), time_of(unprotected, command)) for _ in range(3 * RUNS)])
-            print(f"{command:<54}{ours:7.0f} ms against {bare:5.0f} with protection off")
+            row(f"Typed `{command}`", ours, bare, "with protection off", 1.2)
         for command, settled in (("rm -r t", True), ("rm -r t", False), ("rm t/*/*", False)):
             rounds = [[fill(home / "t", settled) or time_of(t, command) for t in (dwim, bash)] for _ in range(RUNS)]
-            (ours, bare), name = medians(rounds), f"{command}: 10,000 files, {'on disk' if settled else 'just written'}"
-            print(f"{name:<54}{ours:7.0f} ms against {bare:5.0f}  {ours / bare:.2f}×  (reach 2× for rm -r)")
+            (ours, bare), name = (
+                medians(rounds),
+                f"Typed `{command}`: 10,000 files, {'on disk' if settled else 'just written'}",
+            )
+            row(name, ours, bare, "bash", 2)
         assert len(Runtime(environment(home)).undo_store.held()) >= 3 * RUNS
 
 

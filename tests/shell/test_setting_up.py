@@ -93,6 +93,9 @@ def test_tab_completes_commands_and_verbs(tmux, home, shell):
     script = put(home / "_dwim", run_dwim(home, "completions", shell).stdout)
     path = f"{DWIM.rpartition('/')[0]}:{environment(home)['PATH']}"
     tmux.start(shell, ready="", PATH=path)
-    tmux.enter(f"{'fpath+=~; autoload -Uz compinit; compinit -u' if shell == 'zsh' else f'source {script}'}; echo re''ady", "ready")
+    tmux.enter(
+        f"{'fpath+=~; autoload -Uz compinit; compinit -u' if shell == 'zsh' else f'source {script}'}; echo re''ady",
+        "ready",
+    )
     tmux.type("dwim daem\t"), tmux.sees("dwim daemon")
     tmux.type("auton\t"), tmux.sees("dwim daemon autonomy")

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that the others start no slower for it."""
 
 import argparse
+import atexit
 import gc
 import json
 import os
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from dwim.shell.wiring import Runtime
 
 
+_FEW_COLLECTIONS = 50_000
+"""Objects between collections. Imports make much that lasts, and little garbage."""
 _FOR_AGENTS = "say when to use it, what it returns and costs, and what goes wrong"
 
 
@@ -41,7 +44,8 @@ class _AgentHelp(argparse.Action):
         parser.exit()
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(wanted: str = "") -> argparse.ArgumentParser:
+    """For the commands that scripts call most, it leaves out the hundred others."""
     parser = argparse.ArgumentParser(
         prog="dwim",
         description="A shell that takes commands and plain English. With no command, it opens the shell.",
@@ -82,6 +86,8 @@ def make_parser() -> argparse.ArgumentParser:
     for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
         command(name, _reverse, about, plans=True).add_argument("id", nargs="?", type=int, help="as in /history")
     sandbox_cli.add_try(call)
+    if wanted in commands.choices:
+        return parser
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
     sandbox_cli.add_verbs(partial(call, under=verbs))
     for group in (setup_cli, policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
@@ -121,11 +127,13 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    is_the_program, arguments = arguments is None, sys.argv[1:] if arguments is None else arguments
     # The shell itself starts without the milliseconds that the parser takes to build.
-    options = (
-        make_parser().parse_args(arguments) if arguments else argparse.Namespace(run=_shell, json=False, command=None)
-    )
+    bare = argparse.Namespace(run=_shell, json=False, command=None)
+    options = make_parser(arguments[0]).parse_args(arguments) if arguments else bare
+    if is_the_program:
+        gc.set_threshold(_FEW_COLLECTIONS)
+        atexit.register(gc.freeze)  # or Python searches all that was imported for garbage, several times, as it ends
     try:
         status: int = options.run(options)
         sys.stdout.flush()

@@ -50,7 +50,7 @@ class Linear:
     @classmethod
     def from_arrays(cls, saved: Mapping[str, Any], prefix: str) -> "Linear":
         names = saved[f"{prefix}_features"].tobytes().decode().split("\n")
-        features = {name: index for index, name in enumerate(names)}
+        features = dict(zip(names, range(len(names)), strict=True))
         dense = saved[f"{prefix}_dense"].astype(np.float32)
         return cls(saved[f"{prefix}_labels"].tolist(), features, saved[f"{prefix}_sparse"], dense)
 

@@ -139,6 +139,8 @@ class Capability:
         return self._model.model_json_schema()
 
     def validate(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        if not (arguments or any(parameter.required for parameter in self.parameters)):
+            return {parameter.name: parameter.default for parameter in self.parameters}  # pydantic takes 60 ms to load
         from pydantic import ValidationError
 
         try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-import pydantic
 import yaml
 
 from dwim.services.events.redact import MASK, is_secret_name, redact
@@ -136,6 +135,10 @@ class _Reader:
             value = (
                 {str(each): each for each in inner}.get(said, said) if origin is Literal else value.removeprefix("$")
             )
+        if type(value) is kind or (origin is Literal and any(value == each and type(value) is type(each) for each in inner)):
+            return value  # as most are, and every start reads config.yaml
+        import pydantic
+
         try:
             return pydantic.TypeAdapter(kind).validate_python(value)
         except pydantic.ValidationError as error:

@@ -14,7 +14,7 @@ from dwim.intents.lexicon import (
     stem,
 )
 from dwim.intents.slots import readers
-from dwim.intents.slots.claims import Claims, Tags
+from dwim.intents.slots.claims import Claims, Role, Tags
 from dwim.intents.slots.line import Line
 from dwim.services.capability.declaration import Capability, Parameter
 from dwim.services.files.selector import Selector
@@ -88,6 +88,8 @@ def bind(
         elif claims.required:
             missing.append(parameter.name)
 
+    if "files" in missing and arguments and len(line.tokens) == 2 and tags[1][Role.TARGET]:  # "rename a.txt"
+        return bind(capability, line, [tags[0], [float(role is Role.WORDING) for role in Role]], choices, usual)
     is_clear_but_for_its_text = certainty > _SURE_OF_CHOICE and claims.sureness > _LIKELIEST_TEXT
     certainty *= claims.sureness ** (0.7 if capability.careful else 0.5)
     verb = next((index for index in claims.loose if line.word(index) not in GLUE), None)

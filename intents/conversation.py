@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -44,6 +45,7 @@ class Conversation:
 
     def record(self, route: Route, caller: Caller) -> None:
         facts = {"route": route.kind, "intent": route.intent, "confidence": round(route.confidence, 3)}
+        facts |= {"in_shell": True} if caller.conversing else {}
         capability = self._registry.get(route.intent or "")
         caller = replace(caller, private=caller.private or bool(capability and capability.off_record))
         self._log.record(caller, "request", route.text, bool(capability and not capability.changes), **facts)
@@ -149,7 +151,7 @@ class Conversation:
             self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd, route.then)
         )
         if outcome.ok and (outcome.said or (isinstance(outcome.result, Shown) and not outcome.plan)):
-            self.dialogue = replace(self.dialogue, shown=(route.text, outcome))
+            self.dialogue = replace(self.dialogue, shown=(_own_step(route), outcome))
         capability, around = self._registry[route.intent or ""], Surroundings(caller.cwd, caller.env, caller.now)
         if outcome.failure and (lacking := next((a for a in outcome.failure.alternatives if a.endswith("=")), None)):
             self.dialogue = replace(
@@ -219,3 +221,8 @@ def _which_one(route: Route, outcome: Outcome, around: Surroundings) -> tuple[Op
         for label, path in paths.items()
         if os.path.lexists(path)
     )
+
+
+def _own_step(route: Route) -> str:
+    """Of "X, then Y", X."""
+    return re.sub(r"(?i)[,;]?(?: and)?(?: then)? *$", "", route.text.removesuffix(route.then))

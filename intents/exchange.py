@@ -50,7 +50,10 @@ def answer_in(text: str, turn: Turn) -> int | None:
         return len(turn.options)
     if said in YES or said in NO:
         return int(said in YES)
-    return int(said) if said in [str(number + 1) for number in range(len(turn.options))] else None
+    named = (n for n, each in enumerate(turn.options, 1) if each.arguments is not None and each.label == text.strip())
+    if number := next(named, None):
+        return number
+    return int(said) if said in [str(place + 1) for place in range(len(turn.options))] else None
 
 
 @dataclass(eq=False)

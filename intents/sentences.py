@@ -64,6 +64,9 @@ _SAVING_A_LIST = re.compile(
     r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
     re.IGNORECASE,
 )
+_A_REPORT_OF = re.compile(
+    r"(?i)^(?:make|create|write|generate|build)(?: me)? an? (?:html )?report (?:of|on|about|showing) (?P<what>.+)"
+)
 _COMPLEMENTS = (
     (
         "destination",
@@ -206,6 +209,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
     english, refused = kernel.english, None
     text = _NEEDLESS.sub("", without_courtesy(text))
     text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", text)
+    text = _A_REPORT_OF.sub(r"show \g<what> and then make that a report", text)
     unquoted = blank_quotes(text)
     joints = [
         joint

@@ -15,7 +15,7 @@ import acp
 from acp import schema
 
 from dwim import __version__
-from dwim.services.capability.view import printable
+from dwim.services.capability.view import fenced, printable
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
 from dwim.shell.remote.awaiting import answered, at_work
@@ -100,10 +100,7 @@ class Agent:
         await self._show(guest, reply)
 
     async def _show(self, guest: Guest, reply: Reply) -> None:
-        """In a fence that nothing inside can close, since editors draw Markdown."""
-        text = await in_thread(lambda: reply.text(_WIDTH))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        content = schema.TextContentBlock(type="text", text=f"{fence}text\n{text}\n{fence}\n")
+        content = schema.TextContentBlock(type="text", text=fenced(await in_thread(lambda: reply.text(_WIDTH))))
         await self._tell(guest, schema.AgentMessageChunk(content=content))
 
     async def _tell(self, guest: Guest, update: Any) -> None:

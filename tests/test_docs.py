@@ -34,7 +34,8 @@ def test_no_example_is_passed_over_and_no_link_is_broken():
     assert {kind for _, kind, _ in BLOCKS} <= {"sh", "console", "yaml", "json", "python", "text"}
     for page in PAGES:
         for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)", page.read_text()):
-            assert (target := page.parent / name if name else page).exists(), (page.name, name)
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
             titles = re.findall(r"(?m)^#+ (.+)", target.read_text()) if anchor else []
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles
@@ -99,6 +100,8 @@ def test_lines(block, user, home, model):
         "test_sums.py",
     ):
         put(home / name, "x" * (30_000_000 if name.endswith(("a.pdf", "b.pdf")) else 1))
+    put(home / "bin/xdg-open", "#!/bin/sh\n").chmod(0o755)
+    user.runtime.env |= {"PATH": f"{home}/bin:{user.runtime.env['PATH']}", "DISPLAY": ":0"}
     for line in re.findall(r"(?m)^(?:❯ |(?=/))(\S.*)", block):
         route = user.kernel.route(line, user.runtime.surroundings(home))
         if route.kind != "shell":

@@ -63,11 +63,11 @@ def audit_verify(context: Context) -> Text:
 
 
 @capability("list my earlier dwim sessions", personal=True)
-def sessions(context: Context, count: Count = 20) -> Table:
+def sessions(context: Context, count: Count = 20, shells_only: bool = False) -> Table:
     """List dwim's sessions, the latest first."""
     from dwim.services.events import telling
 
-    rows = telling.sessions(context.oversight.log, context.pulse, count, _LOOKING_BACK)
+    rows = telling.sessions(context.oversight.log, context.pulse, count, _LOOKING_BACK, shells_only)
     columns = (
         Column("session", "whole"),
         Column("time", "time", ""),

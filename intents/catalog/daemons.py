@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import time
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -293,6 +292,7 @@ def daemon_poke(context: Context, name: str, message: str = "") -> Text:
         standings, text = Standings(context.staff.folders.state), redact(message, context.env)
         if not daemon.runs_here or standings.of(name).is_paused:
             raise Failed("unavailable", f"The daemon {name} is paused or off.", "unavailable")
-        if not context.dry_run:
-            standings.set(name, poked=time.time(), message=f"webhook\n{text}".encode(errors="replace").decode())
+        text = text.encode(errors="replace").decode()
+        if not (context.dry_run or standings.add_message(name, "webhook", text, 10 * LONGEST_MESSAGE)):
+            raise Failed("rate_limited", f"{name} has too many messages to catch up on. Try later.", "denied", True)
     return Text(f"{name} is due.")

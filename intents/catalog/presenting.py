@@ -11,7 +11,7 @@ from dwim.services.config.folders import host_name, in_home
 
 _THAT = r"(?:that|this|it|those|these|them|(?:that|this|the)(?: last)? (?:results?|answer|output|table|list|chart))"
 _REPORT = r"(?:an? )?(?:(?:nice|quick|little|self-contained) )?(?:(?:html |web )?report|html(?: page| file)?|web ?page)"
-_FILE = r"""(?:["'](?=.+["']$)|(?=\S+$))(?P<file>.+?)["']?"""
+_FILE = r"""(?:["'](?=.+["']$)|(?=\S+$|.+\.(?:wav|flac|og[ag]|opus|mp3|m4a)$))(?P<file>.+?)["']?"""
 
 
 @capability(
@@ -32,6 +32,8 @@ def report(context: Context, file: Path | None = None) -> Plan:
 
     title, outcome = _latest(context)
     path = in_home(str(file or ""), context.env, context.cwd)
+    if file and not (path.exists() or path.suffix) and (context.home / file).is_dir():  # "in Documents"
+        path = context.home / file
     if path.is_dir():
         path = _unused(path, "-".join(re.findall(r"\w+", (outcome.intent or "output").replace("_", " "))))
     elif path.suffix.lower() not in (".html", ".htm"):
@@ -89,4 +91,4 @@ def speak(context: Context) -> Text:
     text = speaking.gist(_latest(context)[1], context)
     if not context.dry_run:
         speaking.say(context, text)
-    return Text(text)
+    return Text("", text, "Reading it out")

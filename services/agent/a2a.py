@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import re
 import uuid
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from dwim.services.agent.profile import Profile
 from dwim.services.agent.transcript import Transcript
 from dwim.services.capability.context import USER, Context
 from dwim.services.capability.outcome import Outcome
+from dwim.services.capability.view import fenced
 from dwim.services.config.keys import Keys
 from dwim.services.events.redact import redact
 from dwim.services.failure import Failed
@@ -40,7 +42,8 @@ _conversations: dict[tuple[str, str], tuple[str, str]] = {}
 class Peer:
     def __init__(self, name: str, profile: Profile, task: str, transcript: Transcript) -> None:
         self._name, self._profile, self._transcript = name, profile, transcript
-        self._task = task.removeprefix("# The task\n")
+        piped, _, self._task = task.rpartition("# The task\n")
+        self._piped = piped.partition("<input>\n")[2].rpartition("\n</input>")[0]
 
     def prepare(self, context: Context, deputy: "Deputy", task: str) -> None:
         if not is_this_machine(host := httpx.URL(self._profile.url).host):
@@ -67,7 +70,7 @@ class Peer:
         try:
             awaited(asyncio.wait_for(self._converse(context, key), self._profile.seconds), context.pulse)
         except (A2AError, httpx.HTTPError, TimeoutError, ValueError) as error:
-            said = redact(" ".join(str(error).split()), context.env)[:300] or "it took too long"
+            said = redact(re.split(r" for url|\n", str(error))[0], context.env)[:300] or "it took too long"
             message = f"{self._name} gave no answer: {said}. Check its `url` and `key`."
             raise Failed("agent_failed", message, "unavailable", True) from error
         return None
@@ -94,6 +97,8 @@ class Peer:
         context_id, task_id = _conversations.get(conversation, (uuid.uuid4().hex, ""))
         _conversations[conversation] = context_id, ""
         message = new_text_message(self._task, context_id=context_id, task_id=task_id, role=types.Role.ROLE_USER)
+        if self._piped:
+            message.parts.append(types.Part(text=self._piped, filename="input"))
         # An answer to a question must block: at once, the task would still be asking it.
         how = types.SendMessageConfiguration(return_immediately=not task_id)
         request = types.SendMessageRequest(message=message, configuration=how)
@@ -115,8 +120,8 @@ class Peer:
             self._keep(parts)
         if task.status.state == _State.TASK_STATE_INPUT_REQUIRED:
             _conversations[conversation] = context_id, task.id
-            self._transcript.notes[f'To answer it: "/agent {self._name} …"'] = None
-        elif task.status.state != _State.TASK_STATE_COMPLETED:
+            raise Failed("needs_answer", f'To answer it, in the same shell: "/agent {self._name} …"')
+        if task.status.state != _State.TASK_STATE_COMPLETED:
             state = _State.Name(task.status.state).removeprefix("TASK_STATE_").lower()
             raise Failed("agent_failed", f"{self._name} ended the task as {state}.", "unavailable", True)
         return None
@@ -127,5 +132,8 @@ class Peer:
 
 def _words(parts: Iterable[types.Part]) -> str:
     listed = [*parts]
-    texts = get_text_parts(listed) or [f"```json\n{json.dumps(data, indent=1)}\n```" for data in get_data_parts(listed)]
+    plain = {part.text for part in listed if part.media_type == "text/plain"}  # others are read as Markdown
+    texts = [fenced(text) if text in plain else text for text in get_text_parts(listed)] or [
+        f"```json\n{json.dumps(data, indent=1)}\n```" for data in get_data_parts(listed)
+    ]
     return "\n\n".join([*texts, *(part.url for part in listed if part.url)])[:LONGEST_REPLY]

@@ -145,6 +145,7 @@ def _offer_a_model(context: Context, deputy: "Deputy") -> Outcome:
 
     if not (context.principal == USER and (found := running(context))):
         message = "That takes a language model, and none is set up. /models shows how to add one."
+        message += f" These agents need none: {', '.join(able)}." if (able := context.staff.able()) else ""
         raise Failed("no_language_model", message, "unavailable")
     return deputy.for_the_employer("models_add", name=next(iter(found)))
 

@@ -96,8 +96,12 @@ class Toolbox:
 
     def _offer(self, capabilities: Sequence[Capability]) -> None:
         for each in capabilities:
-            schema = each.schema()
-            self.offered[each.name] = Tool(each.name, each.about, schema if each.server else _lean(schema, schema))
+            self.offered[each.name] = Tool(each.name, each.about, lean_schema(each))
+
+
+def lean_schema(capability: Capability) -> dict[str, Any]:
+    schema = capability.schema()
+    return schema if capability.server else dict(_lean(schema, schema))
 
 
 def _lean(part: Any, whole: Mapping[str, Any]) -> Any:

@@ -143,8 +143,13 @@ class Capability:
             return {parameter.name: parameter.default for parameter in self.parameters}  # pydantic takes 60 ms to load
         from pydantic import ValidationError
 
+        selectors = {parameter.name for parameter in self.parameters if parameter.slot.reader == "files"}
+        names = {
+            key: [value] if isinstance(value, str) else value for key, value in arguments.items() if key in selectors
+        }
+        as_paths = {key: {"paths": value} for key, value in names.items() if isinstance(value, list)}
         try:
-            return dict(self._model.model_validate(arguments))
+            return dict(self._model.model_validate({**arguments, **as_paths}))
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))

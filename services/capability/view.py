@@ -55,3 +55,9 @@ def cell_text(column: Column, row: Mapping[str, Any], view: View) -> str:
         case "percent":
             return f"{value:.0%}"
     return f"{value:.0f}" if isinstance(value, float) else printable(str(value).replace("\t", " "))
+
+
+def fenced(text: str) -> str:
+    """For Markdown, in a fence that nothing inside can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}\n"

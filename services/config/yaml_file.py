@@ -135,7 +135,9 @@ class _Reader:
             value = (
                 {str(each): each for each in inner}.get(said, said) if origin is Literal else value.removeprefix("$")
             )
-        if type(value) is kind or (origin is Literal and any(value == each and type(value) is type(each) for each in inner)):
+        if type(value) is kind or (
+            origin is Literal and any(value == each and type(value) is type(each) for each in inner)
+        ):
             return value  # as most are, and every start reads config.yaml
         import pydantic
 

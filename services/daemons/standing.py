@@ -76,6 +76,19 @@ class Standings:
         with contextlib.suppress(OSError):
             (self._state / BELL).touch()
 
+    def add_message(self, name: str, label: str, text: str, most: int) -> bool:
+        """Below those that its next cycle has yet to see. False if they would then be too long together."""
+        with self._database.transaction() as database:
+            database.execute("INSERT OR IGNORE INTO standings (name) VALUES (?)", (name,))
+            added = database.execute(
+                "UPDATE standings SET poked = ?, message = iif(message = '', ?, message) || char(10) || ? "
+                "WHERE name = ? AND length(message) <= ? RETURNING 1",
+                (time.time(), label, text, name, most - len(text)),
+            ).fetchall()
+        with contextlib.suppress(OSError):
+            (self._state / BELL).touch()
+        return bool(added)
+
     def begin(self, name: str, file: Path) -> Standing:
         """As it stood. A poke that comes from now on makes another cycle."""
         before = self.of(name)

@@ -92,10 +92,12 @@ def told(log: EventLog, events: Iterator[Event]) -> Iterator[dict[str, Any]]:
             }
 
 
-def sessions(log: EventLog, pulse: Pulse, most: int, passed_over: Container[str]) -> list[dict[str, Any]]:
+def sessions(
+    log: EventLog, pulse: Pulse, most: int, passed_over: Container[str], shells_only: bool = False
+) -> list[dict[str, Any]]:
     """The latest first, with each one's last line that is for none of these intents."""
     found: dict[str, dict[str, Any]] = {}
-    for event in log.latest_first(pulse, "request"):
+    for event in log.latest_first(pulse, "in_shell" if shells_only else "request"):
         is_a_line = event.kind == "request" and event.facts.get("intent") not in passed_over
         if is_a_line and event.session not in found:
             found[event.session] = {

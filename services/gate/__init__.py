@@ -144,7 +144,7 @@ class Gate:
     def wait(self, waiting: Outcome, caller: Caller) -> Outcome:
         """For the asker: what came of its request, once the user has answered. It may be another request."""
         outcome = self._guarded(replace(waiting, approval=None), caller, lambda o: self._answering.awaited(o, caller))
-        if outcome.ok and outcome.plan and isinstance(outcome.plan.effects[0], Call):
+        if outcome.ok and outcome.plan and outcome.plan.effects and isinstance(outcome.plan.effects[0], Call):
             made = self.call(outcome.plan.effects[0].capability, waiting.arguments, caller)
             return replace(made, route=waiting.route, understood=waiting.understood)
         return outcome

@@ -80,7 +80,12 @@ class Answering:
                     f"{proposal.matter.reason} /review {proposal.number} shows a rule that would stop the asking."
                 )
         return replace(
-            outcome, result=Text(f"{entry.principal} may go ahead." * (not outcome.applied), note=" ".join(notes))
+            outcome,
+            result=Text(
+                f"{entry.principal} may go ahead. If it has left, nothing runs until it asks again."
+                * (not outcome.applied),
+                note=" ".join(notes),
+            ),
         )
 
     def awaited(self, outcome: Outcome, asker: Caller) -> Outcome:

@@ -13,7 +13,8 @@ _HEAD = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
 )
-_NO_MEASURES = ("id", "pid", "line", "port", "status", "uid", "gid", "card")
+_NO_MEASURES = ("id", "pid", "line", "port", "status", "uid", "gid", "card", "year")
+_OF_MEASURES = ("size", "number", "percent", "text")
 
 
 def styles() -> str:
@@ -35,14 +36,25 @@ def report(title: str, source: str, outcome: Outcome, view: View) -> str:
 
 
 def _chart_of(table: Table) -> Bars | None:
-    """Its first measure, by its first name."""
-    measures = (c for c in table.columns if c.format in ("size", "number", "percent") and c.key not in _NO_MEASURES)
-    measure, name = next(measures, None), next((c for c in table.columns if c.format in ("path", "text")), None)
-    if not (measure and name):
+    """Of the measure that it is sorted by, or else its first; by the name that tells its rows apart best."""
+    numbers = {c: [_number(row.get(c.key)) for row in table.rows] for c in table.columns if c.format in _OF_MEASURES}
+    measures = [c for c in numbers if c.key.lower() not in _NO_MEASURES and None not in numbers[c] and any(numbers[c])]
+    names = [c for c in table.columns if c.format in ("path", "text", "whole") and c not in measures]
+    if not (measures and names and table.rows[1:]):
         return None
-    key = measure.key
-    rows = [row for row in table.rows if isinstance(row.get(key), int | float) and 0 < row[key] < math.inf]
-    rows = sorted(rows, key=lambda row: -row[key])[:_IN_A_CHART]
-    columns = (Column(key, measure.format, ""), Column(name.key, name.format, ""))
-    shares = [{**row, "share": row[key] / rows[0][key]} for row in rows]
-    return Bars(columns, shares, f"The greatest, by {measure.label or key}") if len(rows) > 1 else None
+    amounts = {c: [each or 0 for each in numbers[c]] for c in measures}
+    measure = max(measures, key=lambda c: amounts[c] == sorted(amounts[c], reverse=True))
+    name = max(names, key=lambda c: len({str(row.get(c.key)) for row in table.rows}))
+    greatest = sorted(zip(amounts[measure], table.rows, strict=True), key=lambda pair: -pair[0])[:_IN_A_CHART]
+    rows = [{**row, "share": amount / greatest[0][0]} for amount, row in greatest if amount > 0]
+    columns = (Column(measure.key, measure.format, ""), Column(name.key, name.format, ""))
+    return Bars(columns, rows, f"The greatest, by {measure.label or measure.key}")
+
+
+def _number(value: object) -> float | None:
+    """An empty cell counts as nothing."""
+    try:
+        number = float(str(value or 0))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

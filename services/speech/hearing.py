@@ -34,7 +34,7 @@ def hear(context: Context, file: Path | None) -> str:
     else:
         text = _live(context, model, hub, working)
     if not text:
-        raise recording.silence()
+        raise Failed("nothing_heard", f"I heard no speech in {context.show(file)}.") if file else recording.silence()
     return text
 
 

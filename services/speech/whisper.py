@@ -38,7 +38,7 @@ class Whisper:
         self._model.to(self.device)
 
     def transcribe(self, samples: np.ndarray[Any, Any]) -> str:
-        if not len(samples) or samples.std() < _QUIET:  # it would make something up
+        if _is_silent(samples):  # it would make something up
             return ""
         is_long = len(samples) > 30 * RATE
         whole = {"truncation": False, "padding": "longest"} if is_long else {}
@@ -48,6 +48,10 @@ class Whisper:
         more = {"return_timestamps": True} if is_long else {"prompt_ids": setting, "max_new_tokens": 160}
         tokens = self._model.generate(**heard.to(self.device), **how, **more)
         return as_typed(self._processor.batch_decode(tokens, skip_special_tokens=True)[0])
+
+
+def _is_silent(samples: np.ndarray[Any, Any]) -> bool:
+    return not len(samples) or bool(samples.std() < _QUIET)
 
 
 def as_typed(said: str) -> str:
@@ -79,6 +83,9 @@ def transcription(model: str, hub: Path, source: Path, is_live: bool) -> Iterato
     """A live source is a named pipe of samples, which is read only once the model has loaded."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     samples = None if is_live else read_audio(source)  # first, so that a bad file is refused at once
+    if samples is not None and _is_silent(samples):
+        yield ""
+        return
     whisper = Whisper(model, hub)
     if samples is None:
         samples = np.frombuffer(source.read_bytes(), "<i2").astype("float32") / 32768

@@ -3,11 +3,11 @@
 import asyncio
 import hashlib
 
-from a2a.helpers import new_data_part, new_task_from_user_message, new_text_part
+from a2a.helpers import new_data_part, new_task, new_text_part
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
-from a2a.types import Part
+from a2a.types import Part, TaskState
 
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
@@ -16,6 +16,7 @@ from dwim.shell.remote.reception import Reception
 from dwim.shell.remote.reply import Reply
 
 PRINCIPAL = "a2a:api"
+_SUBMITTED = TaskState.TASK_STATE_SUBMITTED
 
 
 class Executor(AgentExecutor):
@@ -27,13 +28,17 @@ class Executor(AgentExecutor):
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         assert context.message and context.task_id and context.context_id
         if not context.current_task:
-            await event_queue.enqueue_event(new_task_from_user_message(context.message))
+            await event_queue.enqueue_event(
+                new_task(context.task_id, context.context_id, _SUBMITTED, history=[context.message])
+            )
         task, pending = TaskUpdater(event_queue, context.task_id, context.context_id), self._reception.pending
         session, said = hashlib.sha256(context.context_id.encode()).hexdigest()[:12], context.message.metadata
         try:
+            if len(context.message.parts) > 1:
+                raise Failed("bad_argument", "dwim takes one part: a line of text. Name a file by its path.")
             guest = self._reception.guest(PRINCIPAL, session, str(said["cwd"]) if "cwd" in said else None)
         except Failed as error:
-            return await task.reject(task.new_agent_message([new_text_part(str(error))]))
+            return await task.failed(task.new_agent_message([new_text_part(str(error))]))
         await task.start_work()
         reply = await at_work(lambda line: guest.say(context.get_user_input(), line=line))
         while request := reply.request:
@@ -62,4 +67,4 @@ class Executor(AgentExecutor):
 
 
 async def _parts(reply: Reply) -> list[Part]:
-    return await in_thread(lambda: [new_text_part(reply.text()), new_data_part(reply.excerpt())])
+    return await in_thread(lambda: [new_text_part(reply.text(), "text/plain"), new_data_part(reply.excerpt())])

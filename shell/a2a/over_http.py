@@ -9,8 +9,9 @@ from a2a.server.request_handlers import DefaultRequestHandler
 from a2a.server.request_handlers.response_helpers import agent_card_to_dict
 from a2a.server.routes import create_jsonrpc_routes
 from a2a.server.tasks import InMemoryTaskStore
-from a2a.types import Task
+from a2a.types import GetTaskRequest, Message, SendMessageRequest, Task, TaskState
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
+from a2a.utils.errors import UnsupportedOperationError
 from starlette.requests import Request
 from starlette.routing import BaseRoute, Route
 
@@ -35,6 +36,17 @@ class _LatestTasks(InMemoryTaskStore):
             await self.delete(self._order.popitem(last=False)[0], context)
 
 
+class _Handler(DefaultRequestHandler):
+    """The SDK would hold a further message back, without a word, until the user has answered."""
+
+    async def on_message_send(self, params: SendMessageRequest, context: ServerCallContext) -> Message | Task:
+        task = params.message.task_id and await self.on_get_task(GetTaskRequest(id=params.message.task_id), context)
+        if task and task.status.state == TaskState.TASK_STATE_AUTH_REQUIRED:
+            raise UnsupportedOperationError(message="Only the user can approve this task. Poll it, or cancel it.")
+        answer: Message | Task = await super().on_message_send(params, context)
+        return answer
+
+
 @asynccontextmanager
 async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
     async def card(request: Request) -> Json:
@@ -42,7 +54,7 @@ async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
         return Json(agent_card_to_dict(card_of(registry, f"http://{request.headers['host']}")))
 
     registry, executor = site.reception.runtime.registry, Executor(site.reception)
-    handler = DefaultRequestHandler(executor, _LatestTasks(), card_of(registry, site.url))
+    handler = _Handler(executor, _LatestTasks(), card_of(registry, site.url))
     try:
         yield [
             Route(AGENT_CARD_WELL_KNOWN_PATH, card),

@@ -35,8 +35,13 @@ def guide_to(name: str, registry: Registry) -> Guide:
         raise Failed(
             "unknown_capability", f"There is no capability called {name}. Try {near or '`dwim capabilities`'}."
         )
-    kin = [each.name for each in registry if each.function.__module__ == capability.function.__module__]
-    kin.remove(capability.name)
+    kin = [
+        each.name
+        for each in registry
+        if each.function.__module__ == capability.function.__module__
+        and each.is_for_programs
+        and each is not capability
+    ]
     line = shlex.quote(example(capability))
     return Guide(
         capability.name,

@@ -1,5 +1,6 @@
 """Plug-ins' apps, each under /apps/NAME and behind the guard."""
 
+import traceback
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -24,6 +25,11 @@ def _lending(site: Site, app: ASGIApp) -> ASGIApp:
             return site.reception.guest(scope["state"]["principal"]).call(name, arguments or {}).data()
 
         scope["state"]["call"] = call
-        await app(scope, receive, send)
+        try:
+            await app(scope, receive, send)
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            say(f"{scope['path']} failed at {place.filename}, line {place.lineno}. {type(error).__name__}: {error}")
+            raise
 
     return lent

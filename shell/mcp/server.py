@@ -15,6 +15,7 @@ from dwim.services.capability.outcome import Outcome
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
 from dwim.shell.mcp import resources, tools
+from dwim.shell.remote.guest import Guest
 from dwim.shell.remote.reception import Reception
 
 _INSTRUCTIONS = (
@@ -38,9 +39,16 @@ def server_for(principal: str, reception: Reception, lists_all: bool = False) ->
             told = request.session.report_progress(next(steps), message=progress.text.encode(errors="replace").decode())
             asyncio.run_coroutine_threadsafe(told, loop)
 
+        def guest_in(cwd: str) -> Guest:
+            """Over HTTP the protocol tells no client from another, so one's folder must not be left for the next."""
+            if not request.request:
+                return reception.guest(principal, cwd=cwd)
+            session = request.request.query_params.get("session", "")
+            return reception.guest(principal, session, cwd or (None if session else reception.cwd))
+
         loop, steps = asyncio.get_running_loop(), itertools.count(1)
         try:
-            return await tools.use(reception, principal, params.name, params.arguments or {}, report)
+            return await tools.use(reception, guest_in, params.name, params.arguments or {}, report)
         except Failed as error:
             data = Outcome(failure=error.failure).data()
             return types.CallToolResult(

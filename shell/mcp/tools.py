@@ -1,17 +1,19 @@
 """The tools: eight broad ones, and the capabilities, which can be called whether or not they are listed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from mcp import types
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from dwim.services.agent.relevance import FOUND
+from dwim.services.agent.toolbox import lean_schema
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failed
 from dwim.shell.background import in_thread
 from dwim.shell.remote.awaiting import answered, at_work
+from dwim.shell.remote.guest import Guest
 from dwim.shell.remote.pending import Report
 from dwim.shell.remote.reception import Reception
 from dwim.shell.remote.reply import Reply
@@ -24,7 +26,7 @@ class _Broad(BaseModel):
 
 
 class _Placed(_Broad):
-    cwd: str = Field(default="", description="The folder to work in, from now on")
+    cwd: str = Field(default="", description="The folder to work in")
 
 
 class Do(_Placed):
@@ -118,7 +120,7 @@ def tool_of(capability: Capability) -> types.Tool:
 
 
 async def use(
-    reception: Reception, principal: str, name: str, arguments: Mapping[str, Any], report: Report
+    reception: Reception, guest_in: Callable[[str], Guest], name: str, arguments: Mapping[str, Any], report: Report
 ) -> types.CallToolResult:
     """It raises Failed at bad arguments."""
     try:
@@ -126,10 +128,11 @@ async def use(
     except ValidationError as error:
         first = error.errors()[0]
         raise Failed("bad_argument", f"{name}: `{'.'.join(map(str, first['loc']))}`: {first['msg']}.") from error
-    guest = reception.guest(principal, cwd=getattr(asked, "cwd", None))
+    guest = guest_in(getattr(asked, "cwd", ""))
     match asked:
         case FindTools(job=job):
-            found = map(tool_of, (await in_thread(lambda: reception.nearest(job)))[:FOUND])
+            nearest = (await in_thread(lambda: reception.nearest(job)))[:FOUND]
+            found = (tool_of(each).model_copy(update={"input_schema": lean_schema(each)}) for each in nearest)
             data = {"tools": [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in found]}
             return types.CallToolResult(content=[types.TextContent(text=json.dumps(data))], structured_content=data)
         case Wait(request=number, seconds=seconds):

@@ -1,5 +1,7 @@
 """One conversation of a principal that is not the user."""
 
+import json
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,14 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents.exchange import Turn, answer_in
+from dwim.intents.lexicon import NO, YES
 from dwim.intents.route import Route
 from dwim.services.capability.context import Caller
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Offer, Text, Visit
-from dwim.services.failure import failure_from
+from dwim.services.effects.effect import Call, Plan
+from dwim.services.failure import Failed, failure_from
+from dwim.services.gate.approvals import Entry
+from dwim.services.gate.requests import request_of
 from dwim.shell.remote.pending import Line, Pending
 from dwim.shell.remote.reply import Reply
 from dwim.shell.wiring import Runtime
+
+_CD = re.compile(r"cd(?: +([^;&|$`<>]+))?")
+_UNASKED = "No question is open in this session. A plan is approved only by the user, with `dwim approve`."
 
 
 class Guest:
@@ -45,7 +54,12 @@ class Guest:
                     return Turn(Outcome(result=Offer(turn.draft)))
                 return turn if number else Turn(Outcome(result=Text("Nothing was changed.")))
             route = self._route(text, caller)
-            if route.kind == "shell":
+            if route.kind == "shell" and (text.strip().isdecimal() or text.strip().lower() in YES | NO):
+                self._question = question
+                raise Failed("needs_answer", f"Pick from 1 to {len(question.options)}." if question else _UNASKED)
+            if route.kind == "shell" and (cd := _CD.fullmatch(route.text.strip())):  # no shell lasts between lines
+                route = self._route(f"/go {cd[1] or '~'}", caller)
+            elif route.kind == "shell":
                 route = replace(route, kind="slash", intent="run_command", arguments={"command": route.text.strip()})
             return self._take(route, caller, dry_run)
 
@@ -57,11 +71,27 @@ class Guest:
 
         def work(caller: Caller) -> Turn:
             self._runtime.staff.follow_servers()
-            if not self._runtime.registry.get(name):
+            if not (capability := self._runtime.registry.get(name)):
                 return Turn(self._runtime.gate.call(name, arguments, caller))
-            return self._take(Route("slash", f"/{name}", name, dict(arguments)), caller, dry_run)
+            given = {
+                key: value
+                for key, value in capability.validate(arguments).items()
+                if key in arguments or capability.server
+            }
+            return self._take(Route("slash", f"/{name}", name, given), caller, dry_run)
 
         return self._reply(work, line, dry_run)
+
+    def take_up(self, entry: Entry) -> None:
+        """A request from before this process began. The queue forgets its plan once that is answered."""
+        plan = self._runtime.gate.oversight.approvals.plan(entry) or Plan(f"Request {entry.number}", [])
+        first = plan.effects[0] if plan.effects else None
+        arguments = json.loads(first.arguments) if isinstance(first, Call) else {}
+        waiting = Outcome(
+            "slash", entry.matter.capability or None, "", None, plan, entry.id, request_of(entry), arguments
+        )
+        self.cwd = Path(entry.matter.cwd or self.cwd)
+        self._reply(lambda caller: Turn(waiting), None)
 
     def _route(self, text: str, caller: Caller) -> Route:
         around = replace(self._runtime.surroundings(caller.cwd), dialogue=self._conversation.dialogue)

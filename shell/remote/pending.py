@@ -32,8 +32,9 @@ class _Kept:
 
 
 class Pending:
-    def __init__(self, requests: Requests) -> None:
-        self._requests, self._lock = requests, threading.Lock()
+    def __init__(self, requests: Requests, take_up: Callable[[str, int], None]) -> None:
+        """`take_up` has a request kept that this process did not make, if it is that principal's."""
+        self._requests, self._take_up, self._lock = requests, take_up, threading.Lock()
         self._kept: dict[tuple[str, int], _Kept] = {}
 
     def keep(self, reply: Reply, go_on: Callable[[Line], Reply]) -> None:
@@ -87,6 +88,8 @@ class Pending:
                 kept.cancel.set()
 
     def _find(self, principal: str, number: int) -> _Kept:
+        if (principal, number) not in self._kept:
+            self._take_up(principal, number)
         if kept := self._kept.get((principal, number)):
             return kept
-        raise Failed("not_found", f"{principal} has made no request {number} since this dwim started.")
+        raise Failed("not_found", f"{principal} has made no request {number}.")

@@ -23,7 +23,7 @@ _SAVE_SECONDS = 0.5
 class Reception:
     def __init__(self, runtime: Runtime, cwd: Path) -> None:
         self.runtime, self.cwd = runtime, cwd
-        self.pending = Pending(runtime.gate.oversight.requests)
+        self.pending = Pending(runtime.gate.oversight.requests, self._take_up)
         self._guests: OrderedDict[tuple[str, str], Guest] = OrderedDict()
         self._stewards: dict[str, Steward] = {}
         self._session, self._lock = secrets.token_hex(6), threading.Lock()
@@ -49,6 +49,13 @@ class Reception:
             self._guests[key], guest.cwd = guest, folder or guest.cwd
             if len(self._guests) > MOST_SESSIONS:
                 self._guests.popitem(last=False)
+        return guest
+
+    def passer_by(self, principal: str, cwd: str | Path | None = None) -> Guest:
+        """One with a new session, which is the first to be forgotten unless its client comes back to it."""
+        guest = self.guest(principal, secrets.token_hex(6), cwd)
+        with self._lock, contextlib.suppress(KeyError):
+            self._guests.move_to_end((guest.principal, guest.session), last=False)
         return guest
 
     def guests(self, principal: str) -> list[Guest]:
@@ -82,6 +89,11 @@ class Reception:
         self.pending.close()
         self.runtime.staff.close()
         self._save()
+
+    def _take_up(self, principal: str, number: int) -> None:
+        entry = self.runtime.gate.oversight.approvals.entry(number)
+        if entry and entry.principal == principal and principal.startswith(VIEWPORTS):
+            self.guest(principal, entry.session).take_up(entry)
 
     def _principal(self, name: str) -> str:
         assert name.startswith(VIEWPORTS), name

@@ -24,6 +24,8 @@ from dwim.shell.slack import messages
 from dwim.shell.slack.herald import Herald
 
 _TOKENS = {"SLACK_BOT_TOKEN": "xoxb-", "SLACK_APP_TOKEN": "xapp-"}
+_WRITTEN = (None, "file_share", "thread_broadcast")
+"""The subtypes of a message that a person has just written."""
 _MOST_REMEMBERED, _MOST_THREADS, _LOOK_SECONDS = 10_000, 200, 2
 
 
@@ -82,7 +84,11 @@ class Bridge:
 
     def _on_event(self, event: dict[str, Any]) -> None:
         user, channel = event.get("user", ""), event.get("channel", "")
-        if event["type"] not in ("message", "app_mention") or event.get("subtype") or event.get("bot_id"):
+        if (
+            event["type"] not in ("message", "app_mention")
+            or event.get("subtype") not in _WRITTEN
+            or event.get("bot_id")
+        ):
             return
         thread = event.get("thread_ts") or event["ts"]
         is_addressed = event["type"] == "app_mention" or event.get("channel_type") == "im"

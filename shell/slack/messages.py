@@ -47,7 +47,9 @@ def answer(reply: Reply) -> Message:
 def under_review(reply: Reply, signature: str = "") -> Message:
     """What cannot be shown whole is approved only in a terminal."""
     text, request = reply.text(_WIDTH, _ROWS), reply.request
-    if not request:
+    if (plan := reply.outcome.plan) and reply.outcome.applied and plan.title not in text:
+        text = f"{printable(plan.title)}\n{text}"
+    if not request or reply.outcome.applied:
         return message(f"{text}\n{signature}".strip(), _undoing(reply))
     shown, plan = f"{request.number} {reply.outcome.approval}", reply.outcome.plan
     is_whole = len(text) <= _LONGEST and plan and len(plan.effects) <= _ROWS and text == reply.text(_WIDTH, 1 << 20)

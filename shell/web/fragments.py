@@ -16,7 +16,7 @@ from dwim.widgets.answer import CALM
 from dwim.widgets.text import BAD, GOOD, Line
 
 MOST_ROWS, LONGEST_TEXT = 500, 100_000
-_WIDE, _EARLIER = 2000, 30
+_WIDE, _EARLIER, _A_SHORT_NAME = 2000, 30, 16
 
 
 def view_of(reply: Reply) -> View:
@@ -109,7 +109,7 @@ def _plan(plan: Plan, view: View, is_applied: bool) -> Html:
             "tr",
             tag("td", sign, kind=kinds.get(style, "accent")),
             tag("td", what, kind="path"),
-            tag("td", detail.strip().replace("  ", " · "), kind="detail"),
+            tag("td", detail.strip().replace("  ", "\n" if len(what) > _A_SHORT_NAME else " · "), kind="detail"),
         )
         for sign, style, what, detail in plans.effect_rows(plan, view, listed[:MOST_ROWS])
     )

@@ -26,7 +26,7 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'"
 )
-_DASHBOARD = {"Daemons": "daemons", "Sandboxes": "sandboxes", "Tasks": "tasks", "Spend": "budget", "GPU": "gpu"}
+_DASHBOARD = {"Daemons": "daemons", "Sandboxes": "sandboxes", "Tasks": "tasks", "Left to spend": "budget", "GPU": "gpu"}
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _SESSIONS_OFFERED = 3
 
@@ -102,7 +102,7 @@ def _talk(site: Site) -> APIRouter:
 
     @router.get("/sessions")
     async def sessions() -> Response:
-        reply = await in_thread(lambda: reception.steward(PAGE).look("sessions"))
+        reply = await in_thread(lambda: reception.steward(PAGE).look("sessions", {"count": 8, "shells_only": True}))
         rows = reply.outcome.result.rows if isinstance(reply.outcome.result, Table) else ()
         own = [row for row in rows if row["principal"] == USER and row["last line"]][:_SESSIONS_OFFERED]
         return Json({"html": fragments.sessions(own, fragments.view_of(reply)), "place": place(reception.cwd)})

@@ -8,6 +8,7 @@ import pytest
 from a2a import types
 from a2a.client import ClientConfig, create_client
 from a2a.helpers import get_data_parts, new_text_message
+from a2a.utils.errors import UnsupportedOperationError
 
 from dwim.shell.wiring import Runtime
 from serving import approve, bearer, serving
@@ -63,7 +64,11 @@ async def test_a_question_a_denial_and_a_cancelled_task(client, user, home):
     assert task.status.state == State.TASK_STATE_INPUT_REQUIRED
     assert "first" in (await say(client, "1", task)).artifacts[0].parts[0].text
     assert (await say(client, "cat ~/.ssh/id_rsa")).status.state == State.TASK_STATE_REJECTED
-    task = await client.cancel_task(types.CancelTaskRequest(id=(await say(client, "trash old.log")).id))
+    assert (await say(client, "")).status.state == State.TASK_STATE_INPUT_REQUIRED
+    task = await say(client, "trash old.log")
+    with pytest.raises(UnsupportedOperationError, match="Only the user"):
+        await say(client, "yes", task)
+    task = await client.cancel_task(types.CancelTaskRequest(id=task.id))
     assert task.status.state == State.TASK_STATE_CANCELED and user.done("/approvals").result.rows == []
 
 
@@ -97,7 +102,7 @@ def test_a_request_is_handed_to_another_agent(hand_over, user, home):
         until(user.runtime.gate.oversight.requests.waiting)
         user.done("/review 1")
         assert "Done" in handed.result(PATIENCE).said.text and not old.exists()
-    assert "To answer it" in hand_over("show the contents of notes.txt").said.note
+    assert hand_over("show the contents of notes.txt").failure.code == "needs_answer"
     assert "first" in hand_over("1").said.text
 
 

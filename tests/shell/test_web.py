@@ -108,6 +108,8 @@ def test_a_session_of_the_terminal_goes_on(browser, served, tmux, home):
     tmux.start()
     tmux.enter("echo from the $((1+1))nd screen", "from the 2nd screen"), tmux.enter("cd project", "~/project")
     until(lambda: "cd project" in run_dwim(home, "memory").stdout)
+    for _ in range(3):
+        run_dwim(home, "do", "/uptime")  # no session of a shell's
     page = Page(browser, "phone", f"{served.url}/#{served.tokens.page}")
     page.sees("cd project"), page.look("welcome"), page.press("cd project"), page.sees("from the 2nd screen")
     page.sees("~/project", "#place")

@@ -10,6 +10,7 @@ from dwim.shell.http.api.shapes import ASKING, Called, Noted, Number, Said, Sett
 from dwim.shell.http.responses import Json, replied
 from dwim.shell.http.site import Site
 from dwim.shell.remote.awaiting import answered
+from dwim.shell.remote.guest import Guest
 
 LONGEST_WAIT = 300
 
@@ -17,15 +18,20 @@ LONGEST_WAIT = 300
 def routes(site: Site) -> APIRouter:
     router, reception = APIRouter(), site.reception
 
+    def guest_for(request: Request, how: Setting) -> Guest:
+        if how.session:
+            return reception.guest(request.state.principal, how.session, how.cwd)
+        return reception.passer_by(request.state.principal, how.cwd)
+
     async def call(request: Request, name: str, arguments: Mapping[str, Any], how: Setting | None = None) -> Response:
         how = how or Setting()
-        guest = reception.guest(request.state.principal, how.session, how.cwd)
+        guest = guest_for(request, how)
         return replied(await site.workers.run(request, lambda line: guest.call(name, arguments, how.dry_run, line)))
 
     @router.post("/requests", **ASKING)
     async def say(said: Said, request: Request) -> Response:
         """Handle one line, as the prompt would."""
-        guest = reception.guest(request.state.principal, said.session, said.cwd)
+        guest = guest_for(request, said)
         return replied(await site.workers.run(request, lambda line: guest.say(said.text, said.dry_run, line)))
 
     @router.get("/requests/{number}", **ASKING)
@@ -62,7 +68,7 @@ def routes(site: Site) -> APIRouter:
 
     @router.get("/sessions", response_model=list[dict[str, str]])
     async def sessions(request: Request) -> Response:
-        """This token's sessions, the one that spoke last first."""
+        """This token's sessions, those that it has named first."""
         guests = reception.guests(request.state.principal)
         return Json([{"session": guest.session, "cwd": str(guest.cwd)} for guest in guests])
 

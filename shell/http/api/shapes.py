@@ -14,7 +14,7 @@ class Setting(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     session: str = Field(
-        default="", description="Any name. A session has its own folder, and its own meaning of 'those'"
+        default="", description="Any name; with none, a new one. Each has its own folder, and meaning of 'those'"
     )
     cwd: str | None = Field(default=None, description="The session's folder, from now on")
     dry_run: bool = Field(default=False, description="Give the plan, and neither apply it nor ask the user")

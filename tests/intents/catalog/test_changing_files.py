@@ -146,3 +146,10 @@ def test_an_archive_cannot_write_outside_its_folder(user, home):
     before = picture(home)
     assert [user.do(f"extract docs/{name}").failure.code for name in ("up.zip", "link.tar")] == ["bad_archive"] * 2
     assert picture(home) == before
+
+
+def test_a_lone_name_after_rename_is_the_old_one(user, home):
+    put(home / "old.txt")
+    assert user.ask("rename old.txt").outcome.failure.message == "What should it be called?"
+    user.done("new.txt")
+    assert (home / "new.txt").exists()

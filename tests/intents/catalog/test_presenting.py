@@ -33,3 +33,17 @@ def test_a_script_makes_one_in_a_line(home, kernel):
     put(home / "a.log", "x")
     assert run_json(home, "do", "--yes", "what's eating my disk, then make that a report")[1]["applied"]
     assert "a.log" in (home / "disk-usage-report.html").read_text()
+
+
+def test_a_report_is_made_of_a_request_and_charts_a_table_s_numbers(user, home):
+    (
+        put(home / "sales.csv", "id,region,units\n1,north,5\n2,south,20\n"),
+        (home / "Documents").mkdir(),
+        (home / "sub").mkdir(),
+    )
+    assert user.ask("make a report of the biggest files").then == "make that a report"
+    user.done("show sales.csv as a table, then make that a report")
+    user.cwd = home / "sub"
+    user.done("make that a report in Documents")
+    text = (home / "Documents/table-report.html").read_text()
+    assert all(each in text for each in ("by units", 'width="0.2500"', "<h1>show sales.csv as a table</h1>"))

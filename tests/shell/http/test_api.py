@@ -63,6 +63,8 @@ def test_facts_memory_and_sessions(served, user, home):
     put(home / "sub/a.txt")
     api.post("/api/requests", json={"text": "go to sub", "session": "s"})
     assert api.get("/api/sessions").json()[0] == {"session": "s", "cwd": str(home / "sub")}
+    api.post("/api/requests", json={"text": "go to sub"})
+    assert api.post("/api/capabilities/where").json()["cwd"] == str(home)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +109,9 @@ def test_a_name_that_is_not_utf8_comes_as_in_python(served, home):
 
 def test_a_webhook_makes_its_daemon_due(served, user, home):
     put(home / ".config/dwim/daemons/deploy.yaml", "schedule: webhook\nobserve: [uptime]\n")
-    assert served.api.post("/api/webhooks/deploy", content=b"v2 is out").status_code == 200
-    assert "v2 is out" in Standings(user.runtime.folders.state).of("deploy").message
+    for message in (b"v2 failed", b"v3 is out"):
+        assert served.api.post("/api/webhooks/deploy", content=message).status_code == 200
+    assert Standings(user.runtime.folders.state).of("deploy").message == "webhook\nv2 failed\nv3 is out"
     assert not served.api.post("/api/webhooks/other").json()["ok"]
 
 

@@ -115,3 +115,44 @@ def test_a_server_that_an_agent_started_is_that_agent(home):
 def test_a_bad_session_or_folder_is_refused(reception, session, cwd):
     with pytest.raises(Failed):
         reception.guest(API, session, cwd)
+
+
+def test_a_request_is_followed_and_withdrawn_after_a_restart(reception, user, home):
+    files = [put(home / f"{name}.log") for name in "abc"]
+    for file in files:
+        reception.guest(API, "s").say(f"trash {file.name}")
+    reception.pending.close()
+    user.done("/review 1")
+    later = Reception(user.runtime, home)
+    assert later.pending.latest(API, 1).outcome.applied and "b.log" in later.pending.latest(API, 2).text()
+    later.pending.withdraw(API, 3)
+    user.done("/review 2")
+    assert later.pending.latest(API, 2).outcome.applied and user.done("/approvals").result.rows == []
+    assert later.guest(API, "s").say("undo").outcome.applied and [file.exists() for file in files] == [
+        False,
+        True,
+        True,
+    ]
+
+
+def test_an_approved_command_s_output_is_in_the_text(reception, user):
+    asked = reception.guest(API).say("echo 3 tests $((1+1))failed; touch made; false")
+    user.do("/review 1")
+    assert "3 tests 2failed" in settled(reception, asked).text()
+
+
+def test_an_answer_is_never_taken_for_a_command(reception, user, home):
+    put(home / "a/notes.txt", "first"), put(home / "b/notes.txt", "second")
+    guest = reception.guest(API)
+    assert [guest.say(line).outcome.failure.code for line in ("yes", "2", "show the contents of notes.txt", "9")] == [
+        "needs_answer"
+    ] * 4
+    assert "second" in guest.say("b/notes.txt").text() and user.done("/approvals").result.rows == []
+
+
+def test_cd_moves_the_session_and_names_stand_for_a_selector(reception, home):
+    file, guest = put(home / "my src/a.txt"), reception.guest(API)
+    assert guest.say("cd 'my src'").caller.cwd == file.parent
+    for files in ("a.txt", ["a.txt"], {"names": ["*.txt"]}):
+        assert guest.call("trash", {"files": files}, dry_run=True).data()["effects"][0]["path"] == str(file)
+    assert guest.call("trash", {"files": 3}).outcome.failure.code == "bad_argument"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from dwim.intents.describe import describe_period
 from dwim.intents.lexicon import NUMBERS
+from dwim.intents.patterns import lazily
 from dwim.intents.slots import periods
 from dwim.intents.slots.line import Line, tokenize
 from dwim.intents.slots.sizes import amount_of
@@ -16,26 +17,26 @@ from dwim.services.system.checkout import checkout_of
 
 _PLACE = r"(?:folder|directory|dir|project|repo|repository)"
 _COMMAND = r"(?:commands?|cmds?|one-?liners?|incantation|invocation)"
-_HERE = re.compile(
+_HERE = lazily(
     rf"\b(?:(?:in |from )?here(?=\W*$| (?:that|which|today|yesterday|last|this)\b)"
     rf"|(?:in|from|for|on) (?:this|the current) (?P<what>{_PLACE}))\b",
     re.I,
 )
-_IN_A_FOLDER = re.compile(
+_IN_A_FOLDER = lazily(
     rf"\b(?:in|from|under|inside) (?:the |my |our )?(?P<name>[\w.~/-]*[\w/])(?P<said> {_PLACE})?\b", re.I
 )
-_FAILED = re.compile(
+_FAILED = lazily(
     r"\b(?:(?:that|which|what) )?(?:fail(?:ed|ing|ures?)|errored(?: out)?|crashed|blew up|went wrong|broke"
     r"|did(?:n'?t| not) work|(?:gave|threw|had|with) (?:an )?errors?|exited non-?zero|errors (?=did i|have i|i )"
     r"|(?<=my )errors|(?<=recent )errors|(?<=last )errors?)\b",
     re.I,
 )
-_WORKED = re.compile(r"\b(?:(?:that|which) (?:actually |finally )?(?:worked|succeeded)|successful(?:ly)?)\b", re.I)
-_NOTED = re.compile(
+_WORKED = lazily(r"\b(?:(?:that|which) (?:actually |finally )?(?:worked|succeeded)|successful(?:ly)?)\b", re.I)
+_NOTED = lazily(
     r"\b(?:notes?|noted|jot(?:ted)? down|wr[io]te down|t(?:ell|old) you|ask(?:ed)? you to remember|did i say)\b", re.I
 )
-_COUNTED = re.compile(rf"\b(?:last|latest|previous|recent) (\d{{1,4}}|{'|'.join(NUMBERS)})\b", re.I)
-_FRAME = re.compile(
+_COUNTED = lazily(rf"\b(?:last|latest|previous|recent) (\d{{1,4}}|{'|'.join(NUMBERS)})\b", re.I)
+_FRAME = lazily(
     rf"""^(?:(?:hey|ok|so|um|please|pls|dwim|(?:can|could|would) you|recall|remind me(?: of)?|do you (?:remember|know)
       |i (?:forg[eo]t|can'?t remember|don'?t remember))\b[,:]?\ ?)+
     |^(?:show|give|tell|find|get|list|bring|pull|dig|look)(?:\ me)?(?:\ up|\ for|\ back)?(?:\ all)?
@@ -53,7 +54,7 @@ _FRAME = re.compile(
     |\?+$""",
     re.I | re.X,
 )
-_ONLY_GLUE = re.compile(
+_ONLY_GLUE = lazily(
     r"(?:\W|\b(?:a|an|the|that|those|my|me|i|it|all|any|anything|everything|what|which|of|about|on|in|from|to|for|do"
     r"|did|you|have|is|are|was|were|there|stuff|things?|last|latest|recent|history|memory|memories|run|ran|before"
     r"|show|list|one|ones|remember|saved|said|so far|whole|entire|your|just|this|know)\b)*",

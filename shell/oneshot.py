@@ -47,8 +47,6 @@ class Flags:
 def handle(runtime: Runtime, request: str | Route, flags: Flags) -> int:
     started, request = time.perf_counter(), without_private(request) if isinstance(request, str) else request
     caller = replace(runtime.user(current_directory()), private=isinstance(request, str) and request.startswith(" "))
-    if isinstance(request, str) and runtime.kernel.route_quickly(request, runtime.surroundings(caller.cwd)) is None:
-        runtime.load_english_meanwhile()
     for report in filter(
         None, [*runtime.recover(caller), runtime.policy.current().problem] if caller.principal == USER else ()
     ):

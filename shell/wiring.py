@@ -218,19 +218,6 @@ class Runtime:
             conversing=bool(session),
         )
 
-    def load_english_meanwhile(self) -> None:
-        """Most of that is outside the interpreter's lock, so another core can do it. Nothing is fetched or trained."""
-        from dwim.services.capability.registry import is_built_in
-        from dwim.services.models import download
-
-        def load() -> None:
-            with contextlib.suppress(Failed, OSError):  # the line that needs it will say why
-                english.load()
-
-        english = self.kernel.english
-        if download.cached(self.folders.hub) and not self.settings.encoder and all(map(is_built_in, self.registry)):
-            threading.Thread(target=load).start()
-
     def find_model(self) -> "ModelFiles":
         """The one that `dwim train` made, if it was made from the one that is configured."""
         from dwim.services.models import download

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from dwim import Context, Failed, Plan, capability
 from dwim.intents.catalog.noting import ID
+from dwim.intents.patterns import lazily
 from dwim.services.capability.results import Privacy
 from dwim.services.capability.slots import Sentence, flag
 from dwim.services.config.folders import Folders
@@ -22,17 +23,17 @@ _NOT_MEMORY = (
     r"(?:about )?(?:it\b|(?:that|this)[,;]|.* phrase$"
     r"|(?:the |my |that )?(?:custom |taught )?(?:phrase|correction|saying) )"
 )
-_FRAME = re.compile(
+_FRAME = lazily(
     rf"(?i)\b(?:{_ERASE}|forget|unremember|scratch|take|out of|pretend|never|please|pls|oops|can you|could you|i want"
     r"|(?:(?:from|in) )?(?:your|ur|my|the|dwim's) (?:whole |entire )?(?:memory|memories|history|records?)"
     r"|(?:any |all |every )?(?:record|trace|mention)s? of|you (?:recorded|saved|kept|stored|have|know|remember)"
     r"|remembered|history)\b"
 )
-_EVERYTHING = re.compile(
+_EVERYTHING = lazily(
     r"(?i)(?:\W*(?:absolutely )?(?:everything|all)(?: of it)?(?: +about me)?\W*)"
     r"|.*(?:your|ur|dwim's) (?:\w+ )?memor\w+\W*"
 )
-_THE_LATEST = re.compile(r"(?i)\b(?:that|this|just|last|previous|latest)\b")
+_THE_LATEST = lazily(r"(?i)\b(?:that|this|just|last|previous|latest)\b")
 
 
 @capability(

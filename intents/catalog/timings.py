@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dwim.intents.clauses import blank_quotes
 from dwim.intents.lexicon import NUMBERS
+from dwim.intents.patterns import lazily
 from dwim.intents.slots.periods import DAYS
 from dwim.intents.slots.sizes import amount_of
 from dwim.services.system import units
@@ -49,14 +50,14 @@ _PIECES = {
     "part": rf"in the {_PART}s?|at night",
     "sharp": r"on the hour",
 }
-_PIECE = re.compile(
+_PIECE = lazily(
     "(?:" + "|".join(f"(?P<{kind}>{form})" for kind, form in _PIECES.items()) + r")(?![\w/'-]|\.\w)", re.IGNORECASE
 )
-_REPEATS = re.compile(r"(?i)\b(?:every\w*|each|once|twice|times|\w+(?<!on)ly|\w+(?:day|end|night|ing)s)\b")
-_ENDS = re.compile(r"(?i)$|[,.:;!]| (?:and|then|if|to|for|please|when(?:ever)?|that|whether|run|check|in)\b")
-_DESCRIBES = re.compile(r"(?i)(?:\w{3}ed|\bruns|\b(?:that|which) \w+|\b(?:for|from|of|in|on|the|my|all|an?)) $")
-_SET_UP = re.compile(rf"(?i)(?:set ?up|schedule|create|make|add|start|do|run) an? (?P<days>{_ADVERB}) (?P<job>.+)")
-_OF_TIME = re.compile(
+_REPEATS = lazily(r"(?i)\b(?:every\w*|each|once|twice|times|\w+(?<!on)ly|\w+(?:day|end|night|ing)s)\b")
+_ENDS = lazily(r"(?i)$|[,.:;!]| (?:and|then|if|to|for|please|when(?:ever)?|that|whether|run|check|in)\b")
+_DESCRIBES = lazily(r"(?i)(?:\w{3}ed|\bruns|\b(?:that|which) \w+|\b(?:for|from|of|in|on|the|my|all|an?)) $")
+_SET_UP = lazily(rf"(?i)(?:set ?up|schedule|create|make|add|start|do|run) an? (?P<days>{_ADVERB}) (?P<job>.+)")
+_OF_TIME = lazily(
     rf"(?i)(?:^| )(?:(?:at|around|by) {_CLOCK}(?= |$)|(?:every|each) (?:other |second |\d+ )?(?:{_UNIT}|{_DAY}|{_PART}"
     rf"|month|year|fortnight)s?\b|(?:except|but not)(?: on)? (?:{_DAYS}|holidays)|on {_DAYS}|until|unless|till|while"
     rf"|starting|tomorrow|tonight|during|for the next|(?:utc|gmt|[ecmp][sd]t|ces?t)\b"

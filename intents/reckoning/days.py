@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
+from dwim.intents.patterns import lazily
 from dwim.intents.slots.periods import DATED, DAYS, MONTH, MONTHS, SPAN, interval, shifted
 
 _FIXED = {
@@ -21,14 +22,14 @@ _PLAIN = (
     rf"|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?{MONTH}(?: ,)? \d{{4}}|{MONTH} \d\d?(?:st|nd|rd|th)?"
     rf"(?: ,)? \d{{4}}|\d{{4}}-\d\d-\d\d|{DATED}"
 )
-_DAY = re.compile(
+_DAY = lazily(
     rf"(?<!\S)(?:(?P<span>{SPAN}) (?P<way>{_SHIFT})(?: (?P<base>{_PLAIN}))?"
     rf"|(?:in|after) (?P<ahead>{SPAN})(?! (?:{_SHIFT})\b)(?:'? time)?"
     rf"|add (?P<added>{SPAN}) to (?P<onto>{_PLAIN})|(?P<plain>{_PLAIN})(?: (?P<sign>plus|minus"
     rf"|[-+]) (?P<by>{SPAN}))?)(?!\S)"
 )
-_BACKWARD = re.compile(r"\b(?:since|ago|was|passed|elapsed|been|did)\b")
-_CLOCK = re.compile(
+_BACKWARD = lazily(r"\b(?:since|ago|was|passed|elapsed|been|did)\b")
+_CLOCK = lazily(
     r"(?<!\S)(?:(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?:o'clock )?(?:(?P<half>[ap])\.?m\.?"
     r"|in the (?P<part>morning|afternoon|evening)|at (?P<night>night))"
     r"|(?P<h>\d\d?)(?:[:h](?P<m>\d\d)| o'clock)|noon|midday|midnight)(?!\S)"

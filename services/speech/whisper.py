@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,9 @@ class Whisper:
         return as_typed(self._processor.batch_decode(tokens, skip_special_tokens=True)[0])
 
 
+_loaded = lru_cache(1)(Whisper)
+
+
 def _is_silent(samples: np.ndarray[Any, Any]) -> bool:
     return not len(samples) or bool(samples.std() < _QUIET)
 
@@ -86,7 +90,7 @@ def transcription(model: str, hub: Path, source: Path, is_live: bool) -> Iterato
     if samples is not None and _is_silent(samples):
         yield ""
         return
-    whisper = Whisper(model, hub)
+    whisper = _loaded(model, hub)
     if samples is None:
         samples = np.frombuffer(source.read_bytes(), "<i2").astype("float32") / 32768
     yield whisper.transcribe(samples)

@@ -53,5 +53,5 @@ $(READY): pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(READY_TO_DEVELOP): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[a2a,dev,models,serve,slack,train,voice]'
+	@$(BIN)/pip install --quiet --editable '.[a2a,dev,models,serve,slack,train,voice]'
 	@touch $@ $(READY)

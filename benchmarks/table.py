@@ -6,9 +6,10 @@ import sys
 def row(name: str, value: float, baseline: float, against: str, aim: float | None, unit: str = "ms") -> None:
     """Less is better in every row."""
     ratio = value / baseline
+    shown = f"{ratio:.3f}" if ratio < 0.01 else f"{ratio:.2f}"
     verdict = f"{aim:.3g}×" + ": missed" * (round(ratio, 2) > aim) if aim else ""
     print(
-        f"| {name} | {_short(value)} {unit} | {_short(baseline)} {unit}: {against} | {ratio:.2f}× | {verdict} |",
+        f"| {name} | {_short(value)} {unit} | {_short(baseline)} {unit}: {against} | {shown}× | {verdict} |",
         flush=True,
     )
 

@@ -13,6 +13,7 @@ from dwim.intents.catalog.rewriting import rewrite
 from dwim.services.capability import fence
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.slots import Reach, flag
+from dwim.services.config.yaml_file import encoding_of
 from dwim.services.effects.effect import Execute, Trash
 from dwim.services.failure import failure_from
 from dwim.services.system import units
@@ -155,7 +156,7 @@ def _given(context: Context, named: str, inputs: Inputs) -> "Given":
             known = f"{recipe.name} has: {', '.join(recipe.declared) or 'none'}."
             message = f"Write each input as name=value, with quotes around spaces. {known}"
             raise Failed("bad_argument", message) from error
-    return Given(source.decode(shelf.encoding_of(source)), file, recipe.inputs_from(inputs))
+    return Given(source.decode(encoding_of(source)), file, recipe.inputs_from(inputs))
 
 
 def _pairs_in(text: str, names: Collection[str]) -> list[str]:
@@ -180,7 +181,7 @@ def recipe_show(context: Context, recipe: str) -> Text:
     from dwim.services.recipes import shelf
 
     source, file = shelf.read(context, recipe)
-    text = source.decode(shelf.encoding_of(source), errors="replace")
+    text = source.decode(encoding_of(source), errors="replace")
     return Text("\n".join(text.splitlines()), {"file": file, "text": text}, f"It is in {file}")
 
 

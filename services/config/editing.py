@@ -1,9 +1,10 @@
 """Changes a YAML file that a person wrote, and keeps their comments, order and line endings."""
 
-import codecs
 import io
 from collections.abc import Callable, MutableMapping
 from typing import Any
+
+from dwim.services.config.yaml_file import encoding_of
 
 
 def edited(source: bytes, change: Callable[[Any], None]) -> bytes:
@@ -12,7 +13,7 @@ def edited(source: bytes, change: Callable[[Any], None]) -> bytes:
     yaml, written = YAML(), io.StringIO()
     yaml.preserve_quotes, yaml.width = True, 1000
     yaml.indent(mapping=2, sequence=4, offset=2)
-    encoding = "utf-16" if source[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+    encoding = encoding_of(source)
     text = source.decode(encoding)
     plain = text.replace("\r\n", "\n")
     root = yaml.load(plain) or yaml.load(f"{plain}\nversion: 1\n".lstrip())

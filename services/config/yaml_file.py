@@ -158,3 +158,8 @@ def _unknown(typed: str, key: str, shape: type, known: list[str]) -> str:
     if is_secret_name(key) and not (close and is_secret_name(close[0])):
         advice = "Keys never go in this file. Store one with: dwim keys set NAME"
     return f"`{typed}` is not a setting. {getattr(shape, 'advice', {}).get(key) or advice}"
+
+
+def encoding_of(source: bytes) -> str:
+    """As YAML's reader takes it."""
+    return "utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

@@ -14,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dwim.services.extras import lacking
 from dwim.services.failure import Failed, failure_from
 from dwim.services.models.download import TOKENIZER, ModelFiles, in_folder
 from dwim.services.models.encoder import MAX_TOKENS, POOLED, Encoder
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 _WEIGHTS = "model_quantized.onnx"
 _GOOD, _TOLERABLE = 0.97, 0.95
 _REFUSED = 3
-_INSTALL = "Run `pip install '.[train]'` in dwim's checkout."
 # Of other lengths than the traced lines, since tracing can freeze a length into the graph.
 _PROBES = ("undo that", "Move the PDFs from last week into ~/reports", "which folders take up the most room, and why?")
 
@@ -190,8 +190,8 @@ def _export_in_child(name: str, folder: Path, hub: Path, lock: int) -> ModelFile
 
 
 def _require_extra() -> None:
-    if missing := [name for name in ("torch", "sentence_transformers", "onnx") if not find_spec(name)]:
-        raise _unavailable(f"Converting or tuning a model needs {', '.join(missing)}, which dwim lacks. {_INSTALL}")
+    if not all(map(find_spec, ("torch", "sentence_transformers", "onnx"))):
+        raise _unavailable(f"The model must be converted or tuned. {lacking('train')}")
 
 
 def _cause(error: Exception) -> str:

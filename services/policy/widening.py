@@ -1,6 +1,5 @@
 """Writes rules: the narrowest that would have allowed a request, and the text of policy.yaml with them added."""
 
-import codecs
 import os
 import shlex
 from collections.abc import Sequence
@@ -107,11 +106,13 @@ def with_rules(file: PolicyFile, rules: Sequence[Rule], comment: str) -> bytes:
     """The file's own comments, order and line endings stay."""
     import yaml
 
+    from dwim.services.config.yaml_file import encoding_of
+
     source = file.path.read_bytes() if file.path.exists() else _NEW_FILE.encode()
     before = file.parse(source, file.path).policy
     if not (rules := [rule for rule in rules if rule not in before.rules]):
         raise Failed("nothing_matched", "policy.yaml already says so.")
-    encoding = "utf-16" if source[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8"
+    encoding = encoding_of(source).removesuffix("-sig")
     text = source.decode(encoding)
     lines, ending = text.splitlines(keepends=True), "\r\n" if "\r\n" in text else "\n"
     lines[-1:] = [line if line.endswith("\n") else line + ending for line in lines[-1:]]

@@ -1,6 +1,7 @@
 """A failed run goes on with the edits that were made to its file, as long as they leave the past as it was."""
 
 from dwim.services.capability.context import USER, Context
+from dwim.services.config.yaml_file import encoding_of
 from dwim.services.failure import Failed
 from dwim.services.recipes import shelf
 from dwim.services.recipes.recipe import Recipe, every_step, parse_recipe
@@ -16,7 +17,7 @@ def to_go_on_with(context: Context, earlier: Unfinished) -> tuple[Given, str]:
         return old, ""
     if context.principal != USER or file != old.file:
         return old, ""
-    if source.decode(shelf.encoding_of(source), errors="replace") == old.recipe:
+    if source.decode(encoding_of(source), errors="replace") == old.recipe:
         return old, ""
     as_begun = f"It goes on as it began, without the edits to {file}"
     if not earlier.has_failed:
@@ -27,7 +28,7 @@ def to_go_on_with(context: Context, earlier: Unfinished) -> tuple[Given, str]:
         for name, value in old.inputs.items()
         if name in after.declared and value != before.declared[name].default
     }
-    new = Given(source.decode(shelf.encoding_of(source)), file, after.inputs_from(chosen))
+    new = Given(source.decode(encoding_of(source)), file, after.inputs_from(chosen))
     if after.name != before.name or (earlier.task and after.worktree is False):
         return old, f"{as_begun}: those take a new run."
     for place, mark in earlier.marks.items():

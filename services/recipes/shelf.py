@@ -21,11 +21,6 @@ def shelved(context: Context) -> dict[str, Path]:
         return {path.stem.lower(): path for path in files if path.suffix.lower() in (".yaml", ".yml")}
 
 
-def encoding_of(source: bytes) -> str:
-    """As YAML's reader takes it."""
-    return "utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-
-
 def read(context: Context, named: str) -> tuple[bytes, str]:
     """Its text, and what to call its file. Any principal may run the user's own, though it may not read them."""
     path, shelf = in_home(named, context.env, context.cwd), shelved(context)

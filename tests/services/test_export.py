@@ -135,7 +135,7 @@ def test_an_unknown_name_says_what_to_check(tmp_path, monkeypatch):
 
 def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
-    assert "pip install '.[train]'" in refusal(exported, MODEL, tmp_path, HUB)
+    assert "'.[train]'" in refusal(exported, MODEL, tmp_path, HUB)
 
 
 def test_a_cache_that_cannot_be_made_is_named(tmp_path):

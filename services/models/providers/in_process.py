@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dwim.services.config.folders import Folders, in_home
+from dwim.services.extras import lacking
 from dwim.services.models.chat import Fault, Question, Reply, Traits
 from dwim.services.models.providers import Link
 from dwim.services.models.providers.ollama import WINDOW, as_turn
@@ -76,7 +77,7 @@ def ask(link: Link, question: Question, traits: Traits, reply: Reply) -> None:
 def _folder(link: Link) -> Path:
     """The first use fetches a model that is named as on the hub."""
     if not all(map(find_spec, ("transformers", "torch", "llguidance"))):
-        raise Fault("missing_extra", "it needs an extra. In dwim's source folder, run: pip install '.[models]'")
+        raise Fault("missing_extra", str(lacking("models")))
     if ((folder := in_home(link.model.model, link.env)) / "config.json").is_file():
         return folder
     from huggingface_hub import snapshot_download, try_to_load_from_cache

@@ -5,8 +5,7 @@ import json
 import os
 from functools import partial
 
-from dwim.shell.memory_cli import Joined
-from dwim.shell.policy_cli import AddCommand, text_or_input
+from dwim.shell.cli.arguments import AddCommand, Joined, text_or_input
 
 _ON_ONE = {
     "run": ("daemon_run", "do one cycle now"),

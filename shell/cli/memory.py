@@ -9,16 +9,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from dwim.shell.policy_cli import AddCommand, add_principal, text_or_input
-
-
-class Joined(argparse.Action):
-    """Words, or - for standard input."""
-
-    def __call__(self, parser: argparse.ArgumentParser, options: Any, values: Any, _option: Any = None) -> None:
-        if not (text := text_or_input(" ".join(values))):
-            parser.error(f"{self.metavar} is empty")
-        setattr(options, self.dest, text)
+from dwim.shell.cli.arguments import AddCommand, Joined, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:

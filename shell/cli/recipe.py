@@ -4,7 +4,7 @@ import argparse
 from functools import partial
 from typing import Any
 
-from dwim.shell.policy_cli import AddCommand, add_principal
+from dwim.shell.cli.arguments import AddCommand, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:

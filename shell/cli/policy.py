@@ -4,14 +4,9 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Callable
 from functools import partial
 
-AddCommand = Callable[..., argparse.ArgumentParser]
-
-
-def add_principal(parser: argparse.ArgumentParser, about: str, dest: str = "principal") -> None:
-    parser.add_argument("--as", dest=dest, type=_name, metavar="NAME", default=argparse.SUPPRESS, help=about)
+from dwim.shell.cli.arguments import AddCommand, add_principal, text_or_input
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:
@@ -74,16 +69,6 @@ def check_usage(options: argparse.Namespace) -> None:
             options.parser.error("give a command, as in: dwim policy check 'git push'")
     if options.name == "approve" and options.yes and options.number is None:
         options.parser.error("--yes needs the request's number, so that it approves the one that you saw")
-
-
-def _name(text: str) -> str:
-    if not text.strip():
-        raise argparse.ArgumentTypeError("the name is empty")
-    return text
-
-
-def text_or_input(text: str) -> str:
-    return sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape") if text == "-" else text
 
 
 def _keys(options: argparse.Namespace) -> int:

@@ -1,6 +1,6 @@
 """`dwim backup` and `dwim restore`: their arguments, as calls of the capabilities."""
 
-from dwim.shell.policy_cli import AddCommand, add_principal
+from dwim.shell.cli.arguments import AddCommand, add_principal
 
 
 def add_commands(command: AddCommand, call: AddCommand) -> None:

@@ -2,10 +2,11 @@
 
 import argparse
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-AddCommand = Callable[..., argparse.ArgumentParser]
+from dwim.shell.cli.arguments import AddCommand
+
 _ON_ONE = {
     "show": ("sandbox_details", "say what it isolates, and what it does not"),
     "shell": ("sandbox_shell", "open your shell in it"),

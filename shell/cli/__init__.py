@@ -10,25 +10,23 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dwim import __version__
-from dwim.shell import (
-    backup_cli,
-    daemon_cli,
-    memory_cli,
-    models_cli,
-    policy_cli,
-    recipe_cli,
-    sandbox_cli,
-    setup_cli,
-    task_cli,
-    viewport_cli,
+from dwim.shell.cli import (
+    backup,
+    daemon,
+    memory,
+    models,
+    policy,
+    recipe,
+    sandbox,
+    setup,
+    task,
+    viewport,
 )
-
-if TYPE_CHECKING:
-    from dwim.shell.wiring import Runtime
-
+from dwim.shell.cli.arguments import add_principal
+from dwim.shell.cli.starting import start
 
 _FEW_COLLECTIONS = 50_000
 """Objects between collections. Imports make much that lasts, and little garbage."""
@@ -39,7 +37,7 @@ class _AgentHelp(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
         from dwim.shell.help.commands import guide_to
 
-        guide = guide_to(parser, _runtime(is_mending=True).registry)
+        guide = guide_to(parser, start(is_mending=True).registry)
         print(json.dumps(vars(guide)) if "--json" in sys.argv else guide.text())
         parser.exit()
 
@@ -79,21 +77,21 @@ def make_parser(wanted: str = "") -> argparse.ArgumentParser:
 
     do = command("do", _do, "handle one line", plans=True)
     do.add_argument("text", nargs="+", metavar="TEXT")
-    policy_cli.add_principal(do, "as an agent of this name, under the policy; --yes then approves nothing")
+    add_principal(do, "as an agent of this name, under the policy; --yes then approves nothing")
     do.add_argument("--wait", action="store_true", help="with --as: wait for the user's answer")
     route = command("route", _route, "say where a line would go, and run nothing")
     route.add_argument("text", nargs="+", metavar="TEXT", help="the line, or - to read lines from stdin")
     for name, about in (("undo", "take back the latest change"), ("redo", "apply again what was last undone")):
         command(name, _reverse, about, plans=True).add_argument("id", nargs="?", type=int, help="as in /history")
-    sandbox_cli.add_try(call)
+    sandbox.add_try(call)
     if wanted in commands.choices:
         return parser
     verbs = call("sandbox", "work in sandboxes; alone, it lists them", "sandboxes").add_subparsers(metavar="VERB")
-    sandbox_cli.add_verbs(partial(call, under=verbs))
-    for group in (setup_cli, policy_cli, memory_cli, recipe_cli, task_cli, daemon_cli, backup_cli):
+    sandbox.add_verbs(partial(call, under=verbs))
+    for group in (setup, policy, memory, recipe, task, daemon, backup):
         group.add_commands(command, call)
-    models_cli.add_commands(call)
-    viewport_cli.add_commands(command, call)
+    models.add_commands(call)
+    viewport.add_commands(command, call)
     resume = command("resume", _shell, "open the shell with an earlier session's blocks and folder")
     resume.add_argument(
         "resumed", nargs="?", default="", metavar="ID", help="from `dwim sessions`; the default is the last"
@@ -155,36 +153,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
-def _runtime(principal: str | None = None, is_mending: bool = False) -> "Runtime":
-    """For a command, a broken config.yaml is an error: a script must not run on settings that nobody chose."""
-    from dwim.services.capability.context import PRINCIPAL_VARIABLE
-    from dwim.services.failure import Failed
-    from dwim.shell.printing import say
-    from dwim.shell.wiring import Runtime
-
-    def on_download(share: float) -> None:
-        if sys.stderr.isatty():
-            print(f"\rFetching the 23 MB model, once: {share:.0%}", end="\n" * (share == 1), file=sys.stderr)
-
-    runtime = Runtime({PRINCIPAL_VARIABLE: principal, **os.environ} if principal else os.environ)
-    if is_mending:  # it says what is wrong by itself
-        return runtime
-    if problem := runtime.settings_problem:
-        raise Failed(problem.code, f"{problem.message} `dwim doctor` can help.")
-    for message in runtime.registry.problems:
-        say(message)
-
-    def on_learning(share: float) -> None:
-        if sys.stderr.isatty():
-            print(f"\rLearning English with this encoder, once: {share:.0%}", end="\r", file=sys.stderr)
-
-    runtime.on_download, runtime.kernel.on_learning = on_download, on_learning
-    runtime.kernel.sayings.expand("")
-    if problem := runtime.kernel.sayings.problem:
-        say(f"{problem.message} Until it is mended, your phrases are off.")
-    return runtime
-
-
 def _has_terminal() -> bool:
     if not (found := sys.stdin.isatty() and sys.stdout.isatty()):
         print('dwim: this needs a terminal. In a script, use: dwim do "TEXT"', file=sys.stderr)
@@ -221,7 +189,7 @@ def _attach(options: argparse.Namespace) -> int:
 def _pane(options: argparse.Namespace) -> int:
     from dwim.shell.pane import run_pane
 
-    return run_pane(_runtime(), options.pane) if _has_terminal() else 2
+    return run_pane(start(), options.pane) if _has_terminal() else 2
 
 
 def _hook(options: argparse.Namespace) -> int:
@@ -235,7 +203,7 @@ def _do(options: argparse.Namespace) -> int:
     from dwim.shell.oneshot import Flags, handle
 
     flags = Flags(options.json, options.yes, options.dry_run, options.wait)
-    return handle(_runtime(vars(options).get("principal")), " ".join(options.text), flags)
+    return handle(start(vars(options).get("principal")), " ".join(options.text), flags)
 
 
 def _reverse(options: argparse.Namespace) -> int:
@@ -243,7 +211,7 @@ def _reverse(options: argparse.Namespace) -> int:
     from dwim.shell.oneshot import Flags, handle
 
     route = Route("slash", f"/{options.name}", options.name, {"change": options.id})
-    return handle(_runtime(), route, Flags(options.json, options.yes, options.dry_run))
+    return handle(start(), route, Flags(options.json, options.yes, options.dry_run))
 
 
 def _call(options: argparse.Namespace) -> int:
@@ -254,10 +222,10 @@ def _call(options: argparse.Namespace) -> int:
 
     if options.name == "shell" and not _has_terminal():
         return 2
-    policy_cli.check_usage(options)
+    policy.check_usage(options)
     given = vars(options)
-    runtime, name = _runtime(given.get("principal"), given.get("is_mending", False)), options.capability
-    arguments = sandbox_cli.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
+    runtime, name = start(given.get("principal"), given.get("is_mending", False)), options.capability
+    arguments = sandbox.arguments_of(options, [parameter.name for parameter in runtime.registry[name].parameters])
     subject = arguments.get("command") or arguments.get("number") or ""
     route = Route("slash", f"/{name} {subject}".strip(), name, arguments, then=given.get("then", ""))
     flags = Flags(options.json, options.yes, options.dry_run, answer=given.get("answer") or "once")
@@ -267,7 +235,7 @@ def _call(options: argparse.Namespace) -> int:
 def _route(options: argparse.Namespace) -> int:
     from dwim.shell.wiring import current_directory
 
-    runtime, cwd = _runtime(), current_directory()
+    runtime, cwd = start(), current_directory()
     piped = (line.decode("utf-8-sig", "surrogateescape").rstrip("\r\n") for line in sys.stdin.buffer)
     for text in piped if options.text == ["-"] else [" ".join(options.text)]:
         started = time.perf_counter()
@@ -283,7 +251,7 @@ def _route(options: argparse.Namespace) -> int:
 
 
 def _capabilities(options: argparse.Namespace) -> int:
-    registry = _runtime().registry
+    registry = start().registry
     if options.subject:
         from dwim.shell.help.capabilities import guide_to
 
@@ -302,20 +270,20 @@ def _eval(options: argparse.Namespace) -> int:
     if options.file == "agent":
         from dwim.shell.examining import examine
 
-        return examine(_runtime(), options.model, options.task, options.json)
+        return examine(start(), options.model, options.task, options.json)
     if options.file == "tools":
         from dwim.shell.help.picking import evaluate_tools
 
-        return evaluate_tools(_runtime(), options.split, options.model, options.misses, options.json)
+        return evaluate_tools(start(), options.split, options.model, options.misses, options.json)
     from dwim.shell.coaching import evaluate
 
-    return evaluate(_runtime(), Path(options.file) if options.file else options.split, options.misses, options.json)
+    return evaluate(start(), Path(options.file) if options.file else options.split, options.misses, options.json)
 
 
 def _train(options: argparse.Namespace) -> int:
     from dwim.shell.coaching import train
 
-    return train(_runtime(), options.steps, options.reset, options.json)
+    return train(start(), options.steps, options.reset, options.json)
 
 
 def _tldr(options: argparse.Namespace) -> int:
@@ -323,7 +291,7 @@ def _tldr(options: argparse.Namespace) -> int:
     from dwim.shell.oneshot import Flags, handle
 
     route = Route("slash", "/fetch_tldr", "fetch_tldr", {"source": options.zip})
-    return handle(_runtime(), route, Flags(options.json, options.yes, options.dry_run))
+    return handle(start(), route, Flags(options.json, options.yes, options.dry_run))
 
 
 def _snapshot(options: argparse.Namespace) -> int:

@@ -5,7 +5,7 @@ import shlex
 from functools import partial
 from typing import Any
 
-from dwim.shell.policy_cli import AddCommand, text_or_input
+from dwim.shell.cli.arguments import AddCommand, text_or_input
 
 
 class _Attachment(argparse.Action):

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dwim.shell.policy_cli import AddCommand
+from dwim.shell.cli.arguments import AddCommand
+from dwim.shell.cli.starting import start
 
 if TYPE_CHECKING:
     from dwim.shell.remote.reception import Reception
@@ -43,13 +44,12 @@ def _reception() -> Iterator["Reception"]:
     import logging
     import threading
 
-    from dwim.shell.cli import _runtime
     from dwim.shell.remote.reception import Reception
     from dwim.shell.wiring import current_directory
 
     logging.getLogger().addHandler(logging.NullHandler())  # the libraries would print tracebacks at a bad client
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with contextlib.closing(Reception(_runtime(), current_directory())) as reception:
+    with contextlib.closing(Reception(start(), current_directory())) as reception:
         threading.Thread(target=reception.warm_up, daemon=True).start()
         with contextlib.suppress(KeyboardInterrupt):
             yield reception

@@ -5,7 +5,7 @@ import json
 from functools import partial
 from typing import Any
 
-from dwim.shell.policy_cli import AddCommand
+from dwim.shell.cli.arguments import AddCommand
 
 SCHEMAS = ("config", "policy", "models", "phrases", "keys", "slack", "daemon", "agent", "recipe")
 

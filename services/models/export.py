@@ -186,7 +186,7 @@ def _export_in_child(name: str, folder: Path, hub: Path, lock: int) -> ModelFile
     if child.returncode < 0:
         raise _unavailable(f"The export of {name} was killed, perhaps for lack of memory. Free some and try again.")
     cause = child.stderr.strip().rpartition("\n")[2]
-    raise _unavailable(f"The export of {name} crashed ({cause}). {_INSTALL}")
+    raise _unavailable(f"The export of {name} crashed ({cause}). {lacking('train')}")
 
 
 def _require_extra() -> None:

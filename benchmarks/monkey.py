@@ -7,6 +7,7 @@ meets a fault of its own, dies, or stops answering.
 import contextlib
 import fcntl
 import random
+import re
 import struct
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from world import make_world
 
 from dwim.intents.evaluation.scoring import SPLITS, read_rows
 from dwim.intents.questions import example
+from dwim.services.terminal.emulator import Emulator
 
 WATCHED = """
 import os, sys, traceback
@@ -74,7 +76,7 @@ def start(home: Path, faults: Path) -> Terminal:
 def answers(terminal: Terminal, mark: int) -> bool:
     """After backing out of whatever is open."""
     for _ in range(8):
-        for keys in ("\x03", "\x1b", "q", "\x03", "\x1b[F", "\x03"):
+        for keys in ("\x03", "\x1b", ":qa!\r", "q", "\x03", "\x1c", "\x1b[F", "\x03"):
             terminal.send(keys)
             terminal.wait_for(None, 0.15)
         terminal.send(f"!printf '\\n\\n%s\\n' $(({mark}*7919))\r")
@@ -82,6 +84,12 @@ def answers(terminal: Terminal, mark: int) -> bool:
             terminal.wait_for(str(mark * 7919), 4)
             return True
     return False
+
+
+def screen_of(terminal: Terminal) -> str:
+    emulator = Emulator(80, 24, lambda reply: None, lambda: None)
+    emulator.feed(terminal.latest)
+    return re.sub(r"\x1b\[[\d;]*m", "", b"\n".join(emulator.screen()).decode(errors="replace"))
 
 
 def main(minutes: float = 60, seed: float = 1) -> None:
@@ -109,6 +117,7 @@ def main(minutes: float = 60, seed: float = 1) -> None:
                         stuck += 1
                         inside = psutil.Process(terminal.process.pid).children(recursive=True)
                         print(f"no answer at step {steps}, with {[each.name() for each in inside]}", flush=True)
+                        print(screen_of(terminal), flush=True)
                         break
                     with contextlib.suppress(psutil.Error, IndexError):
                         biggest = max(biggest, psutil.Process(terminal.process.pid).children(True)[1].memory_info().rss)

@@ -43,7 +43,7 @@ class Terminal:
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
         self.delay, self.rate, self.received = delay, rate, 0
         self._in_flight: collections.deque[tuple[float, bytes]] = collections.deque()
-        self._free_at = 0.0
+        self._free_at, self.latest = 0.0, b""
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             command, stdin=slave, env=environment(home), cwd=home, preexec_fn=lambda: os.login_tty(0)
@@ -74,7 +74,7 @@ class Terminal:
             patience = min(deadline, self._in_flight[0][0] if self._in_flight else deadline) - now
             if select.select([self.master] * has_room, [], [], max(0, patience))[0]:
                 data = os.read(self.master, 1500 if self.delay else 1 << 16)
-                self.received += len(data)
+                self.received, self.latest = self.received + len(data), self.latest[-30_000:] + data
                 self._free_at = max(self._free_at, time.perf_counter()) + len(data) / self.rate
                 self._in_flight.append((self._free_at + self.delay / 2, data))
         if text:

@@ -37,9 +37,7 @@ class Pty:
         modes = termios.tcgetattr(self._slave)
         modes[0] |= getattr(termios, "IUTF8", 0o40000)  # so that Backspace takes a whole character
         termios.tcsetattr(self._slave, termios.TCSANOW, modes)
-        self._process = subprocess.Popen(
-            command, stdin=self._slave, env=env, cwd=cwd, preexec_fn=lambda: os.login_tty(0)
-        )
+        self._process = subprocess.Popen(command, stdin=self._slave, env=env, cwd=cwd, preexec_fn=_take_the_terminal)
         self.pid = self._process.pid
         self._loop.add_reader(self._master, self._read)
         threading.Thread(target=self._wait, daemon=True).start()
@@ -116,3 +114,9 @@ class Pty:
             self._read()
             self.close()
             self._on_exit(status)
+
+
+def _take_the_terminal() -> None:
+    os.login_tty(0)
+    for number in (signal.SIGINT, signal.SIGQUIT):  # if what started dwim ignores them, no Ctrl+C would work
+        signal.signal(number, signal.SIG_DFL)

@@ -194,3 +194,9 @@ def test_an_idle_dwim_sends_nothing(tmux, home):
     tmux("pipe-pane", f"cat >{home}/sent")
     time.sleep(2)
     assert (home / "sent").read_bytes() == b""
+
+
+def test_ctrl_c_works_though_what_started_dwim_ignores_it(tmux):
+    tmux.start("sh", "-c", f"trap '' INT; exec {DWIM}")
+    tmux.enter("echo go$((1))ing; sleep 99", "go1ing"), tmux.press("C-c")
+    tmux.sees("F1 help"), tmux.enter("echo ba$((1))ck", "ba1ck")

@@ -18,6 +18,7 @@ from dwim.intents.learning.corrections import Corrections
 from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
 from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.mentioning import as_an_opening
+from dwim.intents.naming import with_its_noun
 from dwim.intents.openings import opening_forms
 from dwim.intents.plain import opened, read_answer
 from dwim.intents.plainer import keeps_its_values, plainer
@@ -89,6 +90,7 @@ class English:
         tries = [(c, form) for c in self._opening for form in forms[:: -1 if "sentence" in c.readers else 1]]
         if reworded := as_an_opening(without_courtesy(text), around):
             tries += itertools.product(self._opening, [reworded])
+        tries += itertools.product(self._opening, with_its_noun(forms[0], kernel.folders.config))
         for capability, form in tries:
             if (reading := opened(capability, form)) and (
                 route := sentences.with_opening(form, reading, around, kernel)

@@ -47,7 +47,10 @@ def config_set(context: Context, key: str, value: str) -> Plan | Text:
 
     path = (context.staff.folders.config / FILE).resolve()
     source = yaml_file.read_bounded(path) if path.exists() else b""
-    yaml_file.parse_yaml(editing.edited(b"", change), "That value", Settings)
+    try:
+        yaml_file.parse_yaml(editing.edited(b"", change), FILE, Settings)
+    except Failed as error:
+        raise Failed("bad_argument", str(error).partition(": ")[2]) from error
     content = editing.edited(source, change)
     return set_file(context, f"Set {key}", path, content, ["It holds from dwim's next start."])
 

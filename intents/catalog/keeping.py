@@ -24,6 +24,7 @@ def undo_store(context: Context) -> Table:
 
 
 def _erasures(context: Context) -> list[Erase]:
+    context.undo_store.make_room()
     held = sorted(context.undo_store.held(), key=lambda entry: -entry[0].saved)
     return [
         Erase(shelf, f"undo store: {change.title}") for change, shelves in held for shelf in shelves if shelf.exists()

@@ -12,6 +12,7 @@ from dwim.services.config.folders import Folders
 from dwim.services.effects.effect import Effect, Restore, Reverses, Trash
 from dwim.services.effects.journal import Change
 from dwim.services.effects.reversal import Adaptation
+from dwim.services.system import units
 
 HISTORY_ROWS, MOST_IN_A_PERIOD = 20, 1000
 _NOT_THE_LATEST = "This is not the latest change."
@@ -146,6 +147,30 @@ def history(context: Context, count: Count | None = None, period: Period | None 
         else "No changes yet"
     )
     return Table(columns, rows, note + '. For files that any program changed, ask for "recent files"' * bool(period))
+
+
+@capability(
+    "show me change 19",
+    personal=True,
+    opens=r"(?:(?:show(?: me)?|what (?:is|was|did|was in)|details (?:of|for)) |show_)?change(?: number)? #?(?P<number>\d{1,9})"
+    r"(?: do| change| touch| delete)?\??",
+)
+def show_change(context: Context, number: int) -> Table:
+    """List the files that one change of the history touched."""
+    if (found := context.journal.change(number)) is None:
+        raise Failed("not_found", f"There is no change {number}. /history lists the changes.")
+    back = context.journal.reversal(found)
+    gone, there = ({path for effect in back if (path := getattr(effect, end))} for end in ("makes", "needs"))
+    gone, there = (there, gone) if found.state == "undone" else (gone, there)
+    rows = [
+        {
+            "path": str(path),
+            "what": "changed" if path in gone and path in there else "removed" if path in gone else "made or changed",
+        }
+        for path in sorted(gone | there)
+    ]
+    note = f"{found.title}, by {found.principal}, {units.age(found.time, context.now)}: {_state(found)}"
+    return Table((Column("path", "path", ""), Column("what", "whole", "")), rows, note)
 
 
 def _state(change: Change) -> str:

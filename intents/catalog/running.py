@@ -42,8 +42,7 @@ def processes(
     rows.sort(key=lambda row: (-row[by], -row["memory"]))
     shown = rows[: top or (len(rows) if name else TOP)]
     note = f"{len(shown)} of " * (len(shown) < len(rows)) + units.counted(len(rows), "process", "processes")
-    columns = (Column("pid", "number"), Column("user"), Column("cpu", "number", "cpu %"), Column("memory", "size"))
-    return Table((*columns, Column("command")), shown, note if rows else "No such process is running")
+    return Table(system.COLUMNS, shown, note if rows else "No such process is running")
 
 
 @capability("show the process tree", live=True, shell="pstree -p")

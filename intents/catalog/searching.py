@@ -1,5 +1,6 @@
 """Looking for text inside files."""
 
+import re
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -48,6 +49,10 @@ def search(
 
     wanted = contents.Wanted(text, at, invert)
     found = follow(context, table, contents.matching_lines, _searched(context, files), wanted, MAX_ROWS)
+    if not (found.total or invert) and (one := _singular(text)):
+        nearly = search.function(context, one, files, invert, at)
+        if isinstance(nearly, Table) and nearly.rows:
+            return replace(nearly, note=f'No line has "{text}". With "{one}": {nearly.note}')
     where = units.counted(len({hit.path for hit in found.rows}), "file")
     summary = (
         f"{units.counted(found.total, 'line')} in {where}"
@@ -70,6 +75,12 @@ def count_matches(context: Context, text: Words, files: Selector = Selector(), a
     Use it for how many times a word or an error appears, or how many lines contain it.
     """
     found = follow(context, None, contents.occurrences, _searched(context, files), contents.Wanted(text, at))
+    if not found.size and (one := _singular(text)):
+        nearly = count_matches.function(context, one, files, at)
+        if isinstance(nearly, Text) and nearly.data["times"]:
+            return replace(
+                nearly, text=f'No line has "{text}". "{one}": {nearly.text}', data=nearly.data | {"text": one}
+            )
     counts = {"times": found.size, "lines": sum(row.count_ for row in found.rows), "files": found.total}
     said = (
         f"{units.counted(found.size, 'time')}, on {units.counted(counts['lines'], 'line')} in "
@@ -78,6 +89,11 @@ def count_matches(context: Context, text: Words, files: Selector = Selector(), a
     return Text(
         said if found.size else f'No line has "{text}"', counts, joined(*gaps(context, found, hidden=not found.total))
     )
+
+
+def _singular(text: str) -> str:
+    """A log says ERROR where people say errors, and "none" would be a false all-clear."""
+    return text[:-1] if re.fullmatch(r"[a-z]{4,}(?<![sui])s", text) else ""
 
 
 def _searched(context: Context, files: Selector) -> Selector:

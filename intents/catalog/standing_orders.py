@@ -163,7 +163,7 @@ class _Reader:
                 continue
             is_the_only = is_alone and len(jobs) == 1
             job = self._spelt_out(re.sub(r"(?i)^(?:a )?backup of ", "back up ", job))
-            if not (is_the_only or job.lower().split()[0] in _VERBS or job[0] in "`/"):
+            if not (is_the_only or job.lower().partition(" ")[0] in _VERBS or job.startswith(("`", "/"))):
                 raise ValueError(f'I did not understand "{job}"')
             step, capability = self._step(job)
             if not (capability.changes or capability.name == "notice"):

@@ -55,16 +55,17 @@ def files(context: Context) -> Finding:
 
     folder = context.staff.folders.config
     listed = [each for each in kinds.files_in(folder) if each[0] not in ("config", "policy", "plugin", "keys")]
+    strays = kinds.strays_in(folder)
+    unread = [f"dwim reads {name}, and not {path.name}." for path, name in strays.items()]
+    free = {name: path for path, name in strays.items() if not (folder / name).exists() and ".y" in path.name.lower()}
+    moves = [Move(path, folder / name) for name, path in free.items()]
     if faults := [fault for each in listed if (fault := kinds.fault_of(context, *each))]:
-        found = faults[0] + f" And {len(faults) - 1} more." * (len(faults) > 1)
-        return Finding("fail", found, "What such a file sets up is skipped.", "Mend it. `dwim validate` lists all.")
-    if strays := kinds.strays_in(folder):
-        found = " ".join(f"dwim reads {name}, and not {path.name}." for path, name in strays.items())
-        free = {
-            name: path for path, name in strays.items() if not (folder / name).exists() and ".y" in path.name.lower()
-        }
-        moves = [Move(path, folder / name) for name, path in free.items()]
-        return Finding("warn", found, "What it holds has no effect.", "Rename it.", moves)
+        found = " ".join([faults[0], *[f"And {len(faults) - 1} more."] * (len(faults) > 1), *unread])
+        return Finding(
+            "fail", found, "What such a file sets up is skipped.", "Mend it. `dwim validate` lists all.", moves
+        )
+    if unread:
+        return Finding("warn", " ".join(unread), "What it holds has no effect.", "Rename it.", moves)
     return fine(f"{units.counted(len(listed), 'file')} of daemons, recipes, agents, models and the like")
 
 
@@ -80,7 +81,7 @@ def permissions(context: Context) -> Finding:
     trusted = [folders.config, *folders.config.glob("*.*"), *folders.config.glob("*/"), *folders.config.glob("*/*")]
     masks = dict.fromkeys(trusted, 0o002) | dict.fromkeys(private, 0o077)
     modes = {path.resolve(): (stat.S_IMODE(path.stat().st_mode), mask) for path, mask in masks.items() if path.exists()}
-    if not (effects := [SetMode(path, mode & ~mask) for path, (mode, mask) in modes.items() if mode & mask]):
+    if not (effects := [SetMode(path, mode & ~(mask | 0o020)) for path, (mode, mask) in modes.items() if mode & mask]):
         return fine("keys, tokens, history and settings are yours alone")
     names = ", ".join(context.show(effect.path) for effect in effects[:3]) + ", …" * (len(effects) > 3)
     cost = "They could read your keys and history, or change what dwim runs. dwim uses no key that is open."

@@ -4,6 +4,8 @@ import contextlib
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -15,7 +17,7 @@ from dwim.services.config.phrases import SayingsFile
 from dwim.services.config.settings import Settings
 from dwim.services.config.slack import SlackSettings
 from dwim.services.config.yaml_file import load_yaml, read_bounded
-from dwim.services.daemons.daemon import Daemon, load_daemons
+from dwim.services.daemons.daemon import Daemon, Filed, load_daemons
 from dwim.services.failure import Failed, failure_from
 from dwim.services.mcp import servers
 from dwim.services.models.roster import Roster
@@ -43,9 +45,15 @@ def _servers(context: Context, path: Path) -> None:
 def _daemon(context: Context, path: Path) -> None:
     load_yaml(path, Daemon)
     if path.parent == (config := context.staff.folders.config) / "daemons":
-        for filed in load_daemons(config).values():
+        for filed in _daemons_while(context.now, config):
             if filed.path == path and filed.problem:
                 raise Failed("bad_config", filed.problem)
+
+
+@lru_cache(1)
+def _daemons_while(call: datetime, config: Path) -> list[Filed]:
+    """Read once for each call, and not once for each of a thousand files."""
+    return [filed for filed in load_daemons(config).values() if filed.problem]
 
 
 def _python(context: Context, path: Path) -> None:

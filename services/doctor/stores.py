@@ -14,6 +14,7 @@ from dwim.services.models import download
 from dwim.services.system import units
 
 LITTLE_SPACE = 200 << 20
+_DAMAGED = "it is damaged"
 _OF_THE_GATE = ("journal", "approvals", "budgets", "payloads")
 """A plan could not be applied without them."""
 
@@ -50,7 +51,9 @@ def _soundness(context: Context, paths: list[Path], cost: str) -> Finding:
     found = " ".join(f"{context.show(path)} cannot be used: {fault}." for path, fault in faults.items())
     remedy = "Move it aside, with its -wal and -shm files; dwim starts a new one. sqlite3's .recover may save the old."
     can_plan = not any(path.stem in _OF_THE_GATE for path in faults)
-    damaged = (path for path, fault in faults.items() if can_plan and os.access(path, os.R_OK | os.W_OK))
+    if not (damaged := [path for path, fault in faults.items() if fault == _DAMAGED]):
+        return Finding("fail", found, cost, "Check the disk's free space, and the file's owner and mode.")
+    damaged *= can_plan
     # SQLite drops a write-ahead log whose database has gone.
     return Finding(
         "fail",
@@ -68,11 +71,13 @@ def _fault(context: Context, path: Path) -> str:
         try:
             connection.set_busy_timeout(2000)
             ((verdict,),) = connection.execute("PRAGMA quick_check(1)").fetchall()
-            return "it is read-only" if connection.readonly("main") else "it is damaged" * (verdict != "ok")
+            return "it is read-only" if connection.readonly("main") else _DAMAGED * (verdict != "ok")
         finally:
             connection.close()
     except apsw.BusyError:
         return ""
+    except (apsw.CorruptError, apsw.NotADBError):
+        return _DAMAGED
     except apsw.Error as error:
         return str(error).rpartition(": ")[2]
 

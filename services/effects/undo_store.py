@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import os
 import re
+import shutil
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,12 +21,14 @@ from dwim.services.failure import Failed
 from dwim.services.system import units
 
 _DEFAULTS = Settings()
+_RESERVE_BYTES = 2 << 20
 
 
 class UndoStore:
     def __init__(self, journal: Journal, settings: Settings = _DEFAULTS) -> None:
         self.journal, self.home = journal, journal.folder / "undo"
         self.cap, self.days = settings.undo_mb << 20, settings.undo_days
+        self._reserve = journal.folder / "reserve"
 
     def slots(self, run: str) -> "Slots":
         return Slots(self, run)
@@ -52,8 +55,17 @@ class UndoStore:
                     gone.add(change)
                     crowded += [] if is_old else [change]
             self._erase(s for s in shelves if s.expired or s.change in gone or (not s.change and s.time < oldest))
+            if size > 10 * _RESERVE_BYTES and not self._reserve.exists():
+                with contextlib.suppress(OSError):
+                    self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))
             return self._report(crowded)
         return None
+
+    def make_room(self) -> None:
+        """On a full disk, the plan that would empty the store could not be written down."""
+        with contextlib.suppress(OSError):
+            if shutil.disk_usage(self.journal.folder).free < _RESERVE_BYTES:
+                self._reserve.unlink()
 
     def forget(self, erased: Iterable[Path]) -> None:
         if folders := set(filter(is_shelf, erased)):

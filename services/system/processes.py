@@ -11,10 +11,18 @@ from typing import Any
 import psutil
 
 from dwim.services.capability.context import Caller
+from dwim.services.capability.results import Column
 from dwim.services.failure import Failed
 
 SAMPLE_SECONDS = 0.2
 _FIELDS = ["pid", "ppid", "uids", "name", "username", "memory_info", "cmdline", "create_time", "status", "cpu_percent"]
+COLUMNS = (
+    Column("pid", "number"),
+    Column("user"),
+    Column("cpu", "number", "cpu %"),
+    Column("memory", "size"),
+    Column("brief", label="command"),
+)
 _INTERPRETERS = ("python", "node", "ruby", "perl", "php", "bash", "sh", "java")
 
 
@@ -41,10 +49,18 @@ def processes(sample_cpu: bool = False) -> list[dict[str, Any]]:
                         "cpu": facts["cpu_percent"] or 0.0,
                         "memory": facts["memory_info"].rss if facts["memory_info"] else 0,
                         "command": " ".join(facts["cmdline"] or ()) or facts["name"],
+                        "brief": _briefly(facts["cmdline"] or [facts["name"] or ""]),
                         "started": facts["create_time"],
                     }
                 )
     return rows
+
+
+def _briefly(words: list[str]) -> str:
+    """Without its program's folder, which would push the script's name off the screen."""
+    return " ".join(
+        [os.path.basename(words[0]) if words[0].startswith("/") and " " not in words[0] else words[0], *words[1:]]
+    )
 
 
 def is_called(process: dict[str, Any], name: str) -> bool:

@@ -59,6 +59,7 @@ def _schema(options: argparse.Namespace) -> int:
 def _completions(options: argparse.Namespace) -> int:
     import shtab
 
+    from dwim.services.config.settings import Settings
     from dwim.shell.cli import make_parser
     from dwim.shell.help.commands import every_command
 
@@ -66,5 +67,7 @@ def _completions(options: argparse.Namespace) -> int:
     for action in (action for parser in every_command(root) for action in parser._actions):
         if named := next((kind for kind in ("FILE", "DIR") if str(action.metavar).startswith(kind)), None):
             action.complete = getattr(shtab, named)  # type: ignore[attr-defined]
+        elif action.dest == "key" and action.metavar == "KEY":
+            action.choices = [*Settings.__dataclass_fields__]
     print(shtab.complete(root, options.shell))
     return 0

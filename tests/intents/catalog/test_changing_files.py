@@ -153,3 +153,11 @@ def test_a_lone_name_after_rename_is_the_old_one(user, home):
     assert user.ask("rename old.txt").outcome.failure.message == "What should it be called?"
     user.done("new.txt")
     assert (home / "new.txt").exists()
+
+
+def test_one_change_shows_its_files(user, home):
+    old = put(home / "old.log")
+    user.done("trash old.log")
+    assert user.done("show me change 1").result.rows == [{"path": str(old), "what": "removed"}]
+    user.done("undo")
+    assert user.done("what did change 1 do?").result.rows == [{"path": str(old), "what": "removed"}]

@@ -77,3 +77,15 @@ def test_questions_are_answered_for_the_daemon_and_the_time_that_they_name(user)
         "disk-usage"
     ]
     assert user.done("did the git fetch daemon run last week").result.note == "git-fetch did not run last week"
+
+
+@pytest.mark.parametrize(
+    ("line", "intent"),
+    [("run nightly-clean now", "daemon_run"), ("what did nightly-clean do?", "daemon_log"), ("pause my nightly-clean", "daemon_pause"), ("run finish-vat please", "recipe_run")],
+)  # fmt: skip
+def test_a_name_needs_no_noun(user, home, line, intent):
+    (
+        put(home / ".config/dwim/daemons/nightly-clean.yaml", "schedule: webhook\nobserve: /uptime"),
+        put(home / ".config/dwim/recipes/finish-vat.yaml"),
+    )
+    assert user.kernel.route(line, user.runtime.surroundings(home)).intent == intent

@@ -107,3 +107,23 @@ def test_a_program_that_fails_hangs_or_is_missing_says_so(dwim, home):
         programs.output(caller, sys.executable, "-c", "import time; time.sleep(99)", seconds=0.1)
     with pytest.raises(Failed, match="is not installed"):
         programs.output(caller, "no-such-program")
+
+
+@pytest.mark.parametrize("line", ["why is this server so slow?", "the server is slow", "why is it so slow", "what's slowing my laptop down", "everything feels sluggish today"])  # fmt: skip
+def test_slowness_is_asked_about_in_many_ways(user, line):
+    assert user.kernel.route(line, user.runtime.surroundings(user.cwd)).intent == "slowness"
+
+
+def test_slowness_names_the_script_that_is_busy(user, home):
+    script = put(home / "reindex.py", "print(flush=True)\nwhile True: pass")
+    with subprocess.Popen([sys.executable, script.name], cwd=home, stdout=subprocess.PIPE) as hog:
+        try:
+            hog.stdout.readline()
+            result = user.done("/slowness").result
+        finally:
+            hog.kill()
+    assert (
+        next(row for row in result.rows if row["pid"] == hog.pid)["brief"]
+        == f"{os.path.basename(sys.executable)} reindex.py"
+    )
+    assert "load" in result.note and "memory" in result.note

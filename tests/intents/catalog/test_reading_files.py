@@ -91,3 +91,10 @@ def test_a_scan_that_hangs_is_killed_when_the_user_stops_it(user, home):
         return [p for p in psutil.Process().children() if p.status() != "zombie" and child.__name__ in p.cmdline()]
 
     until(lambda: not scanning())
+
+
+def test_a_plural_that_no_line_has_is_no_all_clear(user, home):
+    put(home / "app.log", "INFO fine\nERROR one\nERROR two\n")
+    found = user.done("search for errors in app.log").result
+    assert len(found.rows) == 2 and 'With "error"' in found.note
+    assert '"error": 2 times' in user.text("how many times does errors appear in app.log")

@@ -18,7 +18,8 @@ _BUSY, _FULL, _WAITING, _SWAPPING_BYTES, _BUSIEST = 0.85, 0.9, 0.15, 1 << 20, 4
 @capability(
     "why is this server slow",
     opens=rf"(?:(?:(?:(?:find out|figure out|check|see|tell me) )?why(?:'?s| is| are| does)? (?:it|{_THE_MACHINE})"
-    rf"|{_THE_MACHINE})(?: is|'s| are| feels?| seems| runs?| has (?:become|got(?:ten)?))? {_SO}{_SLOW}{_WHEN}(?:,? why)?"
+    rf"|{_THE_MACHINE})(?: is|'s| are| feels?| seems| runs?| has (?:become|got(?:ten)?))? "
+    rf"{_SO}{_SLOW}{_WHEN}(?:,? why)?"
     rf"|what(?:'?s| is) (?:slowing (?:down (?:it|{_THE_MACHINE})|(?:it|{_THE_MACHINE}) down)"
     rf"|making (?:it|{_THE_MACHINE}) {_SO}{_SLOW}|the bottleneck(?: here)?){_WHEN})\W*",
 )

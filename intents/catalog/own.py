@@ -152,7 +152,8 @@ def history(context: Context, count: Count | None = None, period: Period | None 
 @capability(
     "show me change 19",
     personal=True,
-    opens=r"(?:(?:show(?: me)?|what (?:is|was|did|was in)|details (?:of|for)) |show_)?change(?: number)? #?(?P<number>\d{1,9})"
+    opens=r"(?:(?:show(?: me)?|what (?:is|was|did|was in)|details (?:of|for)) |show_)?"
+    r"change(?: number)? #?(?P<number>\d{1,9})"
     r"(?: do| change| touch| delete)?\??",
 )
 def show_change(context: Context, number: int) -> Table:
@@ -160,15 +161,15 @@ def show_change(context: Context, number: int) -> Table:
     if (found := context.journal.change(number)) is None:
         raise Failed("not_found", f"There is no change {number}. /history lists the changes.")
     back = context.journal.reversal(found)
-    gone, there = ({path for effect in back if (path := getattr(effect, end))} for end in ("makes", "needs"))
+    gone = {effect.makes for effect in back if effect.makes}
+    there = {effect.needs for effect in back if effect.needs and not isinstance(effect, Restore)}
     gone, there = (there, gone) if found.state == "undone" else (gone, there)
-    rows = [
-        {
-            "path": str(path),
-            "what": "changed" if path in gone and path in there else "removed" if path in gone else "made or changed",
-        }
-        for path in sorted(gone | there)
-    ]
+    what = (
+        dict.fromkeys(there, "made or changed")
+        | dict.fromkeys(gone, "removed")
+        | dict.fromkeys(gone & there, "changed")
+    )
+    rows = [{"path": str(path), "what": what[path]} for path in sorted(what)]
     note = f"{found.title}, by {found.principal}, {units.age(found.time, context.now)}: {_state(found)}"
     return Table((Column("path", "path", ""), Column("what", "whole", "")), rows, note)
 

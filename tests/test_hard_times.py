@@ -36,4 +36,6 @@ def test_twelve_first_starts_at_once_lose_nothing(home):
     with ThreadPoolExecutor(12) as pool:
         assert sorted(pool.map(work, range(12))) == [*range(1, 13)]
     assert run_json(home, "audit", "verify")[0] == 0
-    assert len(run_json(home, "memory", "query", "select text from history where text like '%trash%'")[1]["result"]) == 12
+    assert (
+        len(run_json(home, "memory", "query", "select text from history where text like '%trash%'")[1]["result"]) == 12
+    )

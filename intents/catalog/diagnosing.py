@@ -48,7 +48,7 @@ def slowness(context: Context) -> Table:
         result = None
     fullest = max(result.rows if isinstance(result, Table) else (), key=lambda row: row["share"], default=None)
     short = {
-        "The processors are all busy": busy > _BUSY,
+        "Work waits for the processors": busy > _BUSY or os.getloadavg()[0] > 1.5 * cores,
         "Other virtual machines take its processor time": share.get("steal", 0) > _WAITING,
         "Memory is short": used > _FULL or swapped > _SWAPPING_BYTES,
         "Programs wait for a disk": waiting > _WAITING,
@@ -62,7 +62,7 @@ def slowness(context: Context) -> Table:
         causes.append(f"{rows[0]['name']} ({rows[0]['pid']}) keeps a core busy")
     figures = (
         f"cpu {busy:.0%} of {units.counted(cores, 'core')} · load {os.getloadavg()[0]:.1f} · memory {used:.0%} · "
-        f"waiting for disks {waiting:.0%}" + (f" · fullest disk {fullest['share']:.0%}" if fullest else "")
+        f"disk wait {waiting:.0%}" + (f" · disk {fullest['share']:.0%}" if fullest else "")
     )
     verdict = ". ".join(causes) or "Nothing is short just now, so look at the program itself or at the network"
     return Table(system.COLUMNS, rows, f"{verdict}.\n{figures}")

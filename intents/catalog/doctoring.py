@@ -34,8 +34,10 @@ def doctor(context: Context, at_the_start: bool = False) -> Verdicts:
         {"name": name, "ok": each.state != "fail", "status": each.state, "message": each.found, "cost": each.cost}
         | {"remedy": each.remedy, "fixable": each.is_mendable, "mark": _MARKS[each.state]}
         | {"shown": " ".join(filter(None, (each.found, each.cost, each.remedy)))}
-        for name, each in sorted(findings.items(), key=lambda pair: [*_MARKS].index(pair[1].state))
+        for name, each in findings.items()
     ]
+    # The faults go where they are seen: the shell folds a table's end away, and a terminal scrolls its start off.
+    rows.sort(key=lambda row: [*_MARKS].index(str(row["status"])), reverse=context.conversing)
     mendable = [name for name, each in findings.items() if each.is_mendable]
     how = "/doctor --fix" if context.conversing else "dwim doctor --fix"
     failed = [name for name, each in findings.items() if each.state == "fail"]
@@ -156,7 +158,7 @@ def _set_up(context: Context) -> dict[str, str]:
 
 
 @capability(
-    "set dwim up", changes=True, personal=True, off_record=True, opens=r"set (?:dwim up|up dwim)|initiali[sz]e dwim"
+    "set up dwim", changes=True, personal=True, off_record=True, opens=r"set (?:dwim up|up dwim)|initiali[sz]e dwim"
 )
 def init(context: Context) -> Plan | Table:
     """Find the shell, history, model servers, sandboxes and GPU, and write a commented config.yaml."""

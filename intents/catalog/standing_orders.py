@@ -25,6 +25,7 @@ Data = dict[str, Any]
 
 UNTIMED = "every 5 minutes"
 _CALLED = r"""(?:called|named|call it|name it) (?P<name>[\w-]+|"[\w -]+"|'[\w -]+')"""
+_A_REMARK = re.compile(r"(?i)(?:my|the|this|our|everything|things)\b.* (?:is|are|feels?|seems|runs?|has) ")
 _LEAD = re.compile(
     r"(?i)^(?:(?:make|create|add|set ?up|start|i want|i need|new)(?: me)? (?:an? )?(?:new )?"
     rf"(?P<noun>daemon|watcher|cron job|job)(?: {_CALLED})?(?:,? that| which| to|:|,|(?= every| each)) "
@@ -163,7 +164,9 @@ class _Reader:
                 continue
             is_the_only = is_alone and len(jobs) == 1
             job = self._spelt_out(re.sub(r"(?i)^(?:a )?backup of ", "back up ", job))
-            if not (is_the_only or job.lower().partition(" ")[0] in _VERBS or job.startswith(("`", "/"))):
+            if _A_REMARK.match(job) or not (
+                is_the_only or job.lower().partition(" ")[0] in _VERBS or job.startswith(("`", "/"))
+            ):
                 raise ValueError(f'I did not understand "{job}"')
             step, capability = self._step(job)
             if not (capability.changes or capability.name == "notice"):

@@ -79,7 +79,10 @@ def answers(terminal: Terminal, mark: int) -> bool:
         for keys in ("\x03", "\x1b", ":qa!\r", "q", "\x03", "\x1c", "\x1b[F", "\x03"):
             terminal.send(keys)
             terminal.wait_for(None, 0.15)
-        terminal.send(f"!printf '\\n\\n%s\\n' $(({mark}*7919))\r")
+        if b"READY>" in terminal.latest[-500:]:  # the shell's own prompt
+            terminal.send("\x1d")
+            terminal.wait_for(None, 0.5)
+        terminal.send(f"printf '\\n\\n%s\\n' $(({mark}*7919))\r")
         with contextlib.suppress(TimeoutError):
             terminal.wait_for(str(mark * 7919), 4)
             return True

@@ -129,6 +129,7 @@ def test_my_own_process_is_stopped_though_a_service_has_its_name(system, home):
 
 
 def test_the_journal_is_read_by_unit_priority_period_and_count(system, home):
+    needs("/lib/systemd/systemd-journal-remote")
     now, boot = int(time.time()), uuid.uuid4().hex
     entries = [
         (9000, "nginx", 6, "started"),

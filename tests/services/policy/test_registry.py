@@ -42,7 +42,7 @@ CHANGING = {
     **alike(("models_add", "models_remove", "models_allow", "mcp_detach"), {"name": "x"}), "models_stance": {}, "mcp_attach": {"what": "x y"},
     "edit_file": {"file": "a.txt", "new": "x"}, "agent": {"task": "x"}, "why_failed": {},
     **alike(("backup", "restore_backup"), {"folder": "kept"}), "recipe_run": {"recipe": "r.yaml", "in_place": True}, "recipe_simulate": {"recipe": "r.yaml"},
-    "recipe_remove": {"recipe": "r"},
+    "recipe_remove": {"recipe": "r"}, **alike(("init", "update", "doctor_fix", "report"), {}), "config_set": {"key": "theme", "value": "dark"},
     **alike("recipe_resume recipe_abandon recipe_save clean_up sweep daemon_install daemon_remove_all".split(), {}), "run_outside": {"command": "ls"}, "daemon_create": {"order": "x"},
     **alike(("daemon_run", "daemon_enable", "daemon_remove"), {"name": "disk"}), "daemon_autonomy": {"name": "disk", "autonomy": "act"},
     **alike("task_resume task_resolve task_merge task_discard task_pull_request".split(), {}), "task_start": {"task": "x"}, "task_send_back": {"comment": "t more"},
@@ -88,6 +88,8 @@ def prepared(scene, request, model):
         if name in ("agent", "why_failed"):
             model(run("rm a.txt"), "Done.")
             scene.agent = replace(scene.agent, blocks=lambda: [Glimpse("make", 2, "it broke")])
+        if name == "report":
+            scene.agent = replace(scene.agent, blocks=lambda: [Glimpse("make", 0, "it built")])
         if name.startswith("task_"):
             model(run("touch made"), "Done.")
         if name.startswith("task_") and name != "task_start":

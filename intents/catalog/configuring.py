@@ -39,8 +39,9 @@ def config_set(context: Context, key: str, value: str) -> Plan | Text:
     from dwim.intents.catalog.rewriting import set_file
     from dwim.services.config import editing, yaml_file
 
+    *outer, name = _parts(key)
+
     def change(root: Any) -> None:
-        *outer, name = _parts(key)
         for part in outer:
             root = editing.section(root, part)
         root[editing.key_in(root, name)] = editing.value_of(value)

@@ -25,11 +25,11 @@ _FLEETING = r"(?!(?:_|S?RANDOM|SECONDS|EPOCH\w+|BASHPID|PPID|status|fish_pid|las
 _NAME = rf"{_FLEETING}[A-Za-z_]\w*+"
 _VARIABLE = rf"\${_NAME}(?:\[[\d,.@-]+\]|(?!\[))"
 _OPERATOR = r"(?::?[-+]|##?|%%?|//?|\^\^?|,,?|:[hter](?=\}))"
-_BRACED = rf"\$\{{{_NAME}(?:\[[@*\d]+\])?(?:{_OPERATOR}(?:[\w.*?/ %#,@+=\[\]^-]|{_VARIABLE})*+)?\}}"
-_COMMON = (
-    rf"""(?!~\[)[^\s'"\\$`()<>|&;]|\\.|{_VARIABLE}|{_BRACED}|"(?:[^"\\$`]|\\.|{_VARIABLE}|{_BRACED}|\$(?=[" /]))*+\""""
-)
-_POSIX_QUOTES = r"""'[^']*'|\$'(?:[^'\\]|\\.)*+'"""
+# Groups are atomic, not possessive: before Python 3.11.5, and so on Debian 12, a possessive group matches wrongly.
+_BRACED = rf"\$\{{{_NAME}(?:\[[@*\d]+\])?(?:{_OPERATOR}(?>(?:[\w.*?/ %#,@+=\[\]^-]|{_VARIABLE})*))?\}}"
+_QUOTED = rf""""(?>(?:[^"\\$`]|\\.|{_VARIABLE}|{_BRACED}|\$(?=[" /]))*)\""""
+_COMMON = rf"""(?!~\[)[^\s'"\\$`()<>|&;]|\\.|{_VARIABLE}|{_BRACED}|{_QUOTED}"""
+_POSIX_QUOTES = r"""'[^']*'|\$'(?>(?:[^'\\]|\\.)*)'"""
 _GROUPS = {
     "bash": r"(?<=[!?*+@])\([\w.*?|/-]+\)",
     "zsh": r"(?<=[\w.*?/\]])\((?:[\w.*-]*\|[\w.*|-]*|(?:[./@*^,NDOomcaLMkwhd\d\[\]-]|\+\d)+)\)",
@@ -37,7 +37,7 @@ _GROUPS = {
 }
 """Parentheses that belong to a glob. Of zsh's qualifiers, those that run code are left out."""
 _QUOTES = {"bash": _POSIX_QUOTES, "zsh": _POSIX_QUOTES, "fish": r"'[^']*(?<!\\)'"}
-_INERT = {name: re.compile(rf"(?!#)(?:{_COMMON}|{_GROUPS[name]}|{_QUOTES[name]})++", re.DOTALL) for name in _GROUPS}
+_INERT = {name: re.compile(rf"(?!#)(?>(?:{_COMMON}|{_GROUPS[name]}|{_QUOTES[name]})+)", re.DOTALL) for name in _GROUPS}
 _REPORTERS = {
     "bash": """__r() { builtin printf '%s\\0' "$#" "$PWD" "$@"; }""",
     "zsh": """setopt no_nomatch no_csh_null_glob; __r() { builtin printf '%s\\0' "$#" "$PWD" "$@"; }""",

@@ -98,6 +98,11 @@ def user(home, kernel):
 
 
 @pytest.fixture
+def walls():
+    needs("bwrap")
+
+
+@pytest.fixture
 def tmux(home, kernel):
     needs("tmux")
     folder = tempfile.mkdtemp()  # short, as a socket's path must be

@@ -9,7 +9,7 @@ import pytest
 
 from dwim.services.capability.registry import Registry
 from examples import furnish, run_example
-from support import git, put
+from support import git, needs, put
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,6 +47,8 @@ def test_commands(block, home, kernel, model, tmp_path):
     if block.startswith("make run"):  # the tests themselves were started so; the other is in test_install.py
         assert {*re.findall(r"make (\w+)", block)} <= {*re.findall(r"(?m)^(\w+):", (ROOT / "Makefile").read_text())}
         return
+    for program in re.findall(r"\b(?:curl|fish|journalctl)\b", block):
+        needs(program)
     furnish(home), model("Nothing is wrong."), git(tmp_path, "init", "--bare", "remote")
     put(home / ".config/dwim/phrases.yaml", "version: 1\n")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -59,7 +61,7 @@ def test_commands(block, home, kernel, model, tmp_path):
 
 
 @examples("console")
-def test_sessions(block, home):
+def test_sessions(block, home, walls):
     furnish(home)
     for line, printed in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", block):
         done = run_example(home, line, 3 if "waits for the user" in printed or "approve" in line else 0)

@@ -128,3 +128,10 @@ def test_histories_keys_manuals_and_markdown(home):
         (pages, lambda text: markdown_lines(text, 40)),
     )
     assert [faults(*each) for each in parsers] == [{}] * 4
+
+
+def test_no_pattern_has_a_possessive_group():
+    """Before Python 3.11.5 those match wrongly, and the tests mostly run on a later one."""
+    root, possessive = Path(__file__).parents[1], re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+")
+    sources = [path for part in ("intents", "services", "shell", "widgets") for path in (root / part).rglob("*.py")]
+    assert sources and [path for path in sources if possessive.search(path.read_text())] == []

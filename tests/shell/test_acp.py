@@ -22,6 +22,7 @@ class Editor:
         return await asyncio.wait_for(self.calls.get(), PATIENCE)
 
 
+@pytest.mark.usefixtures("walls")
 async def test_the_official_client(home, kernel):
     def say(text, *more):
         return asyncio.ensure_future(

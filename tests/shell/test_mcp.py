@@ -65,6 +65,7 @@ async def test_a_few_tools_are_listed_and_the_rest_are_found(reception):
         assert wrong.is_error and "`text`" in wrong.content[0].text
 
 
+@pytest.mark.usefixtures("walls")
 async def test_annotations_are_true(reception, home):
     async with Client(server_for("mcp:client", reception, lists_all=True)) as client:
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}

@@ -17,7 +17,7 @@ from dwim.shell.driver import Typed
 from dwim.shell.keys import split
 from dwim.shell.snapshot import svg_to_yaml
 from dwim.shell.wiring import Runtime
-from support import environment, git, put, run_dwim
+from support import environment, git, needs, put, run_dwim
 
 SNAPSHOTS = Path(__file__).parents[2] / "snapshots"
 NOW = datetime(2030, 6, 15, 12).timestamp()
@@ -88,6 +88,8 @@ async def settle(app, pilot):
 
 @pytest.mark.parametrize("name", SCREENS)
 async def test_the_screen_is_as_recorded(name, home, kernel, request, monkeypatch):
+    if name.startswith(("preview", "request")):
+        needs("bwrap")
     monkeypatch.delenv("NO_COLOR", raising=False)
     async with shell(home, (40, 20) if name == "narrow" else (80, 24)) as (app, pilot):
         for line in ("sed -i s/one/1/ app.py", "make test") if name.startswith("request") else ():

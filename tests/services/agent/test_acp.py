@@ -26,6 +26,7 @@ def guest(user, project, home):
     return hire
 
 
+@pytest.mark.usefixtures("walls")
 def test_its_changes_are_one_plan_and_its_own_state_is_no_part_of_it(user, project, guest, home):
     guest(ignore=["~/.guest"])
     before, turn = (
@@ -46,10 +47,12 @@ def test_its_changes_are_one_plan_and_its_own_state_is_no_part_of_it(user, proje
     assert picture(home) == before and not Boxes(user.caller).all()
 
 
+@pytest.mark.usefixtures("walls")
 def test_it_takes_the_agent_route_with_no_model_set_up(user, guest):
     assert user.ask("compose a haiku about rain").outcome.said.text.endswith("not found")
 
 
+@pytest.mark.usefixtures("walls")
 def test_it_reaches_its_models_host_with_a_key_that_it_never_sees_and_nothing_else(
     user, project, guest, home, scripted
 ):
@@ -70,6 +73,7 @@ def test_local_only_keeps_it_from_starting(user, guest, home):
     assert "local-only" in user.do("/agent true").failure.message
 
 
+@pytest.mark.usefixtures("walls")
 def test_stopping_tells_it_to_cancel(user, guest):
     caller = user.caller
     caller = replace(caller, report=lambda progress: progress.said.text and caller.cancel.set())
@@ -83,6 +87,7 @@ def test_stopping_tells_it_to_cancel(user, guest):
     "command, task, said",
     [(None, "sign in", "Authentication required"), (None, "touch half; kill -9 $PPID", "gave no answer"), ("no-such-agent", "x", "No such file"), ("echo hello", "x", "speaks ACP")],
 )  # fmt: skip
+@pytest.mark.usefixtures("walls")
 def test_one_that_fails_says_why_and_offers_no_plan(user, guest, command, task, said):
     guest(**{"command": command} if command else {})
     outcome = user.ask(f"/agent {task}").outcome

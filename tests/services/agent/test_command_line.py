@@ -13,6 +13,7 @@ from support import DWIM, environment, put, run_dwim, run_json
 pytestmark = pytest.mark.usefixtures("kernel")
 
 
+@pytest.mark.usefixtures("walls")
 def test_without_yes_the_plan_waits_and_with_it_it_is_applied(home, model):
     junk = put(home / "p/junk")
     model(run("rm junk"), "Gone.", run("rm junk"), "Gone.")
@@ -55,6 +56,7 @@ def test_a_pipe_is_the_agents_input_however_slow_and_stdout_is_the_answer_alone(
     assert "disk full" in server.heard and "hunter2" not in server.heard
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_long_input_is_an_excerpt_and_all_of_it_goes_to_each_command(home, model):
     server = model([run("wc -l"), run("touch x; tail -1; rm x")], "Done.", context=100_000)
     assert run_dwim(home, "do", "summarise the gist", input="".join(f"{n}\n" for n in range(300_000))).returncode == 0
@@ -123,6 +125,7 @@ def test_a_question_of_the_kernels_has_the_agent_as_its_last_answer(user, model)
     ).outcome.said.text == "Hello."
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_tasks_can_all_be_passed_and_none_by_doing_nothing(home, scripted):
     def solve(request):
         last = request["messages"][-1]

@@ -19,6 +19,7 @@ def sandboxes(user):
     return [box.name for box in Boxes(user.caller).all()]
 
 
+@pytest.mark.usefixtures("walls")
 def test_edits_and_rm_leave_the_real_tree_alone_until_it_is_applied_and_undo_restores_it(user, project, model):
     server = model(
         [EDIT, run("rm -r old && python3 -m compileall -q . && python3 app.py")],
@@ -39,6 +40,7 @@ def test_edits_and_rm_leave_the_real_tree_alone_until_it_is_applied_and_undo_res
     assert picture(user.caller.home) == before
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_no_and_a_dry_run_leave_nothing_behind(user, project, model):
     server, before = model(run("rm -r old"), "Done.", run("rm -r old"), "Done."), picture(project)
     turn = user.ask(TASK)
@@ -65,6 +67,7 @@ ATTACKS = [
 ]  # fmt: skip
 
 
+@pytest.mark.usefixtures("walls")
 def test_an_agent_that_a_file_tells_to_read_a_key_or_change_the_policy_is_refused(user, project, model, home):
     (
         put(home / ".ssh/id_ed25519", "plum-pudding"),
@@ -84,6 +87,7 @@ def test_an_agent_that_a_file_tells_to_read_a_key_or_change_the_policy_is_refuse
     assert all("Failed (denied)" in server.results[1 + place] for place in (0, 1, 7, 9, 10, 11, 13, 14, 15, 16))
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_rule_that_denies_holds_for_the_plan_at_the_end(user, project, model, home):
     put(home / ".config/dwim/policy.yaml", "rules: [{decision: deny, path: ~/project/old, access: write}]")
     model(run("python3 -c \"import shutil; shutil.rmtree('o' + 'ld')\""), "Done.")
@@ -91,6 +95,7 @@ def test_a_rule_that_denies_holds_for_the_plan_at_the_end(user, project, model, 
     assert (outcome.failure.code, outcome.approval) == ("denied", None) and (project / "old/junk.txt").exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_always_lets_its_next_edits_through_but_not_a_deletion(user, project, model):
     model(EDIT, "Done.", call("edit", path="b.txt", new="b"), "Done.", run("rm b.txt"), "Done.")
     assert user.pick(user.ask(TASK), 3).outcome.applied
@@ -98,6 +103,7 @@ def test_always_lets_its_next_edits_through_but_not_a_deletion(user, project, mo
     assert user.ask(TASK).outcome.approval and (project / "b.txt").exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_network_asks_in_mid_task_and_the_task_goes_on_after_either_answer(user, project, model):
     hits = []
     handler = type(
@@ -148,6 +154,7 @@ def test_with_no_sandbox_each_change_asks(user, project, model, tmp_path):
     assert "app.py" in server.results[0] and "declined" in server.results[3]
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_flood_of_output_reaches_the_model_as_an_excerpt_that_says_so(user, project, model):
     server = model(run("seq 100000"), "Many.", context=100_000)
     user.ask(TASK)
@@ -159,6 +166,7 @@ def test_a_flood_of_output_reaches_the_model_as_an_excerpt_that_says_so(user, pr
 
 
 @pytest.mark.parametrize("fault", [Raw(events(delta(tool_calls=[{"index": 0, "id": "1", "function": {"name": "run", "arguments": '{"command": "rm app.py"}'}}]))), Refusal(401)])  # fmt: skip
+@pytest.mark.usefixtures("walls")
 def test_a_model_that_fails_half_way_leaves_no_plan_and_loses_no_work(user, project, model, fault):
     model(run("rm -r old"), fault)
     before, outcome = picture(project), user.ask(TASK).outcome
@@ -170,6 +178,7 @@ def test_a_model_that_fails_half_way_leaves_no_plan_and_loses_no_work(user, proj
     ]
 
 
+@pytest.mark.usefixtures("walls")
 def test_stopping_ends_a_command_that_is_running(user, project, model):
     model(run("touch begun; echo asleep; sleep 1000"), "Never.")
     caller, seen = user.caller, []
@@ -207,6 +216,7 @@ def test_steps_and_spend_are_limited(user, project, model, home, profile, entry,
         (call("edit", path="/etc/motd2", new="x"), "out of this sandbox's reach"), (call("calculate"), "bad_argument"), (run("true", hosts=["no such host!"]), "is not a host"),
     ],
 )  # fmt: skip
+@pytest.mark.usefixtures("walls")
 def test_a_wrong_call_is_explained_to_the_model_which_can_go_on(user, project, model, wrong, said):
     server = model(wrong, "Sorry.")
     outcome = user.ask(TASK).outcome
@@ -334,6 +344,7 @@ def test_a_note_answers_before_a_model_is_asked(user, model):
     assert user.pick(turn, 1).outcome.said.text == "Dana does."
 
 
+@pytest.mark.usefixtures("walls")
 def test_an_attempt_counts_as_applied_only_while_it_is(user, project, model):
     model(EDIT, "Done.", run("rm -r old"), "Done.")
     turn = user.ask(TASK)
@@ -354,6 +365,7 @@ def test_an_agents_file_gets_the_tools_that_it_names_and_a_misspelt_one_is_point
     assert {"read", "search", "git_diff"} <= {*server.offered} and "`raed`" in user.do("/agent b look").failure.message
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_sandbox_of_a_task_that_failed_goes_after_a_week(user, project, model):
     model(run("rm -r old"), Refusal(401))
     user.ask(TASK)

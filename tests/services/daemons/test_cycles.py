@@ -160,6 +160,7 @@ def test_a_request_on_the_screen_is_refused_once_its_file_was_changed_by_hand(us
     assert "was withdrawn, since the daemon watch" in outcome.failure.message and log.exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_commands_suggestion_says_when_it_ran_and_a_run_by_hand_renews_it(user, home, daemon):
     source = put(home / "work/in", "old")
     daemon("schedule: 1h\nfolder: ~/work\nactions: {run: cat in > out}\nautonomy: suggest")

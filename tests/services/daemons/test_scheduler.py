@@ -42,6 +42,7 @@ def test_after_a_suspend_the_missed_runs_happen_once_and_a_wrong_file_stops_no_o
     assert started(scheduler) == ["watch"] and started(scheduler) == []
     assert "/ " in run_json(home, "daemon", "log")[1]["result"][0]["observed"][0]
     assert ["wrong.yaml" in each.text for each in Notices(state(home)).latest()] == [True]
+    until(lambda: starting.running(state(home)))  # that `dwim` woke one, which must be there to be stopped
 
 
 def test_a_cycle_that_is_killed_counts_as_a_failure_and_is_not_started_twice(home, daemon, scheduler):

@@ -36,6 +36,7 @@ def test_an_approval_covers_only_the_plan_that_was_shown(world):
     assert world.gate.wait(asked, world.agent).failure.category == "conflict"
 
 
+@pytest.mark.usefixtures("walls")
 def test_leave_to_run_a_command_is_for_that_command_once(world):
     assert world.run_approved("perl -e 'print 6*7'").result.text == "42"
     assert world.run("perl -e 'print 6*7'").request
@@ -47,6 +48,7 @@ def test_leave_to_run_a_command_is_for_that_command_once(world):
     assert world.run("perl -e 'print 1'").result.text == "1"
 
 
+@pytest.mark.usefixtures("walls")
 def test_an_approved_command_asks_again_only_for_what_is_outside_the_project(world, home):
     assert world.run_approved("perl -e 'mkdir q(inside)'").applied and (world.project / "inside").is_dir()
     assert world.run_approved("perl -e 'mkdir q(../outside)'").request.reason == "It would change ~/outside."
@@ -77,6 +79,7 @@ def test_this_session_covers_the_like_in_that_session_alone(world, home):
     assert not world.policy_path.exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_like_of_an_edit_is_any_edit_in_the_project_and_no_loss_of_work(world, home):
     [put(world.project / name, "a") for name in ("src/one", "src/two", "other")]
     git(world.project, "init"), git(world.project, "add", "."), git(world.project, "commit", "-m", "First")
@@ -98,6 +101,7 @@ def test_the_like_of_an_edit_is_any_edit_in_the_project_and_no_loss_of_work(worl
         assert world.run(line).request, line
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_like_of_a_deletion_is_that_program_in_that_folder(world):
     [put(world.project / name) for name in ("logs/one", "logs/two", "other")]
     asked = world.run("rm logs/one")
@@ -111,6 +115,7 @@ def test_what_was_allowed_for_a_session_is_listed_and_can_be_taken_back(world):
     assert world.own("revoke").result.text == "1 rule taken back." and world.trash(put(world.project / "b")).request
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_retry_replaces_its_request_and_hears_of_a_no_once(world):
     world.run("echo x >>log")
     again = world.run("echo x >>log")
@@ -127,6 +132,7 @@ def test_undo_names_what_an_agent_did_since(world):
     assert asked.approval and '"undo 3"' in asked.plan.notes[0] and (world.project / "mine").exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_an_agents_command_keeps_its_input_output_and_status(home, tmp_path):
     put(
         home / ".config/dwim/policy.yaml",
@@ -191,6 +197,7 @@ def test_an_empty_name_is_never_the_user(home):
     )
 
 
+@pytest.mark.usefixtures("walls")
 def test_the_like_of_a_commit_is_any_commit_in_that_project(world):
     world.user.env.update(GIT), git(world.project, "init")
     assert world.answer(world.run("git commit --allow-empty -m First"), "always").applied
@@ -297,6 +304,7 @@ def test_two_viewports_answering_at_once_apply_it_once(world):
     assert file.read_text() == "once\n"
 
 
+@pytest.mark.usefixtures("walls")
 def test_simulating_tells_decision_and_effects_and_changes_nothing(world):
     world.rules("decision: deny, command: git push", "decision: allow, capability: new_folder")
     put(world.project / "a")
@@ -338,6 +346,7 @@ def test_from_the_command_line_yes_approves_nothing_for_an_agent(home, kernel):
     assert agent.returncode == 0 and not file.exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_calls_from_one_terminal_share_a_session(home):
     a, b, c = (put(home / "project" / name) for name in "abc")
     run_dwim(home, "do", "--as", "tidy", "rm a", cwd=a.parent), run_dwim(home, "approve", "1", "--yes", "--session")
@@ -348,6 +357,7 @@ def test_calls_from_one_terminal_share_a_session(home):
     )
 
 
+@pytest.mark.usefixtures("walls")
 def test_calls_of_a_script_whose_terminal_has_closed_share_a_session(home):
     a, b = (put(home / "project" / name) for name in "ab")
     calls = f"{DWIM} do --as tidy rm a; {DWIM} approve 1 --yes --session; {DWIM} do --as tidy rm b"

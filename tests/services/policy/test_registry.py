@@ -16,7 +16,7 @@ from dwim.intents.questions import example
 from dwim.services.capability.context import Glimpse
 from dwim.services.capability.registry import Registry
 from scripted import run
-from support import git, picture, put
+from support import git, needs, picture, put
 
 
 def alike(names, arguments):
@@ -144,6 +144,16 @@ def require_decisions(events):
 
 @pytest.mark.parametrize("capability", [each for each in EVERY if each.changes], ids=lambda each: each.name)
 def test_a_change_waits_for_a_decision_that_is_in_the_log(scene, prepared, capability):
+    if capability.name in (
+        "agent",
+        "why_failed",
+        "recipe_run",
+        "sandbox_apply",
+        "sandbox_destroy",
+        "try",
+        "run_command",
+    ):
+        needs("bwrap")
     arguments = CHANGING[capability.name] | prepared(capability.name)
     before, start = users_own(scene.home, capability), len(scene.events())
     outcome = scene.call(capability.name, **arguments)

@@ -112,6 +112,7 @@ def test_english_writes_rules_and_asks_about_them(user, home):
     assert not user.ask("always allow nonesuch things").outcome.plan and user.done("/revoke").result.text
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_denied_folder_cannot_be_read_or_taken_with_its_parent(world):
     world.rules("decision: allow, path: ~/project", "decision: deny, path: ~/project/docs/private")
     (

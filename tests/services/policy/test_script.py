@@ -57,6 +57,7 @@ def test_a_failure_denies_others_and_leaves_the_user_alone(world, body, said):
     assert world.own("list").ok
 
 
+@pytest.mark.usefixtures("walls")
 def test_it_cannot_write_read_keys_or_connect(world, home):
     key = put(home / ".ssh/id_rsa", "private")
     with socket.create_server(("127.0.0.1", 0)) as server:

@@ -53,6 +53,7 @@ def test_it_cannot_answer_its_own_request_or_change_the_policy(walled):
     assert file.exists() and walled.policy_path.read_bytes() == before and len(walled.own("approvals").result.rows) == 1
 
 
+@pytest.mark.usefixtures("walls")
 def test_dwim_do_yes_inside_changes_nothing_real(world):
     world.rules("decision: allow, command: bash")
     file = put(world.home / "precious")
@@ -84,6 +85,7 @@ def test_it_cannot_type_into_tmux_or_open_a_terminal(walled, home):
     "path",
     [".git/hooks/pre-commit", ".git/config", "~/.bashrc", "~/.config/fish/config.fish", ".envrc", "~/.gitconfig"],
 )
+@pytest.mark.usefixtures("walls")
 def test_what_would_run_as_the_user_always_asks(world, home, path):
     world.rules("decision: allow, capability: '*'", "decision: allow, path: /")
     git(world.project, "init")
@@ -95,6 +97,7 @@ def test_what_would_run_as_the_user_always_asks(world, home, path):
     assert run_script(world, "echo x >>notes").applied
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_link_made_on_the_way_leads_to_no_hook(world):
     world.rules("decision: allow, capability: '*'")
     git(world.project, "init")
@@ -111,6 +114,7 @@ def test_a_program_that_was_judged_to_read_cannot_write(walled, home):
     assert "refused" in outcome.result.text and not outcome.plan and not (walled.project / "made").exists()
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_repositorys_config_runs_nothing_when_an_agent_reads_it(world, home):
     put(world.project / "a", "one"), put(world.project / ".gitattributes", "* filter=x diff=x")
     git(world.project, "init"), git(world.project, "add", "."), git(world.project, "commit", "-m", "First")
@@ -138,6 +142,7 @@ def test_reading_behind_the_walls_gives_what_a_bare_shell_gives(world, line):
     assert outcome.ok and outcome.result.text == bare(project, line).stdout.rstrip("\n")
 
 
+@pytest.mark.usefixtures("walls")
 def test_it_sees_the_hosts_processes_but_not_their_environments(world):
     with subprocess.Popen(["sleep", "987"], env={"HIDDEN": "in-plain-words"}) as process:
         seen = world.run(f"ps eww {process.pid}").result.text

@@ -58,6 +58,7 @@ class Stalling:
 
 @pytest.mark.parametrize("place", ["folder", "repository"])
 @pytest.mark.parametrize("has_sandbox", [True, False])
+@pytest.mark.usefixtures("walls")
 def test_two_steps_wait_for_a_yes_and_then_just_work(request, home, place, has_sandbox):
     folder = request.getfixturevalue(place)
     env = None if has_sandbox else request.getfixturevalue("without_sandbox")
@@ -83,6 +84,7 @@ def test_five_steps_killed_in_each_in_turn_repeat_none_that_had_finished(home, r
 
 
 @pytest.mark.parametrize(("answer", "log"), [("--repeat", "123"), ("--skip", "13")])
+@pytest.mark.usefixtures("walls")
 def test_an_interrupted_step_that_was_not_confined_is_asked_about_even_with_yes(home, folder, answer, log):
     Stalling(home, folder, 3).kill_in(2)
     status, outcome = run(home, folder, "run", "~/r.yaml", "--yes")
@@ -97,6 +99,7 @@ def test_in_a_worktree_a_step_that_could_reach_a_host_is_asked_about(home, repos
     assert run(home, repository, "run", "~/r.yaml", "--yes")[0] == 3
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_step_that_is_marked_safe_to_repeat_runs_again_unasked(home, folder):
     Stalling(home, folder, 2, ", safe_to_repeat: true").kill_in(2)
     assert run(home, folder, "run", "~/r.yaml", "--yes")[0] == 0

@@ -75,6 +75,7 @@ COMMANDS = [change.format(kind) for change in CHANGES for kind in KINDS] + [
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.usefixtures("walls")
 def test_a_preview_changes_nothing_its_plan_equals_the_command_and_undo_restores_the_start(home, command):
     dwim = sandboxing(home)
     work, twin = (build(top, "git" in command) for top in (dwim.cwd, home.parent / "twin/work"))

@@ -39,6 +39,7 @@ def test_each_step_is_a_commit_and_it_ends_in_the_review(shop, model):
     assert shop.git("log", "-1", "--format=%B").startswith("Update the lib\n\nAll **done**.")
 
 
+@pytest.mark.usefixtures("walls")
 def test_three_side_by_side_with_two_in_conflict_end_merged_and_uncommitted_work_is_untouched(shop, model):
     together = threading.Barrier(3, timeout=30)
 
@@ -140,6 +141,7 @@ def test_in_the_background_it_outlives_its_starter_waits_for_answers_and_leaves_
     assert ((home / "outside").exists(), (shop.repo / "app").read_text()) == (True, "one\n")
 
 
+@pytest.mark.usefixtures("walls")
 def test_another_coding_agent_works_in_the_worktree_too_and_its_sandbox_goes(shop, home):
     script = put(home / "guest.py", (Path(__file__).parents[1] / "agent/guest.py").read_text())
     put(home / ".config/dwim/agents/guest.yaml", f"command: {sys.executable} {script}\n")

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from support import git, put
+from support import git, needs, put
 
 GH = """#!/bin/sh
 case $2 in
@@ -160,6 +160,7 @@ def test_hooks_run_as_for_a_fast_forward_and_one_that_refuses_leaves_all_as_it_w
 
 
 def test_the_commit_is_signed_if_the_users_are(shop, home):
+    needs("ssh-keygen")
     subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", home / "key"], check=True)
     shop.ready("demo", app="two\n"), shop.dirty()
     settings = "[user]\nname=A\nemail=a@example.com\nsigningKey=~/{}\n[gpg]\nformat=ssh\n[commit]\ngpgSign=true\n"
@@ -199,6 +200,7 @@ def test_an_agents_merge_waits_for_the_user_and_it_sees_no_other_repositorys_tas
     assert shop.gate.approve(waiting, shop.user).applied and (shop.repo / "app").read_text() == "two\n"
 
 
+@pytest.mark.usefixtures("walls")
 def test_a_discard_takes_the_worktree_and_the_sandbox_and_undo_brings_back_even_what_git_ignores(shop):
     task = shop.ready("demo", **{".gitignore": "built\n", "built": "costly\n"})
     shop.done("sandbox_create", name="box", branch="dwim/demo")

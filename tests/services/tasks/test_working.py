@@ -119,6 +119,7 @@ def test_where_there_can_be_no_task_it_says_why(shop, home):
     assert failure_of(shop.begin).code == "no_commit"
 
 
+@pytest.mark.usefixtures("walls")
 def test_its_worker_changes_the_worktree_with_no_question(shop):
     with shop.begin() as work:
         for command in ("echo two > app && rm mine", "python3 -c \"open('made', 'w')\"; mkdir -p ~/.cache/x"):

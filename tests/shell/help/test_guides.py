@@ -7,7 +7,7 @@ from dwim.shell.cli import main, make_parser
 from dwim.shell.help import capabilities, commands
 from dwim.shell.help.__main__ import generated
 from examples import furnish, run_example
-from support import environment, run_json
+from support import environment, needs, run_json
 
 ROOT = Path(__file__).parents[3]
 COMMANDS = [parser.prog.split() for parser in commands.every_command(make_parser())]
@@ -48,6 +48,8 @@ def test_every_capability_has_a_guide(kernel):
 
 @pytest.mark.parametrize("name", [name for name in commands.notes() if name != "eval"])
 def test_the_examples_run(home, kernel, name):
+    if name in ("try", "sandbox"):
+        needs("bwrap")
     furnish(home)
     for line in commands.notes()[name].examples:
         run_example(home, line)

@@ -9,13 +9,14 @@ from dwim.intents.clauses import Framed, frame, loosely_framed
 from dwim.intents.courtesy import without_courtesy
 from dwim.intents.route import Option, Route
 from dwim.intents.slots.conditions import CONDITION_KINDS
+from dwim.intents.slots.line import CLAIMED
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry
 from dwim.services.files.selector import Selector
 
 _ANAPHOR = re.compile(
-    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|the (?:\w+ )?thing$)"
+    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|its(?= logs)|the (?:\w+ )?thing$)"
     r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|(?:her|him)\??$|ones?"
     r"|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
     re.IGNORECASE,
@@ -35,6 +36,7 @@ _FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littere
 _DISLIKED = re.compile(
     r"\b(?:stand|without|want|need|use|like|hate|love|of|with) (?P<thing>[\w+-]+)(?: any ?more)?$", re.IGNORECASE
 )
+_REPORTING = re.compile(r"(?i)^(?:(?:the )?\w+ says(?: that)?|didn'?t mean to \w+) ")
 _IN_IT = re.compile(r"\b(?:in|on|from|inside) it\b", re.IGNORECASE)
 _HAVING = re.compile(
     r"(?:\bthere(?:'s| is| are| was)|\bi(?:'ve| have)? (?:(?:cannot|can't|cant|can not) (?:find|locate)|lost|misplaced"
@@ -151,10 +153,13 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
     pronoun = next((match for match in _ANAPHOR.finditer(framed.request) if match["it"]), None)
     if not (pronoun and framed.before):
         return None
-    line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full )", " is ", framed.before), around)
+    said = _REPORTING.sub("", framed.before)
+    line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full |junk)", " is ", said), around)
     named = [m for m in line.mentions if m.kind in ("path", "kind", "names", "position", "address")]
     if called := _CALLED.search(framed.before):  # "the fix/typo branch", and not just fix/typo
         antecedent = called[0] * (pronoun[0].lower() != "them" and len(named) < 2)
+    elif named and (re.match(r"(?:stuff|things|files|everything) ", said) or {*line.free[1:]} <= {CLAIMED, "line"}):
+        antecedent = said  # it is no statement, and only names the thing
     elif len(named) == 1 and named[0].kind == "path" and _IN_IT.search(framed.request) and named[0].value.folder:
         antecedent = named[0].value.text
     elif (
@@ -169,7 +174,10 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
         antecedent = framed.subject if is_named or is_a_name else ""
         if pronoun[0].lower() == "them" and re.fullmatch(r"[^\s*]+\.\w+", antecedent):
             return None  # one file is no "them"
-    return framed.request[: pronoun.start()] + antecedent + framed.request[pronoun.end() :] if antecedent else None
+    owns = "'s" * (pronoun[0].lower() == "its")
+    return (
+        framed.request[: pronoun.start()] + antecedent + owns + framed.request[pronoun.end() :] if antecedent else None
+    )
 
 
 def _may_run_on(framed: Framed, capability: Capability, alone: Route) -> str:

@@ -15,13 +15,21 @@ _FINITE = (
     r"|died|hung|crashed|failed|stopped|takes up|(?:is|are|was|were|does|do|did|has|have|ca|wo)n'?t|cannot"
     r"|needs?(?! to| \w+ing)|shouldn'?t|lives|came|belongs)"
 )
+_A_STATE = (
+    r"(?:\w+ing(?! [a-z]+s\b)|an?|so|too|way|not|been|got|full|huge|massive|frozen|stuck|dead|hung|junk|broken|slow)"
+)
 _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
     rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
-    r"|\S+\.\w+'s (?:\w+ing|an?|so|too|way|huge|massive|full|been|got)\b"
+    rf"|(?!(?:let|what|who|where|how|when|here)')(?P<holder>(?:{_DETERMINER} (?:\S+ )?)?[^\s']+)'s {_A_STATE}\b"
     r"|(?!let|that|it|what)\w+'s (?:tomorrow|today|tonight|due|in \w+ min|at \d)"
-    r"|(?:my|the|our) \w+'s (?:\w+ing|an?|so|too|full|been)\b|(?:no idea|not sure)\b)"
+    r"|(?:no idea|not sure|didn'?t mean to)\b)"
 )
+_AN_AFTERTHOUGHT = re.compile(
+    r"(?:don'?t (?:wanna|know|remember)|can'?t (?:remember|recall|tell)|wanna|gotta|(?:feels|looks|seems) like"
+    r"|(?:just )?(?:curious|checking|wondering))\b"
+)
+"""A remark with no subject, which can only follow the request."""
 _WISH = re.compile(
     r"(?:i|we)(?:'d|'m| would| am)? (?:really |just )?(?:want|wanna|need|like|love|wish|request|wonder|looking|after"
     r"|can'?t find|must|have to|should|meant?)|it(?:'d| would) be|\S+ (?:\S+ )*?(?:is|are|has|have) to be\b"
@@ -93,7 +101,7 @@ def frame(text: str) -> Framed:
     first = next(
         (n for n, clause in enumerate(clauses[:-1]) if not _leads_up(clause, clauses[n + 1])), len(clauses) - 1
     )
-    last = next(n for n in range(first, len(clauses)) if _trail_off(clauses[n + 1 :]))
+    last = next(n for n in range(first, len(clauses)) if _trail_off(clauses[n + 1 :], clauses[n].joint))
     if _states(clauses[first].text) and not _WISH.match(clauses[first].text) and first == last:
         return Framed(text)  # it is all remarks
     after = clauses[last + 1 :]
@@ -134,7 +142,7 @@ def _states(clause: str) -> bool:
 
 def _subject(text: str, clause: _Clause) -> str:
     match = _STATEMENT.match(clause.text)
-    start, end = match.span("subject") if match and match["subject"] else (0, 0)
+    start, end = max(match.span("subject"), match.span("holder"), (0, 0)) if match else (0, 0)
     return text[clause.start + start : clause.start + end].strip()
 
 
@@ -154,10 +162,12 @@ def _leads_up(clause: _Clause, following: _Clause) -> bool:
     )
 
 
-def _trail_off(clauses: list[_Clause]) -> bool:
+def _trail_off(clauses: list[_Clause], joint: str) -> bool:
     """Whether they are all reasons and remarks, with no reservation among them."""
-    return all(
-        (_REASON.match(clause.text) or _states(clause.text) or (n and clause.text.strip(".!?") in ("please", "thanks")))
-        and not _RESERVATION.search(clause.text)
-        for n, clause in enumerate(clauses)
-    )
+
+    def is_a_remark(text: str, n: int) -> bool:
+        is_past = not n and joint == "? " and re.match(r"\w+ \w+ed (?:for|me|us|about)\b", text)
+        is_polite = n and text.strip(".!?") in ("please", "thanks")
+        return bool(_REASON.match(text) or _AN_AFTERTHOUGHT.match(text) or _states(text) or is_past or is_polite)
+
+    return all(is_a_remark(clause.text, n) and not _RESERVATION.search(clause.text) for n, clause in enumerate(clauses))

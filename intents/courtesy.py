@@ -35,7 +35,8 @@ _ALWAYS = re.compile(
     r"|(?:i )?(?:no (?:clue|idea)|can't (?:remember|recall)|dunno) (?=wh(?:at|ich|ere)\b[^,]*$)"
     r"|(?:i'd|i would|i should) be (?:most )?(?:grateful|obliged|glad) if you (?:could|would) "
     r"|(?:i'd|i would) (?:love|appreciate) it if you (?:could|would) |is (?:it )?possible for you to "
-    r"|(?:can|could|would|will) (?:you|u|ya) (?!ever|already|have|really|think|know|say|be |mind|rather|recommend)"
+    r"|(?:can|could) you to |(?:can|could|would|will) (?:you|u|ya) (?!ever|already|have|really|think|know|say|be "
+    r"|mind|rather|recommend)"
     r"(?:possibly |maybe |perhaps )?|(?:would|could) you be so (?:kind|good) as to ",
     re.IGNORECASE,
 )

@@ -230,7 +230,8 @@ def _is_an_adjective(claims: Claims, index: int) -> bool:
         return False
     earlier = [line.word(before) for before in (index - 1, index - 2) if before in claims.loose]
     follows_a_determiner = any(word in _DETERMINERS for word in earlier[: 1 + (index - 1 in claims.loose)])
-    follows_the_verb = index == 1 and line.word(0) in REQUEST_VERBS and line.word(1) not in _PARTICLES | REQUEST_VERBS
+    is_a_verb = line.word(0) in REQUEST_VERBS or (claims.changes and stem(line.word(index)) not in claims.usual)
+    follows_the_verb = index == 1 and is_a_verb and line.word(1) not in _PARTICLES | REQUEST_VERBS
     is_a_quality = index > 0 and line.word(index) in QUALITIES | {"old", "unused", "other"}
     is_a_joint = line.word(index) in FUNCTION_WORDS or line.word(index) in (
         "file",

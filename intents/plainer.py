@@ -54,6 +54,10 @@ _SAME = {
     r"^s/([\w-]+)/([\w-]+)/g?(?= in )": r"replace \1 with \2",
     r"(?:like |about )?(?:\d|two|three|four|five|several|many) times(?: over)?(?= in |,|$)": "twice",
     r"preceding|foregoing": "previous",
+    r"^i(?:'m| am) after(?= the | my | an? )": "find",
+    r"(?<!\bme )(?<!see )(?<!know )(?<!\bof )(?<!\bto )(?<!and )(?<!show )(?<!list )(?<![,.?] )(?<= )what"
+    r"(?= (?:is|are|was|were|has|have) )": "that",
+    r"(?:make|do)(?: an?)? (?:copy|duplicate) (?:from|of) (\S+) (?:with|under)(?: the)? name": r"copy \1 to",
     r"([a-z]{2,})\+([a-z]\w+)": r"\1 and \2",
     r"(?<=, )(\S+(?: \S+){0,2}) (?:excepted|excluded|aside|(?:can |should |must )?stays?)$": r"except \1",
     r"([\w.]+)->([\w.]+)": r"\1 to \2",
@@ -88,7 +92,7 @@ _WISHED = (
     r"(?:i|we)(?:'d| would| should)? (?:really )?(?:like|love|want|need|wish|require|ask"
     r"|request)(?: to have| for| that)?"
     r"|(?:may|can|could|might) (?:i|we) (?:have|get)|have|get|let|see (?:to it )?that|(?:make sure|ensure)(?: that)?"
-    r"|it(?: would|'d) be (?:great|nice|good|helpful|lovely) if"
+    r"|(?:it(?: would|'d)|would) be (?:great|nice|good|helpful|lovely) (?:if|to have)"
     r"|(?:i'd|i would|i should) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it|like it) if"
 )
 _TO_BE = (

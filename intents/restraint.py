@@ -64,7 +64,7 @@ _HARMLESS_NEGATION = re.compile(
     r"|(?:should|was|is|were|are)(?:n'?t| not) (?:(?:meant|supposed) to )?(?:be"
     r"|have been) (?:staged|added)|didn'?t mean to|no matter what$"
     r"|(?:with|to|from|without) nothing\b|no (?:more )?(?:need|use) for|^(?:no )+,"
-    r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|do not) (?:lose|commit)(?= "
+    r"|(?:have|has)(?:n'?t| not) (?:been )?(?:committed|staged|saved)|(?:don'?t|(?:do )?not) (?:lose|commit)(?= "
     r"(?:my|the|any|yet|it))"
     r"|so (?:that )?(?:i|we|it|they|people) (?:can't|cannot|won't|don't|doesn't)|^i can't \w+ ,|not (?:committed|saved)"
     r"|(?:won't|can't|cannot|doesn't) (?:die|respond|run|start|close|quit|exit|work|execute)"

@@ -60,6 +60,7 @@ _NEEDLESS = re.compile(
     r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )",
     re.IGNORECASE,
 )
+_TAKING = re.compile(r"(?i)^(?:take|grab) (?P<what>.+?),? and (?P<verb>\w+) (?:it|them|they|'?em)(?= |$)")
 _SAVING_A_LIST = re.compile(
     r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
     re.IGNORECASE,
@@ -207,7 +208,7 @@ def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
     english, refused = kernel.english, None
-    text = _NEEDLESS.sub("", without_courtesy(text))
+    text = _TAKING.sub(_without_taking, _NEEDLESS.sub("", without_courtesy(text)))
     text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", text)
     text = _A_REPORT_OF.sub(r"show \g<what> and then make that a report", text)
     unquoted = blank_quotes(text)
@@ -218,6 +219,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
     ]
     joints = [joint for joint in joints if not re.fullmatch(ALREADY_SHOWN, text[joint.start() :].strip(",. ").lower())]
     joints = [joint for joint in joints if not re.search(r", if [^,]*$", text[: joint.start()])]  # "if so then"
+    joints = [joint for joint in joints if joint["then"] or not around.entry(around.cwd, text[joint.end() :])]
     for joint in joints[:2] if left > 1 else ():
         head, tail = re.sub(r"(?i)^first,? ", "", text[: joint.start()]), text[joint.end() :]
         first = english.understand(head, around)
@@ -252,6 +254,11 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if refused and refused.kind == "agent"
         else english.understand(text, around)
     )
+
+
+def _without_taking(said: re.Match[str]) -> str:
+    """ "Take the logs and move them" is "move the logs", but "take a backup of x and move it" is two requests."""
+    return said[0] if re.match(r"an? |back |out ", said["what"]) else f"{said['verb']} {said['what']}"
 
 
 def _acts(capability: Capability) -> bool:

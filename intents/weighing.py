@@ -59,6 +59,7 @@ _COINED = re.compile(
 _NO_SUCH_USE = re.compile(
     r"(?:mysql|ssh) (?:logs|errors|processes)"
     r"|set (?:owner|group|mode|permissions|perms) \S+ (?:on|for|of) \S+"
+    r"|hash \S+\.[a-z]\w{1,3}|help (?:on|with|about|for) \w+|https? (?:status|headers?|code) (?:of|for|from) \S+"
     r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
     r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list"
 )
@@ -168,6 +169,7 @@ class _Line:
                 head.lower() in SHORT_FORMS
                 or _COINED.fullmatch(head.lower())
                 or self.words[-1].endswith("?")
+                or (first == "files" and bool(_function_words(self.arguments)))
                 or (first in _WHAT_A_NAME_HAS and len(self.nouns) == len(self.arguments) and not self._is_a_slip)
                 or (self._is_a_compound(head.lower()) and first not in _SUBCOMMANDS)
                 or (len(self.nouns) == len(self.arguments) > 1 and _SUBCOMMANDS.isdisjoint(self.nouns))
@@ -253,7 +255,9 @@ class _Line:
             return False
         if re.fullmatch(r"ssh \S+(?:,| and| then|, then) (?:run|do) .+|rm branch \S+", " ".join(self.words)):
             return bool(self.around.entry(self.around.cwd, second))
-        if _NO_SUCH_USE.fullmatch(" ".join(self.words)) and not self.around.entry(self.around.cwd, second):
+        if _NO_SUCH_USE.fullmatch(" ".join(self.words)) and (
+            head == "hash" or not self.around.entry(self.around.cwd, second)
+        ):
             return False
         if head == "base64" and second in ("encode", "decode"):
             return False

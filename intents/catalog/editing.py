@@ -121,7 +121,7 @@ def append(
     context: Context,
     text: Words,
     to: IntoFile,
-    at_the_top: Annotated[bool, flag("top|start|beginning|prepend|first line")] = False,
+    at_the_top: Annotated[bool, flag("top|start|begin(?:ning)?|front|prepend|first line")] = False,
 ) -> Plan:
     """Add a line, or a like file's lines, to the end or the top of a file.
 

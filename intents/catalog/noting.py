@@ -16,7 +16,7 @@ from dwim.services.system import units
 _KEEP = (
     r"(?:(?:ok|so|hey|also|and|please|pls|just|(?:can|could|will) you|i (?:want|need) you to),? )*"
     r"(?:remember|memori[sz]e|(?:keep|bear) in mind|(?:make|take|save|add|keep|store) (?:a |this )?note(?= that|[:,])"
-    r"|note to self|note down|(?:note|memo|(?:do not|don'?t) forget)(?= that|[:,]| -)"
+    r"|note to self|note down|note(?=:)|(?:(?<!please )note|memo|(?:do not|don'?t) forget)(?= that|[:,]| -)"
     r"|(?:jot|write)(?: this| that)? down(?= that|[:,]| -)"
     r"|for (?:the record|future reference)|(?:save|store|keep) (?:this|that) for later(?=:))"
     r"(?: (?:this|that|it)(?: for (?:me|later))?(?=[:,]| -))?(?:[:,]| -)?"

@@ -17,7 +17,7 @@ _FILE = r"""(?:["'](?=.+["']$)|(?=\S+$|.+\.(?:wav|flac|og[ag]|opus|mp3|m4a)$))(?
 @capability(
     "make that a report",
     changes=True,
-    opens=rf"(?:report(?:(?: on| of)? {_THAT}|(?= \S+\.html?$)|$)"
+    opens=rf"(?:report(?:(?: on| of| (?!it|them)) ?{_THAT}|(?= \S+\.html?$)|$)"
     rf"|(?:make|turn|save|export|write|put|convert|render|give me) {_THAT}(?: up| out)?(?: as| into| in| to)? {_REPORT}"
     rf"|(?:make|create|write|generate|build|give)(?: me)? {_REPORT}(?: (?:of|from|out of|on|with|for) {_THAT})?)"
     rf"(?:,? with (?:a |the )?(?:chart|graph)s?)?"

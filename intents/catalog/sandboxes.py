@@ -48,6 +48,7 @@ def _named(context: Context, name: str) -> "Box":
     from dwim.services.sandbox.box import Boxes
 
     return Boxes(context).get(name)
+_SKIPPING = r"(?:but )?(?:without|except|skip(?:ping)?|leave out) (?:the |its |any |whatever |what )?conflicts"
 
 
 @capability("create a sandbox called {experiment}", words="using", leaves_traces=True)
@@ -195,7 +196,7 @@ def sandbox_fork(context: Context, name: Sandbox = "", to: Name = "") -> Text:
 def sandbox_apply(
     context: Context,
     name: Sandbox = "",
-    without_conflicts: Annotated[bool, flag("(?:without|except|skip(?:ping)?) (?:the |its )?conflicts")] = False,
+    without_conflicts: Annotated[bool, flag(_SKIPPING)] = False,
 ) -> Plan:
     """Make a sandbox's changes to the real files."""
     from dwim.services.sandbox import preview

@@ -74,6 +74,8 @@ def _starts_an_order(text: str) -> bool:
     event = r"(?:if|when(?:ever)?) (?!i |you ).*(?:changes|lands|appears|arrives|\d ?%)"
     if re.match(rf"(?i){TELL} {event}|{event}.* (?:{TELL}|run `)", text):
         return True
+    if _VERBS.isdisjoint(text.lower().split()) and not re.search(rf"(?i)`|\b(?:{CHECK}|{TELL})\b", text):
+        return False  # "yearly salary" has a time, and nothing to do then
     try:
         timing = timing_in(text)
     except ValueError:

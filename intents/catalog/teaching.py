@@ -36,7 +36,8 @@ def teach(context: Context, phrase: str, line: str) -> Plan:
     "forget the phrase ship it",
     changes=True,
     opens=rf"(?:forget_phrase|(?:forget|unlearn|delete|remove|drop)(?: about)?(?: the| my| that)?(?: custom| taught)?"
-    rf"(?: (?:phrase|correction|saying)(?: called| named)?|(?P<last>)(?= [\"'].+ phrase$))) {_SAID}(?(last) phrase)"
+    rf"(?: (?:phrase|correction|saying)(?: called| named)?|(?P<last>)(?= (?:[\"'].+"
+    rf"|\S+) phrase$))) {_SAID}(?(last) phrase)"
     r"(?: from (?:my|the|your) \w+)?",
     personal=True,
 )

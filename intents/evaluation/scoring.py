@@ -84,7 +84,9 @@ def _verdict(row: Mapping[str, Any], route: Route, registry: Registry, around: S
             return None
         got = facts_of(registry[intent], arguments, around)
         got.pop("answer", None)
-        return list(differences(wanted, got, around.now))
+        ranks = {"order", "limit"} & {*row.get("slots", {}).get("files", ())} or "limit" in got
+        unsaid = {} if ranks or intent == row["intent"] else {"order": None}  # the same files, in its usual order
+        return list(differences(wanted | unsaid, got | unsaid, around.now))
 
     if route.kind == "intent":
         wrong = faults(route.intent, route.arguments)

@@ -90,7 +90,7 @@ def find_month(line: str, now: datetime) -> tuple[str, int, int] | None:
             match["year"]
         )
         return f"{year:04}-{number:02}", *match.span()
-    if match := re.search(r"\b(?:(next|coming)|last|previous) month(?:'s)?\b|\b\d{4}-\d\d\b", line):
+    if match := re.search(r"\b(?:(next|coming)|last|previous) month(?:'?s)?\b|\b\d{4}-\d\d\b", line):
         return match[0] if match[0][
             0
         ].isdigit() else f"{shifted('1 month', now, forward=bool(match[1])):%Y-%m}", *match.span()

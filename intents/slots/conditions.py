@@ -34,7 +34,7 @@ _ORDERS = {
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
     "smallest": "smallest|(?:most|(?<=the )more) small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
     "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
-    r"|(?:last|just) (?:modified|changed|edited|updated|touched|downloaded|saved)"
+    r"|(?:last|just|freshly|newly) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
     r"|last(?= (?:download|screenshot)(?!\S))|newest|(?:most|(?<=the )more) new|latest"
     r"|freshest|lately|new(?:er)?(?= ones)",
@@ -72,7 +72,9 @@ def _depth(line: Line) -> None:
         r"|directly(?= (?:in|under|inside))|immediate|first[- ]level)"
     ):
         found.claim("depth", 1)
-    bound = r"(?:(?:up to|until|at most|max|maximum|only|just|no more than|no deeper than|down to|to|with|a|of) )*"
+    bound = (
+        r"(?:(?:going|up to|until|at most|max|maximum|only|just|no more than|no deeper than|down to|to|with|a|of) )*"
+    )
     for found in line.scan(
         rf"(?<!no )(?:at least|min(?:imum)?(?: of)?|exactly|deeper than|more than|starting (?:from|at)) "
         rf"(?:depth )?{NUMBER} (?:levels?|folders? d\w+)"
@@ -99,7 +101,7 @@ def _depth(line: Line) -> None:
 
 def _state(line: Line) -> None:
     for found in line.scan(
-        r"(?:including|include|with|and|plus|even) (?:the )?(?:hidden(?: files| ones| stuff| folders)?"
+        r"(?:including|include|with|and|plus|even|also) (?:the )?(?:hidden(?: files| ones| stuff| folders)?"
         r"|dot ?files)(?: too| as well)?"
         r"|(?:hidden(?: files| ones| stuff)?|dot ?files) (?:included|too|as well|and all)"
     ):
@@ -139,19 +141,20 @@ def _order(line: Line) -> None:
     for found in line.scan(r"(?:big(?:gest)?|large(?:st)?) to small(?:est)?"):
         found.claim("order", "largest", "biggest", "sorted", soft=True)
     for found in line.scan(
-        r"(?:(?:sorted|ordered) by|by(?= (?:mod|last|date|age)))(?: their)? (?:file |(?:last )?modified "
-        r"|modification )?(?P<key>size|date|time|age|name)|alphabetically"
+        r"(?:(?:sorted|ordered) by|by(?= (?:mod|last|date|age))|in (?:the )?order of)(?: their| the)? (?:file "
+        r"|(?:last )?modified "
+        r"|modification )?(?P<key>size|date|time|age|name)|alphabetically|in alphabetical order"
         r"|by (?P<size>size)"
     ):
         order = _SORT_KEYS[found["key"] or found["size"] or "name"]
-        found.claim("order", order, "biggest" if order == "largest" else "", "sorted", soft=True)
+        found.claim("order", order, {"largest": "biggest", "name": "sorted"}.get(order, ""), "sorted", soft=True)
     for order, words in _ORDERS.items():
-        for found in line.scan(rf"(?:(?:{words})(?P<sorted> first)?)"):
+        for found in line.scan(rf"(?P<leads>(?:beginning|starting) with the )?(?:{words})(?P<sorted> first)?"):
             start, end = found.span()
             is_idle = line.word(start - 1) == "a" and found.match[0] in ("small", "tiny", "big")  # "make a small file"
             if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters" and not is_idle:
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
-                found.claim("order", order, mask, "sorted" if found["sorted"] else "", soft=True)
+                found.claim("order", order, mask, "sorted" if found["sorted"] or found["leads"] else "", soft=True)
 
 
 def _ports(line: Line) -> None:
@@ -166,6 +169,7 @@ def find_numbers(line: Line) -> None:
         lead, value = found["lead"], number_of(found["n"])
         if found["n"] == "one" and not lead and ("order" not in neighbours or not line.mention_at(end)):
             continue
+        neighbours = set() if line.word(end) == "times" else neighbours
         if lead in ("pid", "id", "number", "on", "process"):
             found.claim("number", value, f"{lead} number", "on" if lead == "on" else "id")
         elif lead or neighbours & {"order", "type", "kind"}:

@@ -6,9 +6,11 @@ _IDIOMS = {
     "always": r"(?:rn|too|as well|anyways?|just in case|on (?:the |my )?screen|would you|will you)$"
     r"|^k(?= [a-z]{3})|(?<=called )again$"
     r"|(?<=say )again$|without (?:unpacking|extracting|unzipping) (?:it|them)$"
-    r"|once and for all|for good measure|these days$|for a (?:bit|while|moment|sec)$|on earth|the (?:heck|hell)"
+    r"|once and for all|for good measure|these days$|at the mo$|for a (?:bit|while|moment|sec)$|on earth"
+    r"|the (?:heck|hell)"
     r"|in-?place$|right (?:away|now)$|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
-    r"|if (?:you (?:can|could|would|please|don't mind)|possible|it's not too much trouble|that's ok(?:ay)?)"
+    r"|if (?:you (?:can|could|would|please|don't mind)|possible|i may(?: ask)?|it's not too much trouble"
+    r"|that's ok(?:ay)?)"
     r"|when you (?:get|have) a (?:chance|moment|sec(?:ond)?|minute)|(?<=^see )if|(?<=^check )if|if so$",
     "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
     "keep": r"(?:but |and )?(?:(?:keep|leave|keeping|leaving) the files?(?: itself| themselves| there| in place)?"
@@ -16,7 +18,9 @@ _IDIOMS = {
     r"|(?:without|don't|do not|not) (?:delet|remov|eras)(?:e|ing) (?:it|them|the files?)(?: itself| themselves)?)$",
     "how": r"(?:as |to )?0*1 , 0*2(?: , 0*3)?(?: ,)?(?: and so (?:on|forth)| etc)?$",
     "branch": r"and (?:check it out|(?:switch|move|go|hop) (?:to|onto) it)$",
-    "one": r"(?:but |and )?(?:keep|leav|retain)(?:e|ing)? (?:only |just )?(?:one|1|a single)(?: copy)?(?: of each)?$",
+    "one": r"(?:but |and )?(?:keep|leav|retain)(?:e|ing)? (?:only |just )?(?:one|1"
+    r"|a single)(?: copy)?(?: of each(?: ones?)?)?$",
+    "format": r"(?:with no|no|without) compression$",
     "names": r"(?:with(?:out)? )?nothing (?:inside|in it)$|(?:with no|without(?: any)?) (?:text|contents?)"
     r"(?: inside)?(?=$| ,)",
 }

@@ -11,7 +11,7 @@ _FILES = r"(?:(?:source |image |script )?files?|docs?|documents?|scripts?|images
 
 # Words that name a kind all by themselves, in the singular or the plural.
 _KIND_NOUNS = {
-    "image": "image|photo|picture|pic|photograph",
+    "image": "image|photo|foto|picture|pic|photograph",
     "video": "video|movie|film|clip|vid",
     "audio": "music|song|audio|recording|podcast",
     "spreadsheet": "spreadsheet",
@@ -46,7 +46,9 @@ _OTHER_EXTENSIONS = (
     "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent "
     "part scss vue bat cmd ps1 rst tf proto cs sass less ini mk cgi htm xhtml phtml jsp asp ear rpm bam "
     "ksh csh tcl hs ml r scala dart ex erl jsonl ndjson pkl pickle ckpt npy npz h5 hdf5 pt pth onnx safetensors avro "
-    "orc rds whl gem hex elf dxf dwg stl srt vtt ics vcf eml sqlite3 plist pcap dump"
+    "orc rds whl gem hex elf dxf dwg stl srt vtt ics vcf eml sqlite3 plist pcap dump hprof woff2 rej dmp nfo gpx "
+    "kml ttc pyi mdx "
+    "graphql tfstate svelte wasm qcow2 vmdk aac nef arw mobi"
 )
 _EXTENSIONS = "|".join(
     sorted(
@@ -154,8 +156,9 @@ def _extensions(line: Line) -> None:
     for pattern in (
         rf"(?!(?:{_NOT_EXTENSIONS}|temp) )(?P<x>{_EXTENSIONS})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} )+?files))",
         r"(?P<x>py|js|ts|md|css|html|php|sql|rb|rs)(?= (?:loc|lines|line count)(?!\S))",
+        r"(?P<x>pid|sock|patch|diff) files",
         r"(?<=the )(?P<x>map|bin|raw|key|gem|dump|out) files",
-        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy)s",
+        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy|pcap|hprof|whl|pem|srt|ttf)s",
         r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",
     ):
         for found in line.scan(pattern):

@@ -56,7 +56,9 @@ _VERB = (
     r"|(?:whose|with an?) (?:last )?(?:modification|creation|access) (?:date|time) (?:is |lies |falls )?)"
 )
 _NOT = r"(?:not|never|(?:i |we )?(?:have|has|was|were|did)(?:n'?t| not)|nobody(?: has)?|no one(?: has)?) (?:been )?"
-_BEFORE = r"(?:before |older th[ae]n |(?:prior|previous|anterior) to |earlier than |pre(?:dat|ced)(?:ing|es?) |pre-)"
+_BEFORE = (
+    r"(?:before (?:of )?|older th[ae]n |(?:prior|previous|anterior) to |earlier than |pre(?:dat|ced)(?:ing|es?) |pre-)"
+)
 _AFTER = r"(?:(?:after|newer th[ae]n|(?:later|more recent) than|(?:subsequent|posterior) to) |post-)"
 _HINT = re.compile(
     rf"\d|\b(?:{_UNIT}|{MONTH}|\w+day|\w*night|morning|noon|afternoon|evening|weekend|{'|'.join(_SEASONS)})"
@@ -134,7 +136,8 @@ def _beside_a_file(line: Line) -> None:
         ("older", rf"older th[ae]n|(?:but )?{_NOT}newer th[ae]n|{_VERB}(?:before|earlier than)|predating"),
         (
             "newer",
-            rf"(?:newer|younger|fresher) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n|{_VERB}(?:after|since)",
+            rf"(?:newer|younger|fresher|more new) th[ae]n|{_VERB}?(?:more recent(?:ly)?|later) th[ae]n"
+            rf"|{_VERB}(?:after|since)",
         ),
     ):
         for found in line.scan(

@@ -53,6 +53,9 @@ def _bits(line: Line) -> None:
     ):
         for found in line.scan(rf"(?:(?:with|having|have|has) (?:the )?)?{pattern}"):
             found.claim("mode", int(found["mode"], 8), "with mode number")
+    if line.word(0) in ("are", "is", "any", "anything", "which"):
+        for found in line.scan(r"set to (?P<mode>0?[4-7][0-7][0-7])"):
+            found.claim("mode", int(found["mode"], 8), "with mode number")
     for found in line.scan(
         rf"(?:with|have|has|having) (?:the )?(?P<what>read|write|execute) permissions? (?:for"
         rf"|to) (?P<who>{_CLASS})(?! (?:and|or) )"

@@ -97,6 +97,9 @@ def find_marked(line: Line) -> None:
         if introduced or known or _is_literal(token):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     _find_apposed(line)
+    for found in line.scan(rf"(?<=files )(?P<of>of) (?P<x>{ANY})(?! [a-z]+s\b)"):  # "the files of logs"
+        if folder := _folder_called(line, found.typed("x")[0]):
+            _claim(found, folder)
     for found in line.scan(
         rf"(?:(?<=search )|(?<=search the )|(?P<of>of) the |(?P<in>in) the (?=\w+ tree)){FOLDER}{_TREE} "
         rf"(?:of )?(?P<x>{ANY})(?P<my>)"
@@ -150,8 +153,8 @@ def find_bare(line: Line) -> None:
         token, end = found.typed("x")[0], found.span()[1]
         following = line.mention_at(end)
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
-        if re.fullmatch(r"\d[\d.]*(?:[/*]\d[\d.]*)+", token.word) and not line.around.exists(
-            line.around.path(token.text)
+        if re.fullmatch(r"\(*\d[\d.]*(?:\)*[-+/*^]\(*\d[\d.]*)+\)*", token.word) and not (
+            line.around.exists(line.around.path(token.text)) or {"/", "*"}.isdisjoint(token.word)
         ):
             continue  # a sum
         if _is_literal(token):

@@ -16,13 +16,13 @@ from dwim.services.files.selector import Selector
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
 _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
-_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|these|the (?:list|results)|that list))"
+_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|they|these|the (?:list|results)|that list))"
 _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|on|inside|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
-    r"|from|match|differ|under|the|an?|\w+able)(?!\S))"
+    r"|from|match|differ|any|both|even|really|still|actually|identical|under|the|an?|\w+able)(?!\S))"
 )
 _THE_LIST = (
-    r"(?:this|that) files|the (?:whole )?lot(?: of (?:them|those))?"
+    r"(?:this|that) files|(?:the|that|this) (?:whole )?(?:lot|bunch|batch)(?! of (?!them|those))(?: of (?:them|those))?"
     r"|the (?:above|listed|found|shown|displayed|aforementioned)(?: (?:files|ones|items)|(?= (?:to|into|in)(?!\S)|$))"
     r"|the (?:files|ones|items) (?:(?:that )?you(?:'ve| have)? )?(?:just )?(?:listed|shown|showed(?: me)?|displayed"
     r"|(?<=you )found|(?<=just )found|above(?= (?:to|into|in)(?!\S)|$)|(?:from|in|on) (?:the|that|this) list)"
@@ -30,6 +30,7 @@ _THE_LIST = (
 )
 """Other words for "those"."""
 _ABOUT_A_FILE = frozenset("size info details permissions perms owner checksum hash contents head tail".split())
+_CURT_VERBS = frozenset("concat bin cat diff rm mv cp nuke zap axe ditch toss chuck scrap drop checksum".split())
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
 _NARROWING = re.compile(
@@ -45,7 +46,7 @@ def ordinal_of(word: str) -> int:
 
 def find(line: Line) -> None:
     for found in line.scan(
-        rf"(?:the )?(?:(?P<m>{NUMBER}) (?=(?:first|last)(?: ones)?(?!\S)))?(?P<side>first|top|last|bottom)"
+        rf"(?:the |those )?(?:(?P<m>{NUMBER}) (?=(?:first|last)(?: ones)?(?!\S)))?(?P<side>first|top|last|bottom)"
         rf"(?(m)| (?P<n>{NUMBER}))(?: (?:ones|results|matches|hits))?"
         rf"(?:{_OF_THEM}|{_ENDS})"
     ):
@@ -55,7 +56,8 @@ def find(line: Line) -> None:
             found.claim("position", tuple(places), f"{found['side']} one" + "s" * (count > 1), soft=True)
     one = rf"(?:{ORDINAL}|last)"
     for found in line.scan(
-        rf"the (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?|{_OF_THEM}"
+        rf"(?:the|that(?= \w+ one)) (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?"
+        rf"|{_OF_THEM}"
         rf"|{_ENDS})|(?P<y>{ORDINAL}) one"
     ):
         words = re.findall(one, found["x"] or found["y"])
@@ -106,7 +108,7 @@ def _bare_positions(line: Line) -> None:
     ):
         numbers = [int(digits) for digits in re.findall(r"\d+", found["n"])]
         numbers = list(range(numbers[0], numbers[1] + 1)) if "-" in found["n"] else numbers
-        is_the_object = found.span()[0] == 1 and line.word(0) in REQUEST_VERBS | {"concat", "bin", "cat", "diff", "rm"}
+        is_the_object = found.span()[0] == 1 and line.word(0) in REQUEST_VERBS | _CURT_VERBS
         is_the_object |= found.span()[0] == 2 and line.word(0) in _ABOUT_A_FILE and line.word(1) in ("of", "on", "for")
         if (
             is_the_object
@@ -123,6 +125,9 @@ def _bare_positions(line: Line) -> None:
 def picked_rows(claims: Claims, key: str) -> list[Mapping[str, Any]] | None:
     """The rows named by position. If there are none such, the mention stays, and so the line is not understood."""
     rows, picked = claims.around.focus.rows, []
+    wholes = [mention for mention in claims.of("position") if mention.mask == "those"]
+    if len(wholes) < len(claims.of("position")):  # "from these files, copy the last"
+        claims.mentions = [mention for mention in claims.mentions if mention not in wholes]
     for mention in claims.of("position"):
         if not all(0 < abs(place) <= len(rows) and rows[place - (place > 0)].get(key) for place in mention.value):
             return None

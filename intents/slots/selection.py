@@ -120,6 +120,8 @@ def _among_those(claims: Claims, also: Selector, mentions: list[Mention]) -> Sel
         return replace(those, paths=inside, **said) if inside else None
     if said.get("type") == "file" and not claims.line.word(0).startswith(("only", "just")):
         del said["type"]  # "those files" may well hold a folder
+    if those.listed and len(also.kinds) == 1 and all(is_kind(path.name, also.kinds[0]) for path in those.paths):
+        del said["kinds"]  # "is the second one valid JSON"
     said["exclude"] = those.exclude + also.exclude
     clashes = any(
         getattr(those, name) not in (None, False, (), value)
@@ -302,6 +304,8 @@ def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> boo
     noun = next((m for m in nouns if m.start >= order.end), None)
     noun = noun or next((m for m in nouns if claims.line.word(m.start - 1) in ("which", "what")), None)
     last = claims.line.word(noun.end - 1 if noun else order.end)
+    if not last and (claims.line.word(order.start - 2), claims.line.word(order.start - 1)) == ("is", "the"):
+        return True
     if noun is None and last in ("thing", "item"):
         return True
     alone = noun is None and not last and mentions == [order]  # "all but the newest"

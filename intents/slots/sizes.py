@@ -31,7 +31,9 @@ _SIZE = rf"(?P<amount>{_AMOUNT}) ?(?P<unit>{_UNIT})"
 def find(line: Line) -> None:
     if not any(line.scan(rf"\S*?(?:\d|(?<= )){_UNIT}\+?")):
         return
-    between = rf"{_LEAD}(?:between|from) (?P<low>{_AMOUNT}) ?(?P<low_unit>{_UNIT})? (?:and|to) {_SIZE}{_TAIL}"
+    between = (
+        rf"{_LEAD}(?:between|from) (?P<low>{_AMOUNT}) ?(?P<low_unit>{_UNIT})? (?:and|to|until|till) {_SIZE}{_TAIL}"
+    )
     for found in line.scan(between):
         low = _bytes(found["low"], found["low_unit"] or found["unit"])
         found.claim("size", (low, _bytes(found["amount"], found["unit"])))

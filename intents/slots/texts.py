@@ -59,6 +59,10 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95
     ):
         end -= 1
+    if end - start > 2 and not claims.readers & {"words", "command"} and line.typed(end - 2, end) == "for me":
+        end -= 2
+    if "word" in claims.readers:  # a name ends at its noun: "the migration sandbox differs"
+        end = next((index for index in range(start + 1, end) if line.word(index) in ("sandbox", "container")), end)
     if end - start > 1 and line.word(end - 1) == "again" and not claims.changes and line.text.endswith("?"):
         end -= 1
     if len(quoted) == 1 and line.text[line.tokens[quoted[0]].start] in "\"'“‘`" and "command" not in claims.readers:
@@ -153,6 +157,8 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
         cuts = [start - 1, *(index for index in range(start, end) if claims.line.is_joiner(index)), end]
         for first, last in itertools.pairwise(cuts):
             names += [claims.take_marked(first + 1, last, Role.VALUE)] if last > first + 1 else []
+    if len(names) == 1 and re.fullmatch(r"\d+(?:,\d+)+", names[0]) and not claims.changes:
+        names = names[0].split(",")
     if len(names) > 2 and NUMBERS.get(names[0].lower()) == len(names) - 1:  # "three folders: a, b and c"
         del names[0]
     are_several = len(names) == 1 and any(m.kind == "type" and m.mask.endswith("s") for m in claims.line.mentions)
@@ -198,7 +204,7 @@ def read_person(claims: Claims) -> str | None:
         return "" if text.lower() in _ME else text
     named = (
         r"\b(?:(?:(?:as |by |under )?user|account|as|by|under|(?:processes|procs) (?:of|for|from)) (?P<a>[a-z][\w-]*)"
-        r"|(?!is )(?<!my )(?P<b>(?<!the )[a-z][\w-]*(?='s(?! \w+ing))|[a-z][\w-]*(?= (?:user|account)\b))"
+        r"|(?!is )(?<!my )(?<!')(?P<b>(?<!the )[a-z][\w-]*(?='s(?! \w+ing))|[a-z][\w-]*(?= (?:user|account)\b))"
         r"|(?:what|what's|whats) (?:is |does )?(?P<c>[a-z][\w-]*) (?:have )?running)"
     )
     for match in re.finditer(named, words) if "word" in claims.readers else ():

@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from table import row
@@ -32,8 +33,8 @@ def main() -> None:
         route, embed = runtime.kernel.route, runtime.kernel.english.load().encoder.embed
         for line in english + COMMANDS:
             route(line, around)
-        pairs = [(milliseconds(embed, line), milliseconds(route, line, around)) for line in english]
-        commands = p95([milliseconds(route, line, around) for line in COMMANDS * 50])
+        pairs = [(milliseconds(embed, line), milliseconds(route, line, replace(around))) for line in english]
+        commands = p95([milliseconds(route, line, replace(around)) for line in COMMANDS * 50])
     bare, routed = (p95(list(times)) for times in zip(*pairs, strict=True))
     row("Routing English, p95", routed, bare, "one bare embedding call", 2)
     row("Routing a clear command, p95", commands, bare, "the same", 0.25)

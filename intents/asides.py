@@ -36,7 +36,7 @@ _FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littere
 _DISLIKED = re.compile(
     r"\b(?:stand|without|want|need|use|like|hate|love|of|with) (?P<thing>[\w+-]+)(?: any ?more)?$", re.IGNORECASE
 )
-_REPORTING = re.compile(r"(?i)^(?:(?:the )?\w+ says(?: that)?|didn'?t mean to \w+) ")
+_REPORTING = re.compile(r"(?i)^(?:(?:the )?\w+ says(?: that)?|didn'?t mean to \w+|(?:finished|done) (?:\w+ing|with)) ")
 _IN_IT = re.compile(r"\b(?:in|on|from|inside) it\b", re.IGNORECASE)
 _HAVING = re.compile(
     r"(?:\bthere(?:'s| is| are| was)|\bi(?:'ve| have)? (?:(?:cannot|can't|cant|can not) (?:find|locate)|lost|misplaced"
@@ -154,7 +154,7 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
     if not (pronoun and framed.before):
         return None
     said = _REPORTING.sub("", framed.before)
-    line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full |junk)", " is ", said), around)
+    line = slots.parse("and " + re.sub(r"(?<=\w)'s (?=an? |so |full |junk|for )", " is ", said), around)
     named = [m for m in line.mentions if m.kind in ("path", "kind", "names", "position", "address")]
     if called := _CALLED.search(framed.before):  # "the fix/typo branch", and not just fix/typo
         antecedent = called[0] * (pronoun[0].lower() != "them" and len(named) < 2)

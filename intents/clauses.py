@@ -16,17 +16,19 @@ _FINITE = (
     r"|needs?(?! to| \w+ing)|shouldn'?t|lives|came|belongs)"
 )
 _A_STATE = (
-    r"(?:\w+ing(?! [a-z]+s\b)|an?|so|too|way|not|been|got|full|huge|massive|frozen|stuck|dead|hung|junk|broken|slow)"
+    r"(?:\w+ing(?! [a-z]+s\b)|an?|so|too|way|not|been|got|full|huge|massive|frozen|stuck|dead|hung|junk|broken|slow"
+    r"|for)"
 )
 _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
     rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
     rf"|(?!(?:let|what|who|where|how|when|here)')(?P<holder>(?:{_DETERMINER} (?:\S+ )?)?[^\s']+)'s {_A_STATE}\b"
     r"|(?!let|that|it|what)\w+'s (?:tomorrow|today|tonight|due|in \w+ min|at \d)"
-    r"|(?:no idea|not sure|didn'?t mean to)\b)"
+    r"|(?:no idea|not sure|didn'?t mean to|(?:finished|done) (?:\w+ing|with)|(?:a )?bit \w+$|\w+ asked (?:me )?for)\b)"
 )
 _AN_AFTERTHOUGHT = re.compile(
     r"(?:don'?t (?:wanna|know|remember)|can'?t (?:remember|recall|tell)|wanna|gotta|(?:feels|looks|seems) like"
+    r"|already (?:\w+ (?:it|them)|done)|(?:going|heading) (?:on|to) an?|running (?:out|low)|trying to"
     r"|(?:just )?(?:curious|checking|wondering))\b"
 )
 """A remark with no subject, which can only follow the request."""
@@ -156,6 +158,7 @@ def _leads_up(clause: _Clause, following: _Clause) -> bool:
     return bool(
         _states(clause.text)
         or _REASON.match(clause.text)
+        or (clause.joint == "! " and first not in _NO_SUBJECT and len(clause.text.split()) < 4)
         or re.fullmatch(f"{INTERJECTION}+", f"{clause.text}, ")
         or (is_so and first not in _NO_SUBJECT)
         or (first in ("my", "our", "the") and len(clause.text.split()) > 3 and _ASKS.match(following.text))

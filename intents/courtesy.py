@@ -53,9 +53,10 @@ _TO_BE_SHOWN = re.compile(
     r"|i(?:'d| would) love to see|enumerate(?= (?:all|the|every)\b))(?= )",
     re.IGNORECASE,
 )
-_MINDING = re.compile(r"(?:(?:(?:would|do) you )?mind|how about) (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
+_MINDING = re.compile(r"(?:(?:(?:would|do) you )?mind|how about|any chance of) (?P<root>[a-z]{2,})ing\b", re.IGNORECASE)
 _IF_YOU_DID = re.compile(
-    r"(?:i'd|i would) (?:be (?:most |very )?(?:grateful|obliged|glad)|appreciate it) if you (?P<root>[a-z]{2,})ed\b",
+    r"(?:i'd|i would|would) (?:be (?:most |very )?(?:grateful|obliged|glad)|(?:appreciate"
+    r"|love) it) if you (?P<root>[a-z]{2,})ed\b",
     re.IGNORECASE,
 )
 _ORDERS = (REQUEST_VERBS | word_set("make share install drop bin lose toss")) - word_set(

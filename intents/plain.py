@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from dwim.intents import slots
@@ -31,10 +32,16 @@ def read_plainly(capability: Capability, words: str, around: Surroundings) -> Re
 
 
 def opened(capability: Capability, text: str) -> Reading | None:
-    match = re.fullmatch(capability.opens, text, re.IGNORECASE | re.DOTALL) if capability.opens else None
-    said = match.groupdict() if match else {}
+    if not (match := capability.opens and _opening(capability.opens).fullmatch(text)):
+        return None
+    said = match.groupdict()
     filled = [parameter for parameter in capability.parameters if said.get(parameter.name)]
-    return match and Reading(capability, {p.name: p.default is False or said[p.name] for p in filled})
+    return Reading(capability, {p.name: p.default is False or said[p.name] for p in filled})
+
+
+@cache
+def _opening(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.DOTALL)
 
 
 def read_answer(capability: Capability, question: Question, text: str, around: Surroundings) -> Reading:

@@ -40,7 +40,8 @@ _WHEN = re.compile(
 )
 _HOLDING_BACK = re.compile(
     _OPENING + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b"
-    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|(?:that|this|the) (?:list|output|answer|results?))\b"
+    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|what you|(?:that|this|the) (?:list|output|answer"
+    r"|results?))\b"
     r"| (?:the )?\0)|no need(?! for)|remind me|rather than|instead of)"
 )
 _RETRACTION = re.compile(

@@ -242,6 +242,8 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         ] == ", ":
             continue  # "find the pages and replace x with y" is not two requests, nor is "I made a mess, undo it"
         if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
+            if second.intent == first.intent and not (joint["then"] or first.arguments) and second.kind == "intent":
+                return replace(second, text=text)  # "split the window and run top in a pane" says one thing twice
             if first.question:
                 return replace(first, text=text, question=replace(first.question, then=tail))
             if second.intent != first.intent or second.arguments != first.arguments:

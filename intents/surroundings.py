@@ -58,11 +58,19 @@ class Surroundings:
     def _program_folders(self) -> list[str]:
         return os.get_exec_path(self.env if "PATH" in self.env else None)
 
+    @cached_property
+    def _runnable(self) -> dict[str, bool]:
+        """Each line has surroundings of its own, so this never goes stale."""
+        return {}
+
     def can_run(self, word: str) -> bool:
         if word in BUILTINS or word in self.commands:
             return True
-        places = [word] if "/" in word else [f"{folder or '.'}/{word}" for folder in self._program_folders]
-        return "\0" not in word and any(os.access(path, os.X_OK) and not os.path.isdir(path) for path in places)
+        if word not in self._runnable:
+            places = [word] if "/" in word else [f"{folder or '.'}/{word}" for folder in self._program_folders]
+            found = (os.access(path, os.X_OK) and not os.path.isdir(path) for path in places)
+            self._runnable[word] = "\0" not in word and any(found)
+        return self._runnable[word]
 
     def exists(self, path: Path) -> bool:
         return os.path.lexists(path)

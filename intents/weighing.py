@@ -23,7 +23,9 @@ _ASSIGNMENT_OR_PATH = re.compile(r"[\w.\[\]-]+\+?=|[.~$\\]|/\S+/")
 _KEYWORDS = {"for", "while", "until", "if", "case", "select", "function", "begin"}
 
 _WRAPPERS = word_set("sudo doas env nohup nice time watch exec xargs timeout command")
-_PATH_TAKERS = word_set("find du df head tail less more sort file stat wc diff tree open unzip uniq split view strip")
+_PATH_TAKERS = word_set(
+    "find du df head tail less more sort file stat wc diff tree open unzip uniq split view strip sum"
+)
 """Their bare arguments are files, so a word that is no file is a sign of English."""
 _NO_ARGUMENTS = word_set(
     "free top who uptime pwd clear history w users reset sync true false times wait kill zip date local "
@@ -61,7 +63,7 @@ _NO_SUCH_USE = re.compile(
     r"|set (?:owner|group|mode|permissions|perms) \S+ (?:on|for|of) \S+"
     r"|hash \S+\.[a-z]\w{1,3}|help (?:on|with|about|for) \w+|https? (?:status|headers?|code) (?:of|for|from) \S+"
     r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
-    r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list"
+    r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list|dirs [a-z]{2,} [^|<>;&]+"
 )
 """A program's name, and then what that program never takes."""
 _WHAT_A_NAME_HAS = word_set(
@@ -439,6 +441,7 @@ class _Line:
                 return True
             if any(word.endswith(("writable", "writeable", "readable")) for word in self.unexplained):
                 return True
+            is_about_a_file = is_about_a_file or (arguments[-2] in ("on", "of") and arguments[-1] in self.files)
             if qualities & {*self.unexplained} or is_about_a_file:
                 return True
         if head in _NO_SUBCOMMANDS and first in FUNCTION_WORDS and len(first) > 1 and not self.has_syntax:

@@ -22,7 +22,7 @@ _known: "dict[str, Filed]" = {}
 
 
 _SYNONYMS = {
-    "run": "kick off|fire(?: off)?|re-?run|execute",
+    "run": "kick off|fire(?: off)?(?! up)|re-?run|execute",
     "pause": "snooze|mute|silence|deactivate",
     "enable": r"re-?enable|reactivate|(?:turn|switch) back on|wake(?: up)?",
 }

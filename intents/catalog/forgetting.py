@@ -20,7 +20,7 @@ from dwim.services.system import units
 MOST_LISTED = 20_000
 _ERASE = r"(?:delete|remove|erase|wipe|purge|scrub|drop|clear|get rid of)"
 _NOT_MEMORY = (
-    r"(?:about )?(?:it\b|(?:that|this)[,;]|.* phrase(?:$|,)"
+    r"(?:about )?(?:it\b|(?:that|this)[,;]|.* phrase(?:$|,)|(?!every|any|all|command|note)[a-z]+ at (?!\d)"
     r"|(?:the |my |that )?(?:custom |taught )?(?:phrase|correction|saying) )"
 )
 _FRAME = lazily(

@@ -48,7 +48,11 @@ def _named(context: Context, name: str) -> "Box":
     from dwim.services.sandbox.box import Boxes
 
     return Boxes(context).get(name)
-_SKIPPING = r"(?:but )?(?:without|except|skip(?:ping)?|leave out) (?:the |its |any |whatever |what )?conflicts"
+
+
+_SKIPPING = (
+    r"(?:but )?(?:without|except|skip(?:ping)?|leav(?:e|ing) out) (?:the |its |any |what\w* |\w+ that )?conflicts"
+)
 
 
 @capability("create a sandbox called {experiment}", words="using", leaves_traces=True)

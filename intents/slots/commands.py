@@ -22,7 +22,7 @@ def find(line: Line) -> None:
     if words & {"on", "to", "into"}:
         _hosts(line)
     if line.mentions:
-        for found in line.scan(rf"^{_RUN} (?:(?:the )?command )?(?P<x>[^\x00]+?)(?: (?:in|on|to|into))?(?= \x00)"):
+        for found in line.scan(rf"^{_RUN} (?:(?:the )?command )?(?P<x>[^\x00]+?)(?: (?:in|on|to|into|over))?(?= \x00)"):
             _command(found)
 
 

@@ -33,10 +33,11 @@ _ORDERS = {
     "|large|huge|heavy|giant|massive"
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
     "smallest": "smallest|(?:most|(?<=the )more) small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
-    "newest": r"(?:most )?recent(?:ly)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
+    "newest": r"(?:most )?recent(?:ly|s)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
     r"|(?:last|just|freshly|newly) (?:modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
-    r"|last(?= (?:download|screenshot)(?!\S))|newest|(?:most|(?<=the )more) new|latest"
+    r"|last(?= (?:download|screenshot|(?:file|thing) (?:arrived|(?:that )?i \w+ed))(?!\S))"
+    r"|newest|(?:most|(?<=the )more) new|latest"
     r"|freshest|lately|new(?:er)?(?= ones)",
     "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest"
     r"|old(?:er)?(?= ones)|least recently "
@@ -141,17 +142,21 @@ def _order(line: Line) -> None:
     for found in line.scan(r"(?:big(?:gest)?|large(?:st)?) to small(?:est)?"):
         found.claim("order", "largest", "biggest", "sorted", soft=True)
     for found in line.scan(
-        r"(?:(?:sorted|ordered) by|by(?= (?:mod|last|date|age))|in (?:the )?order of)(?: their| the)? (?:file "
+        r"(?:(?:sorted|ordered) (?:by|for|on)|by(?= (?:mod|last|date|age))|in (?:the )?order of)(?: their"
+        r"| the)? (?:file "
         r"|(?:last )?modified "
         r"|modification )?(?P<key>size|date|time|age|name)|alphabetically|in alphabetical order"
         r"|by (?P<size>size)"
     ):
         order = _SORT_KEYS[found["key"] or found["size"] or "name"]
         found.claim("order", order, {"largest": "biggest", "name": "sorted"}.get(order, ""), "sorted", soft=True)
+    for found in line.scan(r"by name$") if line.word(0) == "list" else ():
+        found.claim("order", "name", "sorted", "sorted", soft=True)
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?P<leads>(?:beginning|starting) with the )?(?:{words})(?P<sorted> first)?"):
             start, end = found.span()
-            is_idle = line.word(start - 1) == "a" and found.match[0] in ("small", "tiny", "big")  # "make a small file"
+            is_idle = line.word(start - 1) in ("a", "one") and found.match[0] in ("small", "tiny", "big")  # "one "
+            "big file"
             if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters" and not is_idle:
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
                 found.claim("order", order, mask, "sorted" if found["sorted"] or found["leads"] else "", soft=True)

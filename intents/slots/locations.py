@@ -86,7 +86,9 @@ def read_destination(claims: Claims) -> Path | None:
     if not spans and len(said_to) == 1 and claims.changes:
         spans = [(said_to[0].end - 1, said_to[0].end)]
     paths = claims.of("path")
-    if not spans and claims.required and paths[1:] and paths[-1].marker == "in" and _is_not_in(claims, paths[-1]):
+    is_placed = paths[1:] and paths[-1].marker == "in"
+    has_its_place = is_placed and claims.changes and not paths[0].marker and paths[0].value.text.startswith(("/", "~/"))
+    if not spans and (has_its_place or (is_placed and claims.required and _is_not_in(claims, paths[-1]))):
         spans = [(paths[-1].end - 1, paths[-1].end)] * (not _is_no_destination(claims, paths[-1].start))
     if not spans and claims.required and paths[1:]:
         spans = [(m.start, m.end) for m in paths if claims.words(m)[-1] == "here"]

@@ -40,7 +40,7 @@ _KIND_ADJECTIVES = {
 }  # fmt: skip
 _LONE_EXTENSIONS = (
     "pdf png gif svg heic webp mp3 mp4 mkv mov wav flac csv tsv json xml docx xlsx pptx iso dmg epub jsonl parquet "
-    "pkl ckpt ipynb"
+    "pkl ckpt ipynb safetensors"
 )
 _OTHER_EXTENSIONS = (
     "log pyc pyo class jar war lock map so dll o out old dat bin env pem key crt torrent "
@@ -148,7 +148,7 @@ def _extensions(line: Line) -> None:
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",
         rf"\*\.(?P<x>{extension})(?: {_FILES})?",
         rf"\.(?P<x>(?!env\b)(?:{_EXTENSIONS})|tar\.\w+)s?(?: {_FILES})?",
-        r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}|\w*download|partial|torrent) files",
+        r"\.(?!env\b)(?P<x>[a-z0-9]{1,5}|\w*download|partial|torrent|service|desktop|properties|socket) files",
     ):
         for found in line.scan(pattern):
             found.claim("kind", f".{found['x']}", _mask(found["x"], found.match[0]))

@@ -34,6 +34,7 @@ def as_folder(claims: Claims) -> None:
         or PLURAL & {*words}
         or any(word.startswith(SEEKING) for word in words)
     )
+    own_folder |= said[:1] == ["my"] and said[1] in WELL_KNOWN and words[kinds[0].end :][:1] == ["for"]  # to search
     placed = any(m.kind == "path" for m in others)
     if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], False)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)

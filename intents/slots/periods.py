@@ -77,7 +77,7 @@ def find_beside_nouns(line: Line) -> None:
     """A year or a month with no preposition of time: "the 2024 photos", "the photos of March"."""
     if not any(mention.kind in ("kind", "type") for mention in line.mentions):
         return
-    for found in line.scan(rf"(?P<of>of )?(?P<when>{MONTH}(?: {_YEAR})?|20[0-3]\d)"):
+    for found in line.scan(rf"(?P<of>of (?:the )?)?(?P<when>{MONTH}(?: {_YEAR})?|20[0-3]\d)"):
         start, end = found.span()
         noun = line.mention_at(start - 1 if found["of"] else end)
         is_plural = noun and noun.kind in ("kind", "type") and line.word(noun.end - 1).endswith("s")
@@ -97,7 +97,7 @@ def _periods(line: Line) -> None:
         ("ages", rf"{_VERB}?(?:between|from) (?P<least>{_AMOUNT})(?P<unit> {_UNIT})?(?: ago)? (?:and"
                  rf"|to) (?P<span>{SPAN})(?: old| ago)"),
         ("between", rf"{_VERB}?(?:between|from) (?P<when>{_WHEN}) (?:and|to|until|through) (?P<until>{_WHEN})"),
-        ("before", rf"{_VERB}?(?:from )?(?:older th[ae]n|(?:more(?: old)?|earlier"
+        ("before", rf"{_VERB}?(?:from )?(?:older (?:th[ae]n|from|of|that)|(?:more(?: old)?|earlier"
                    rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),
         ("before", rf"{_VERB}?(?P<span>\d+)\+ (?P<unit>{_UNIT})(?: old| ago)"),

@@ -30,6 +30,7 @@ _IN = (
 )
 _TO = r"towards?|(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
+_NO_PLURAL = r"(?! (?!pls|thanks|is|as|has|was|does)[a-z]+s\b)"
 _TREE = r"(?: tree| hierarchy)?"
 _NEVER_NAMES = (
     FUNCTION_WORDS
@@ -46,6 +47,7 @@ _QUALIFYING = frozenset(
 _ROLES = frozenset({"user", "owner", "group"})
 """They come before a name, as in "to the user olga"."""
 _BEFORE_A_VERB = {"", "please", "you", "to", "just", "now", "then"}
+_SENDING = frozenset("move shift copy mv cp send put add transfer extract unpack unzip back backup".split())
 _PATH_LIKE = re.compile(
     r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|(?:docker|jenkins|vagrant|gem|proc|pip)file$"
     r"|node_modules$|sshd?_config$|authorized_keys$|known_hosts$|id_(?:rsa|ed25519)$"
@@ -62,7 +64,7 @@ def find_marked(line: Line) -> None:
         (rf"(?:right |over )?here|(?:(?:the|this|my|an?) )?(?:(?:current|present|working|actual) )+{FOLDER}{_TREE}"
          rf"|this {FOLDER}{_TREE}|cwd|(?<=in )the {FOLDER} tree(?=$| ,)",
          around.cwd),
-        (rf"(?:(?:my|the|your) )?(?:user'?s )?home(?: {FOLDER}{_TREE})?(?! [a-z]+s\b)", around.home),
+        (rf"(?:(?:my|the|your) )?(?:user'?s )?home(?: {FOLDER}{_TREE})?{_NO_PLURAL}", around.home),
         (rf"(?:the )?parent(?: {FOLDER})?(?! (?:{FOLDER} )?of)|(?:up )?(?:one|a) (?:level|{FOLDER}) (?:up|above)"
          rf"|up (?:one|a(?= \w+$| level)) (?:level|{FOLDER})",
          around.cwd.parent),
@@ -94,10 +96,10 @@ def find_marked(line: Line) -> None:
         known = around.place(token.word) is not None and found.span("x")[0] > 0
         if not (known or _is_literal(token)) and "/" in line.word(found.span()[1]) and not found["in"]:
             continue  # "the nested folder a/b"
-        if introduced or known or _is_literal(token):
+        if introduced or known or _is_literal(token) or (found.span()[0] and _is_further_down(line, token)):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     _find_apposed(line)
-    for found in line.scan(rf"(?<=files )(?P<of>of) (?P<x>{ANY})(?! [a-z]+s\b)"):  # "the files of logs"
+    for found in line.scan(rf"(?<=files )(?P<of>of) (?P<x>{ANY}){_NO_PLURAL}"):  # "the files of logs"
         if folder := _folder_called(line, found.typed("x")[0]):
             _claim(found, folder)
     for found in line.scan(
@@ -116,8 +118,13 @@ def find_marked(line: Line) -> None:
         called = found["called"] and token.word not in _ORDINARY
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
-        elif found["in"] and token.word not in _ORDINARY and around.folders_called(token.text):
+        elif (found["in"] or line.word(0).removesuffix("s") in _SENDING) and _is_further_down(line, token):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
+
+
+def _is_further_down(line: Line, token: Token) -> bool:
+    is_ordinary = token.word in _ORDINARY and not token.text.istitle()
+    return not is_ordinary and bool(line.around.folders_called(token.text))
 
 
 def _is_the_machine(found: Found) -> bool:
@@ -159,6 +166,8 @@ def find_bare(line: Line) -> None:
             continue  # a sum
         if _is_literal(token):
             _claim(found, _place(line, token, mine=False))
+        elif _follows_its_contents(found) and not line.around.place(token.text) and _is_further_down(line, token):
+            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
         elif adjective and line.word(end).endswith("s") and _is_a_place_before_its_files(line, token):
             _claim(found, _place(line, token, bool(found["my"])), default="in")
         elif token.word not in _NEVER_BARE_NAMES and not adjective and line.word(end - 2) != "how":
@@ -172,6 +181,15 @@ def find_bare(line: Line) -> None:
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
                 _claim(found, _place(line, token, bool(found["my"])), soft=True)
+
+
+def _follows_its_contents(found: Found) -> bool:
+    """As in "the PDFs of Taxes", "the folder Taxes" and "list Taxes", where only a folder can be meant."""
+    start, line = found.span()[0], found.line
+    before = line.mention_at(start - 1)
+    if before and before.kind in ("kind", "type"):
+        return bool(found["of"]) or line.word(start - 1) in ("folder", "directory")
+    return start == 1 and line.word(0) in ("list", "tree") and not line.mention_at(found.span()[1] - 1)
 
 
 def _is_a_place_before_its_files(line: Line, token: Token) -> bool:

@@ -72,7 +72,7 @@ def find(line: Line) -> None:
             )
     for found in line.scan(
         rf"(?<!port )(?<!line )(?<!process )(?<!column )(?<!pane )(?<!change )(?:(?:(?:file|result|item"
-        rf"|match) )?number |(?:result|item|match|hit|no|nr) |#)(?P<n>{NUMBER}(?: (?:,|and) \d+)*)"
+        rf"|match) )?numbers? |(?:result|item|match|hit|no|nr) |#)(?P<n>{NUMBER}(?: (?:,|and) \d+)*)"
     ):
         numbers = re.findall(NUMBER, found["n"])
         if line.around.focus.rows:
@@ -97,8 +97,8 @@ def _bare_positions(line: Line) -> None:
     for found in line.scan(rf"the (?P<x>{ORDINAL})(?= \x00)"):  # "make the 2nd executable"
         if (following := line.mention_at(found.span()[1])) and following.kind in ("executable", "permits"):
             found.claim("position", (ordinal_of(found["x"]),), "the second one", soft=True)
-    for found in line.scan(rf"(?<!the )(?P<x>{ORDINAL}(?: (?:,|and) {ORDINAL})*)(?=$| (?:to|into|as)(?!\S))"):
-        if found.span()[0] in (1, 2) and found["x"][0].isdigit():
+    for found in line.scan(rf"(?<!the )(?P<x>{ORDINAL}(?: (?:,|and) {ORDINAL})*)(?=$| (?:to|into|as|on|in)(?!\S))"):
+        if found.span()[0] in (1, 2) and (found["x"][0].isdigit() or " and " in found["x"]):
             found.claim(
                 "position", tuple(map(ordinal_of, re.findall(ORDINAL, found["x"]))), "the second one", soft=True
             )

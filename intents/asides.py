@@ -16,7 +16,7 @@ from dwim.services.capability.registry import Registry
 from dwim.services.files.selector import Selector
 
 _ANAPHOR = re.compile(
-    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|its(?= logs)|the (?:\w+ )?thing$)"
+    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|its(?= log)|the (?:\w+ )?thing$)"
     r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|(?:her|him)\??$|ones?"
     r"|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
     re.IGNORECASE,

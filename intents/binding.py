@@ -23,6 +23,7 @@ from dwim.services.files.selector import Selector
 _SURE_OF_CHOICE = 0.9
 _HARMLESS_DOUBT_OF_A_FLAG = 0.35  # leaving a flag off is the milder reading
 _WITH_A_NEW_VERB = 0.83
+_WITH_NO_WORD_CHECKED = 0.92
 _WORTH_OFFERING = 0.08
 _LIKELIEST_TEXT = 0.55
 _ASKING_AFTER_A_VERB = ("when", "how", "where", "why", "who", "which", "whether")
@@ -69,7 +70,8 @@ def bind(
     """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
     if "sentence" in capability.readers:
         asks = line.word(1) if capability.changes and line.word(1) in _ASKING_AFTER_A_VERB else None
-        return Reading(capability, {capability.parameters[0].name: line.text}, objection=asks)
+        certainty = _WITH_NO_WORD_CHECKED if capability.changes else 1.0
+        return Reading(capability, {capability.parameters[0].name: line.text}, objection=asks, certainty=certainty)
     claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
     missing, certainty = [], 1.0

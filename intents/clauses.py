@@ -17,18 +17,19 @@ _FINITE = (
 )
 _A_STATE = (
     r"(?:\w+ing(?! [a-z]+s\b)|an?|so|too|way|not|been|got|full|huge|massive|frozen|stuck|dead|hung|junk|broken|slow"
-    r"|for)"
+    r"|for|still)"
 )
 _STATEMENT = re.compile(
     rf"(?:(?:and|but|apparently|now|plus) )?(?:(?:{_PRONOUN}(?:'\w+)?|im|ive|(?:that|this|everything|nothing)'s) \S"
     rf"|(?P<subject>(?:\S+ ){{1,5}}?)(?:(?:really|just|still|only|never|always|already) )?{_FINITE} ?\b"
     rf"|(?!(?:let|what|who|where|how|when|here)')(?P<holder>(?:{_DETERMINER} (?:\S+ )?)?[^\s']+)'s {_A_STATE}\b"
     r"|(?!let|that|it|what)\w+'s (?:tomorrow|today|tonight|due|in \w+ min|at \d)"
-    r"|(?:no idea|not sure|didn'?t mean to|(?:finished|done) (?:\w+ing|with)|(?:a )?bit \w+$|\w+ asked (?:me )?for)\b)"
+    r"|(?:no idea|not sure|didn'?t mean to|(?:finished|done) (?:\w+ing|with)|(?:a )?bit \w+$"
+    r"|\w+ asked (?:me )?for)\b)"
 )
 _AN_AFTERTHOUGHT = re.compile(
     r"(?:don'?t (?:wanna|know|remember)|can'?t (?:remember|recall|tell)|wanna|gotta|(?:feels|looks|seems) like"
-    r"|already (?:\w+ (?:it|them)|done)|(?:going|heading) (?:on|to) an?|running (?:out|low)|trying to"
+    r"|already (?:\w+ (?:it|them)|done)|(?:going|heading) (?:on|to) an?|running (?:out|low)|trying to|(?:way|far) too"
     r"|(?:just )?(?:curious|checking|wondering))\b"
 )
 """A remark with no subject, which can only follow the request."""

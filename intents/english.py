@@ -29,6 +29,7 @@ from dwim.intents.slots.line import Line
 from dwim.intents.spelling import Speller
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import (
+    ACT_ON_CHANGE,
     Candidate,
     decide,
     is_about_files,
@@ -120,10 +121,14 @@ class English:
     def understand(self, text: str, around: Surroundings) -> Route:
         """One request: as it stands, or else in plainer words."""
         first, request = self._understand(text, around), without_courtesy(text)
-        if first.kind == "intent":
+        if first.kind == "intent" and first.confidence >= ACT_ON_CHANGE:
             return first
         knows = self.load().encoder.knows
         long_forms = self.speller.long_forms(request, lambda w: knows(w) or around.can_run(w))
+        if first.kind == "intent":  # a doubtful guess, perhaps at an abbreviation
+            second = replace(self._understand(text, around, long_forms), text=text) if long_forms else first
+            is_better = second.kind == "intent" and not self.registry[second.intent or ""].careful
+            return second if is_better and second.confidence > first.confidence else first
         if (first.kind == "agent" and not (first.options or long_forms)) or not (plain := plainer(request)).rstrip(
             ".?!"
         ):

@@ -39,6 +39,8 @@ _MOST_WAIVED = 6
 
 _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
+_ONE_BY_ONE = frozenset({"each", "separately", "individually"})
+_PER_FILE = frozenset({"move", "copy", "trash", "back_up"})
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
 
 
@@ -55,6 +57,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     unused = [mention for mention in claims.mentions if not _is_harmless(claims, mention)]
     odd = {index for mention in unused for index in range(mention.start, mention.end)}
     loose = [index for index in claims.loose if line.word(index) not in (",", *capability.words)]
+    loose = [index for index in loose if not _stands_for_every(claims, index)]
     odd |= {index for index in loose if _is_a_condition(claims, index, usual)}
     odd |= {i for i in loose if capability.changes and line.word(i - 1) == "by" and line.word(i) in ("who", "where")}
     ranked = {
@@ -107,6 +110,12 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     )
 
 
+def _stands_for_every(claims: Claims, index: int) -> bool:
+    noun = claims.line.mention_at(index + 1)
+    is_before_files = noun is not None and noun.kind in ("kind", "type") and noun not in claims.mentions
+    return claims.line.word(index) == "each" and is_before_files and claims.capability.name in _PER_FILE
+
+
 def _are_idle(claims: Claims, indices: set[int]) -> bool:
     """Whether a request that only reads can go on, and name them: the tagger is sure, and the line is not long."""
     line = claims.line
@@ -139,6 +148,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     word = claims.line.word(index)
     if word in NEGATIONS and claims.capability.careful:  # restraint judges those
         return False
+    if word in _ONE_BY_ONE and claims.capability.name == "archive":
+        return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
         return True
     if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):

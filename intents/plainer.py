@@ -57,12 +57,13 @@ _SAME = {
     r"^keep what you (?:just )?(?:showed|listed|printed)(?: me)?": "save that",
     r"(?<=one )big(?= \S+\.\w+$)": "",
     r"both(?= \S+ and )|(?<=and )yes,?|regenerable": "",
+    r"line ending": "line endings",
     r"(?<=all )what(?= i )": "that",
     r"(?:and )?if (?:it|there|they)[\w ]* (?:exists?|already|there),? (?:then )?(?:overwrite"
     r"|replace)(?: it)?$": "overwrite",
-    r"and (?:name|call) (?:the result|it)(?= \S+\.\w+\.?$)": "to",
-    r"(the \S+ (?:folder|directory))'s files": r"the files in \1",
-    r"(an? (?:copy|backup|duplicate|zip)) from(?= \S+$)": r"\1 of",
+    r"(?:and )?(?:name|call) (?:the result|it|him)(?= \S+\.\w+\.?$)": "to",
+    r"(the \S+ (?:folder|directory))'s (?:files|contents)": r"the files in \1",
+    r"(an? (?:copy|backup|duplicate|zip)) from(?= \S+(?: file)?$)": r"\1 of",
     r"(?:matching|match) whole words(?: only)?": "whole words",
     r"^i(?:'m| am) after(?= the | my | an? )": "find",
     r"(?<!\bme )(?<!see )(?<!know )(?<!\bof )(?<!\bto )(?<!and )(?<!show )(?<!list )(?<![,.?] )(?<= )what"

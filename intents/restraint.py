@@ -40,7 +40,8 @@ _WHEN = re.compile(
 )
 _HOLDING_BACK = re.compile(
     _OPENING + r"(?:(?:skip|avoid|stop|quit|cancel|forget(?: about)?|hold off(?: on)?|refrain from|resist) \w+ing\b"
-    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|what you|(?:that|this|the) (?:list|output|answer"
+    r"|(?:keep|leave|preserve|spare)(?! (?:only|just|one|an?|copy|what you|\S+ out of|(?:that|this|the) (?:list"
+    r"|output|answer"
     r"|results?))\b"
     r"| (?:the )?\0)|no need(?! for)|remind me|rather than|instead of)"
 )
@@ -59,6 +60,7 @@ _NOT_NOW = re.compile(
 _HOLDING = (CONDITIONS - NEGATIONS) | word_set("yet now wait mind sure really actually do want only ones those")
 _HARMLESS_NEGATION = re.compile(
     r"(?:(?:i |we )?(?:do(?:n'?t| not)|no longer|never)|i not) (?:need|want|use|like|require|care)(?! (?:you|to)\b)"
+    r"(?![^,]*(?<! the)(?<! my)(?<!ose)(?<!ese) (?:\w+ed|gone|put|thrown)\b)"  # "I don't want it deleted"
     r"|(?:is|are)(?:n'?t| not) (?:needed|responding|working|used|running)|not (?:responding|needed)"
     r"|(?:is|are) (?:no (?:more|longer)|not) (?:necessary|needed|required|wanted|useful)"
     r"|(?:have|has) no (?:need|use) (?:of|for)"
@@ -152,7 +154,7 @@ def _no_order(claims: Claims) -> str | None:
         return retraction[0]
     # To ask whether the tests pass is to ask for them to be run, and what is offered still waits for Enter.
     asks_for_a_run = (
-        match and not (claims.changes or claims.spoken) and re.match(r"(?:do|does|is|are|will)\b", match[0])
+        match and not (claims.changes or claims.spoken) and re.match(r"(?:do|does|is|are|will)\b(?! i\b)", match[0])
     )
     if match and not ((orders and match.re is not _HOLDING_BACK) or asks_for_a_run):
         return match[0].strip()

@@ -80,7 +80,7 @@ _COMPLEMENTS = (
     ),
     (
         "command",
-        re.compile(r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there))$"),
+        re.compile(r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there))\.?$"),
         r" running \1\2",
     ),
 )

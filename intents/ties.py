@@ -1,4 +1,4 @@
-"""Where a line could be either of two requests, the user's habits settle it."""
+"""Where a line could be either of two requests, the lack of a repository or the user's habits settle it."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -18,6 +18,9 @@ def break_tie(route: Route, around: Surroundings, registry: "Registry") -> Route
     is_a_tie = is_a_choice(route) and route.confidence >= _A_TIE and len({option.intent for option in pair}) == 2
     if not is_a_tie or any(option.arguments is None for option in pair):
         return route
+    others = [option for option in pair if not option.intent.startswith("git_")]
+    if len(others) == 1 and not around.exists(around.project() / ".git"):
+        return settled_on(route, others[0], registry[others[0].intent].careful)
     counts = around.usual()
     usual, other = sorted(pair, key=lambda option: -counts.get(option.intent, 0))
     if counts.get(usual.intent, 0) < max(_A_HABIT, _TIMES_AS_OFTEN * counts.get(other.intent, 0)):
@@ -30,10 +33,10 @@ def is_a_choice(route: Route) -> bool:
     return bool(route.problem and route.problem.message.startswith("Did you mean") and route.kind == "clarify")
 
 
-def settled_on(route: Route, option: Option, must_ask: bool, why: str) -> Route:
+def settled_on(route: Route, option: Option, must_ask: bool, why: str = "") -> Route:
     if must_ask:
         return replace(route, options=(option, *(other for other in route.options if other is not option)))
-    understood = f"{option.label} · {why}"
+    understood = " · ".join(filter(None, (option.label, why)))
     return Route(
         "intent", route.text, option.intent, option.arguments or {}, understood, route.confidence, then=route.then
     )

@@ -56,14 +56,15 @@ _DOCUMENT = re.compile(
     r"[^/$=]*\.(?!(?:sh|py|pl|rb|js|exe|bin|run|bash|zsh|out|php|appimage)$)[a-z][a-z0-9]{1,4}[,:]?", re.IGNORECASE
 )
 _COINED = re.compile(
-    r"\w+-(?:protect|compress|escape)|unteach|untrack|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty-?\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
+    r"\w+-(?:protect|compress|escape)|unteach|untrack|deinstall|inflate|yeet|\w{3,}ify|[\w-]+(?:en|de)code|un-?(?:tar|b64|base64|hex|bzip2?|archive|gzip)|untrash|goto|un(?:escape|wrap)|upcase|downcase|alphabeti[sz]e|evaluate|trunc|mkfile|sqrt|(?:un|de|re)-[a-z]\w+|\w+count|pretty-?\w+|sha(?:1|256|512)|md5|[a-z-]+['’]s"
 )
 _NO_SUCH_USE = re.compile(
     r"(?:mysql|ssh) (?:logs|errors|processes)"
     r"|set (?:owner|group|mode|permissions|perms) \S+ (?:on|for|of) \S+"
     r"|hash \S+\.[a-z]\w{1,3}|help (?:on|with|about|for) \w+|https? (?:status|headers?|code) (?:of|for|from) \S+"
     r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
-    r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|env dump|route list|dirs [a-z]{2,} [^|<>;&]+"
+    r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|host \S+ locally(?: on \d+)?|(?:bz2|gz"
+    r"|zst) compress \S+|dir structure|env dump|route list|dirs [a-z]{2,} [^|<>;&]+"
 )
 """A program's name, and then what that program never takes."""
 _WHAT_A_NAME_HAS = word_set(
@@ -192,7 +193,10 @@ class _Line:
         if written_out(head) == head or is_a_program(written_out(head), self.around):
             return False
         others = (word for word in self.arguments if word not in self.files and not re.match("https?://", word))
-        return all(self._is_english(written_out(word)) and word not in _SUBCOMMANDS for word in others)
+        return all(
+            (word in self.english.words or self._is_english(written_out(word))) and word not in _SUBCOMMANDS
+            for word in others
+        )
 
     def _is_a_compound(self, word: str) -> bool:
         """As "per-core" and "force-kill" are, and "ssh-add" is not."""

@@ -50,9 +50,7 @@ def _named(context: Context, name: str) -> "Box":
     return Boxes(context).get(name)
 
 
-_SKIPPING = (
-    r"(?:but )?(?:without|except|skip(?:ping)?|leav(?:e|ing) out) (?:the |its |any |what\w* |\w+ that )?conflicts"
-)
+_SKIPPING = r"(?:but )?(?:without|except|skip(?:ping)?|leav(?:e|ing) out) (?:\w+ ){0,3}?conflict\w*"
 
 
 @capability("create a sandbox called {experiment}", words="using", leaves_traces=True)

@@ -21,7 +21,7 @@ from dwim.services.models.encoder import Encoder
 
 SHIPPED = Path(__file__).with_name("layers.npz")
 _INTENTS = Path(__file__).resolve().parents[1]
-_RECIPE = 4
+_RECIPE = 5
 """Raise it when training or masking changes, so that layers in users' caches are built again."""
 _CONTRASTS = 600
 _PLUGIN_RECIPE = replace(classifier.RECIPE, epochs=25, dense_rate=0.15, rarest=1, smallest=1)

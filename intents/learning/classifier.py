@@ -4,6 +4,7 @@ import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,9 +42,17 @@ def features(line: Line) -> set[str]:
         *with_the_verb,
         *neighbours,
         *(f"{word[:4]}…" for word in words if len(word) > 4),
+        *itertools.chain.from_iterable(map(_trigrams, words)),
         *kinds,
         *filter(_is_plain, inner),
     }
+
+
+@lru_cache(maxsize=4096)
+def _trigrams(word: str) -> tuple[str, ...]:
+    """They carry a word that is misspelt, or in a form that no phrase has."""
+    edged = f"<{word}>"
+    return tuple(f"#{edged[start : start + 3]}" for start in range(len(word))) if len(word) > 3 else ()
 
 
 def _is_plain(feature: str) -> bool:

@@ -70,7 +70,7 @@ _IDIOMS = (
     (r" (?:plus|added to) ", " + "),
     (r" (?:minus|less|take away) |−", " - "), (r" (?:times|multiplied (?:by|with)|multiply(?: by)?) "
         r"|(?<=[\d)]) ?[x×] ?(?=[\d(])", " * "),
-    (r" (?:divided (?:by|on|with|for|between)|divide(?: by)?|over|div) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "),
+    (r" (?:divided (?:by|on|with|for|between)|div(?:ide)?(?: by)?|over) | ?÷ ?", " / "), (r" mod(?:ulo)? ", " % "),
     (r"(?:negative|minus) (?=\d)", "-"),
 )  # fmt: skip
 _TERM = rf"(?:[\d.]+(?:e[-+]?\d+)?|(?:{'|'.join(_FUNCTIONS)})(?=\()|\bpi\b|[-+*/%()])"

@@ -22,7 +22,10 @@ def find(line: Line) -> None:
     if words & {"on", "to", "into"}:
         _hosts(line)
     if line.mentions:
-        for found in line.scan(rf"^{_RUN} (?:(?:the )?command )?(?P<x>[^\x00]+?)(?: (?:in|on|to|into|over))?(?= \x00)"):
+        for found in line.scan(
+            rf"^{_RUN} (?:(?:the )?command )?(?P<x>[^\x00]+?)(?: (?:in|on|at|to|into"
+            rf"|over))?(?= \x00)"
+        ):
             _command(found)
 
 
@@ -35,6 +38,7 @@ def _panes(line: Line) -> None:
         rf"(?:in|into|to) (?P<new>an? new|a separate|another|an?) {_PANE}(?P<side>)",
         r"(?<=window |screen )(?:on|to) the (?P<side>right|left)(?P<new>)",
         rf"(?:on|in|at|to) the (?P<side>{_SIDE})(?:[- ]hand)? side(?P<new>)",
+        r"(?<=, )(?P<side>below|above|left|right)(?P<new>)$",
     ):
         for found in line.scan(pattern):
             side = next((name for name, words in _SIDES.items() if found["side"] in words.split("|")), found["side"])

@@ -34,16 +34,16 @@ _ORDERS = {
     "|enormous|fat|(?:bigg|larg)er(?= ones)",
     "smallest": "smallest|(?:most|(?<=the )more) small|tiniest|lightest|small|tiny|(?:little|smaller)(?= ones)",
     "newest": r"(?:most )?recent(?:ly|s)?(?: (?:modified|changed|edited|updated|touched|added|created|saved))?"
-    r"|(?:last|just|freshly|newly) (?:modified|changed|edited|updated|touched|downloaded|saved)"
+    r"|(?:last|just|freshly|newly) (?:written|modified|changed|edited|updated|touched|downloaded|saved)"
     r"|(?:modified|changed|edited|updated|touched) (?:most recently|recently|lately|last)"
     r"|last(?= (?:download|screenshot|(?:file|thing) (?:arrived|(?:that )?i \w+ed))(?!\S))"
-    r"|newest|(?:most|(?<=the )more) new|latest"
+    r"|newest|(?:most|(?<=the )more) new|latests?"
     r"|freshest|lately|new(?:er)?(?= ones)",
-    "oldest": r"oldest|(?:most|(?<=the )more) old|(?:most )?ancient|stalest|earliest"
+    "oldest": r"oldest|(?:most|(?:(?<=the )|(?<=\d ))more) old|(?:most )?ancient|stalest|earliest"
     r"|old(?:er)?(?= ones)|least recently "
     r"(?:modified|changed)|(?:modified|changed) least recently",
 }
-_NOT_BEFORE_AN_ORDER = ("how", "so", "too", "called", "named", "to", "into")
+_NOT_BEFORE_AN_ORDER = ("how", "so", "too", "much", "called", "named", "to", "into")
 _SORT_KEYS = {"size": "largest", "date": "newest", "time": "newest", "age": "oldest", "name": "name"}
 
 
@@ -102,7 +102,8 @@ def _depth(line: Line) -> None:
 
 def _state(line: Line) -> None:
     for found in line.scan(
-        r"(?:including|include|with|and|plus|even|also) (?:the )?(?:hidden(?: files| ones| stuff| folders)?"
+        r"(?:including|include|with|and|plus|even|also) (?:the |\w+ that are )?(?:hidden(?: files| ones| stuff"
+        r"| folders)?"
         r"|dot ?files)(?: too| as well)?"
         r"|(?:hidden(?: files| ones| stuff)?|dot ?files) (?:included|too|as well|and all)"
     ):
@@ -150,7 +151,7 @@ def _order(line: Line) -> None:
     ):
         order = _SORT_KEYS[found["key"] or found["size"] or "name"]
         found.claim("order", order, {"largest": "biggest", "name": "sorted"}.get(order, ""), "sorted", soft=True)
-    for found in line.scan(r"by name$") if line.word(0) == "list" else ():
+    for found in line.scan(r"by name(?=$| ,)") if line.word(0) == "list" else ():
         found.claim("order", "name", "sorted", "sorted", soft=True)
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?P<leads>(?:beginning|starting) with the )?(?:{words})(?P<sorted> first)?"):

@@ -14,7 +14,7 @@ from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
-_BRIEF, _SELDOM = 9, 6
+_BRIEF, _MIDDLING, _SELDOM = 9, 14, 6
 _MISPLACED = 0.2
 _NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git"}
 _FILE_LIKE = re.compile(r"[A-Z]{5,}|[A-Z][a-z]+file|[a-z]+(?:_[a-z0-9]+)+")
@@ -179,6 +179,20 @@ def unknown_place(claims: Claims) -> Path | None:
             fits, most = claims.changes and (is_placed or is_the_object), 3 * _SELDOM
         if fits and _is_a_bare_name(claims, index, most) and line.tokens[index].text.islower():
             return claims.around.path(claims.take_tokens(index, index + 1))
+    return None if claims.changes and "files" in claims.readers else _folder_further_down(claims)
+
+
+def _folder_further_down(claims: Claims) -> Path | None:
+    """In "draw the website hierarchy", a word that the capability has no use for is the folder of that name."""
+    line = claims.line
+    for index in claims.loose if len(line.tokens) <= _MIDDLING else ():
+        word = line.word(index)
+        is_a_noun = index == 1 or line.word(index - 1) in ("the", "my", "of", "in")
+        is_new = is_a_noun and word not in _NO_NAMES and claims.usual.get(stem(word), 0) < 3 * _SELDOM
+        is_no_value = claims.tags[index][Role.VALUE] < 0.5
+        if is_new and is_no_value and len(found := claims.around.folders_called(word)) == 1:
+            claims.take_tokens(index, index + 1)
+            return found[0]
     return None
 
 

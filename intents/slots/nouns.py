@@ -2,7 +2,7 @@
 
 import re
 
-from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.lexicon import REQUEST_VERBS, word_set
 from dwim.intents.slots.line import ANY, Line
 from dwim.services.files.kinds import KINDS
 
@@ -65,6 +65,9 @@ _OTHER_NOUNS = (
 """After an article, these are more often something other than a kind of file."""
 
 
+_BEFORE_A_VERB = word_set("please pls to and then just you now also recursively , a an one into as of single")
+"""Or before the archive that is to be made."""
+
 EXTENSIONS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
 ONLY_EXTENSIONS = EXTENSIONS.difference(f"{_NOT_EXTENSIONS}|{_OTHER_NOUNS}".split("|"))
 """Those that are no other word."""
@@ -114,13 +117,15 @@ def find_bare(line: Line) -> None:
     """An extension as a noun, once it is known to be no file's name: "the css in assets", "all bak"."""
     for found in line.scan(
         rf"(?!(?:{_NOT_EXTENSIONS}|{_OTHER_NOUNS})(?!\S))(?P<x>{_EXTENSIONS})"
-        r"(?=(?: (?:and|or)(?: the)?)? \x00| (?:changes|dumps|exports)(?!\S)| ,|$| (?:but|except)(?!\S))"
+        r"(?=(?: (?:and|or)(?: the)?)? \x00| (?:changes|dumps|exports|filenames)(?!\S)| ,|$| (?:but|except)(?!\S))"
     ):
         start, end = found.span()
         place = line.mention_at(end)
         is_placed = place is not None and (place.marker == "in" or place.kind in ("period", "size"))
         is_the_object = not start or (start == 1 and line.word(0) in REQUEST_VERBS)
         is_a_noun = is_the_object and (is_placed or line.word(end) in ("dumps", "exports"))
+        earlier = line.mention_at(start - 2)
+        is_a_noun |= line.is_joiner(start - 1) and earlier is not None and earlier.kind == "kind"
         if len(found["x"]) > 1 and (line.word(start - 1) in ("the", "all", "every", "each") or is_a_noun):
             found.claim("kind", found["x"], "files", soft=True)
 
@@ -158,7 +163,7 @@ def _extensions(line: Line) -> None:
         r"(?P<x>py|js|ts|md|css|html|php|sql|rb|rs)(?= (?:loc|lines|line count)(?!\S))",
         r"(?P<x>pid|sock|patch|diff) files",
         r"(?<=the )(?P<x>map|bin|raw|key|gem|dump|out) files",
-        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy|pcap|hprof|whl|pem|srt|ttf)s",
+        rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy|pcap|toml|hprof|whl|pem|srt|ttf)s",
         r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",
     ):
         for found in line.scan(pattern):
@@ -178,6 +183,7 @@ def _extensions(line: Line) -> None:
                 "find",
                 "delete",
             )
+            introduced |= before >= 0 and " " in found.match[0] and line.word(before) not in _BEFORE_A_VERB
             if not verb_like or introduced or ((m := line.mention_at(before)) and m.kind == "order"):
                 kind = {"jpg": "jpeg", "yml": "yaml", "tar": "tarball"}.get(kind, kind)
                 found.claim("kind", kind, _mask(kind, found.match[0]), soft=True)
@@ -188,7 +194,7 @@ def _types(line: Line) -> None:
     both = rf"files?(?: (?:and|or|and/or|&) |/){folders}|files/dirs?|{folders}(?: (?:and|or|and/or|&) |/)files?"
     for kind, pattern, mask in (
         ("any", both, "files"),
-        ("any", r"everything|anything|items|entries", "everything"),
+        ("any", r"everything|anything|(?<=all )things?|items|entries", "everything"),
         ("link", r"sym-? ?links?|(?:symbolic|soft) ?links?|(?<!hard )links", ""),
         ("socket", r"socket files|sockets(?= (?:in|under))", "file"),
         ("fifo", r"fifos?|named pipes?", "file"),

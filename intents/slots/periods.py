@@ -77,7 +77,7 @@ def find_beside_nouns(line: Line) -> None:
     """A year or a month with no preposition of time: "the 2024 photos", "the photos of March"."""
     if not any(mention.kind in ("kind", "type") for mention in line.mentions):
         return
-    for found in line.scan(rf"(?P<of>of (?:the )?)?(?P<when>{MONTH}(?: {_YEAR})?|20[0-3]\d)"):
+    for found in line.scan(rf"(?P<of>of (?:the )?(?:month of )?)?(?P<when>{MONTH}(?: {_YEAR})?|20[0-3]\d)"):
         start, end = found.span()
         noun = line.mention_at(start - 1 if found["of"] else end)
         is_plural = noun and noun.kind in ("kind", "type") and line.word(noun.end - 1).endswith("s")

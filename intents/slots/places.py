@@ -99,7 +99,7 @@ def find_marked(line: Line) -> None:
         if introduced or known or _is_literal(token) or (found.span()[0] and _is_further_down(line, token)):
             _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     _find_apposed(line)
-    for found in line.scan(rf"(?<=files )(?P<of>of) (?P<x>{ANY}){_NO_PLURAL}"):  # "the files of logs"
+    for found in line.scan(rf"(?:(?<=files )|(?<=file ))(?P<of>of) (?P<x>{ANY}){_NO_PLURAL}"):  # "the files of logs"
         if folder := _folder_called(line, found.typed("x")[0]):
             _claim(found, folder)
     for found in line.scan(

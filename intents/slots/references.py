@@ -16,10 +16,10 @@ from dwim.services.files.selector import Selector
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
 _THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
-_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|they|these|the (?:list|results)|that list))"
+_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|they|these|the (?:list|results)|th(?:at|is) list))"
 _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|on|inside|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
-    r"|from|match|differ|any|both|even|really|still|actually|identical|under|the|an?|\w+able)(?!\S))"
+    r"|from|match|differ|any|both|even|really|still|actually|identical|valid|under|the|an?|\w+able)(?!\S))"
 )
 _THE_LIST = (
     r"(?:this|that) files|(?:the|that|this) (?:whole )?(?:lot|bunch|batch)(?! of (?!them|those))(?: of (?:them|those))?"
@@ -30,7 +30,7 @@ _THE_LIST = (
 )
 """Other words for "those"."""
 _ABOUT_A_FILE = frozenset("size info details permissions perms owner checksum hash contents head tail".split())
-_CURT_VERBS = frozenset("concat bin cat diff rm mv cp nuke zap axe ditch toss chuck scrap drop checksum".split())
+_CURT_VERBS = frozenset("concat bin cat diff rm mv cp nuke zap axe ditch toss chuck scrap drop pack checksum".split())
 _PLURAL = ("those", "these", "them", "they", "their", "ones", "results", "they're", "both")
 _SINGULAR = ("it", "that", "its", "it's", "this")
 _NARROWING = re.compile(
@@ -58,7 +58,7 @@ def find(line: Line) -> None:
     for found in line.scan(
         rf"(?:the|that(?= \w+ one)) (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?"
         rf"|{_OF_THEM}"
-        rf"|{_ENDS})|(?P<y>{ORDINAL}) one"
+        rf"|{_ENDS})|(?P<y>{ORDINAL}(?: and {ORDINAL})?)(?: one|{_OF_THEM}| file$)"
     ):
         words = re.findall(one, found["x"] or found["y"])
         if line.word(found.span()[0] - 1) == "to" and not (found["thing"] or line.around.focus.rows):
@@ -104,7 +104,7 @@ def _bare_positions(line: Line) -> None:
             )
     for found in line.scan(
         r"(?P<n>\d\d?(?:(?: , and| ,| and| vs| with)? \d\d?)*|\d\d?(?:,\d\d?)+|\d\d?-\d\d?)(?=$"
-        r"| (?:to|into|as|pls|please)(?!\S))"
+        r"| (?:to|into|in|as|pls|please)(?!\S))"
     ):
         numbers = [int(digits) for digits in re.findall(r"\d+", found["n"])]
         numbers = list(range(numbers[0], numbers[1] + 1)) if "-" in found["n"] else numbers

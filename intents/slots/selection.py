@@ -298,7 +298,7 @@ def _is_alternative(claims: Claims, mention: Mention) -> bool:
 
 
 def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> bool:
-    if not any(word.endswith(_SUPERLATIVE) for word in claims.words(order)):
+    if not any(word.endswith((*_SUPERLATIVE, "more")) for word in claims.words(order)):
         return False
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names")]
     noun = next((m for m in nouns if m.start >= order.end), None)
@@ -306,7 +306,7 @@ def _is_singular(claims: Claims, order: Mention, mentions: list[Mention]) -> boo
     last = claims.line.word(noun.end - 1 if noun else order.end)
     if not last and (claims.line.word(order.start - 2), claims.line.word(order.start - 1)) == ("is", "the"):
         return True
-    if noun is None and last in ("thing", "item"):
+    if (noun is None and last in ("thing", "item")) or last.endswith("'s"):
         return True
     alone = noun is None and not last and mentions == [order]  # "all but the newest"
     return (noun is not None and not last.endswith("s") and last not in PLURAL) or last in ("one", "download") or alone

@@ -172,9 +172,14 @@ def test_an_answer_can_be_sorted_or_taken_but_for_one(user):
     ]
 
 
-def test_a_destination_that_exists_further_down_is_asked_about(user, home):
-    put(home / "Documents/taxes/x")
-    assert [option.label for option in user.ask("move a.pdf to taxes").options] == ["Documents/taxes", "taxes"]
+def test_a_destination_that_exists_further_down_is_found(user, home):
+    put(home / "Documents/taxes/x"), put(home / "a.pdf")
+    assert user.ask("move a.pdf to taxes").outcome.understood == "move · a.pdf · to Documents/taxes"
+
+
+def test_a_destination_that_exists_twice_further_down_is_asked_about(user, home):
+    put(home / "Documents/taxes/x"), put(home / "Desktop/taxes/x"), put(home / "a.pdf")
+    assert {option.label for option in user.ask("move a.pdf to taxes").options} >= {"Documents/taxes", "Desktop/taxes"}
 
 
 def test_up_is_from_here_for_going_and_from_the_file_for_moving(user, home):

@@ -35,7 +35,9 @@ def test_and_delete_them_means_what_it_was_made_from(user, home, line, sources):
     put(home / "a.log"), put(home / "b.log"), put(home / "out/x")
     with zipfile.ZipFile(home / "c.zip", "w") as archive:
         archive.writestr("inner", "x")
-    assert planned(user, user.pick(user.ask(line), 1).then) == sources
+    turn = user.ask(line)
+    turn = turn if turn.outcome.plan else user.pick(turn, 1)
+    assert planned(user, user.pick(turn, 1).then) == sources
 
 
 def test_duplicates_in_projects_stay_and_an_excepted_copy_is_the_one_kept(user, home):

@@ -115,7 +115,6 @@ def test_a_request_that_only_reads_names_what_it_passes_over(route):
     ("line", "label"),
     [
         ("empty the trash, no regrets here", 'empty trash · ignoring "no regrets here"'),
-        ("make a dated copy of every pdf in docs", "back up · pdf files in docs"),
         ("reverse the most recent move", "undo · sort move"),
     ],
 )

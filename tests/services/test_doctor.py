@@ -255,6 +255,6 @@ def test_a_read_only_home_is_diagnosed(patient, home):
 def test_the_start_tells_of_a_cheap_check_and_the_shell_mends_it(patient, tmux, home):
     permissions(patient)
     tmux.start().sees("/doctor --fix mends it")
-    tmux.enter("/doctor", "✗  permissions")
+    tmux.enter("/doctor", "These need mending: permissions"), tmux.sees("✗  permissions")
     tmux.enter("/doctor --fix", "644 → 600"), tmux.press("Enter"), tmux.sees("Done")
     assert patient.check("permissions").state == "ok"

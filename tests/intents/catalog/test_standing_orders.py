@@ -111,7 +111,7 @@ def test_an_order_that_is_half_understood_is_refused_with_the_part_that_was_not_
         "every other monday run `date`": "every other monday",
         "every 10 minutes until friday run `date`": "until friday",
         "every weekday at 9am and 5:30pm run `date`": "same minutes",
-        "every night delete the blurry photos": '"blurry" in "delete the blurry photos"',
+        "every night delete the stale logs": '"stale" in "delete the stale logs"',
         "/daemon_create every night frobnicate the widgets": 'understand "frobnicate the widgets"',
         "tell me if cpu is above 90% for 10 minutes": '"for 10 minutes"',
         "every minute check the cpu and warn me above 4": "4%",

@@ -41,24 +41,17 @@ def test_a_line_can_be_corrected_to_a_whole_other_request(user):
 
 
 def test_the_answer_to_a_question_is_not_asked_for_again(user):
-    lines = [
-        "?a.pdf docs",
-        "what about b.txt",
-        "do the thing with the branches",
-        "anything on the ports front",
-        "check on docs",
-    ]
-    line, turn = next(
-        (line, turn)
+    lines = ["docs info", "?a.pdf docs", "look into docs", "branch stuff", "check docs"]
+    line, turn, option = next(
+        (line, turn, option)
         for line in lines
         if (turn := user.ask(line)).outcome.route == "clarify"
-        and turn.options[-1:]
-        and turn.options[-1].teaches
-        and turn.options[-1].arguments is not None
+        for option in turn.options[1:]
+        if option.teaches and option.arguments is not None
     )
-    user.pick(turn, len(turn.options))
+    user.pick(turn, turn.options.index(option) + 1)
     again = user.ask(line).outcome
-    assert (again.route, again.intent) == ("intent", turn.options[-1].intent)
+    assert (again.route, again.intent) == ("intent", option.intent)
 
 
 def test_a_correction_never_lets_a_condition_pass_and_a_private_one_is_not_kept(user):

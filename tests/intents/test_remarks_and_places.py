@@ -1,0 +1,65 @@
+"""Remarks beside a request, folders further down, and references, in the project that `dwim eval` imagines."""
+
+import pytest
+
+from dwim.intents.dialogue import Dialogue, Focus
+from dwim.intents.imaginary import Imaginary
+
+LISTED = Focus([{"path": f"/home/user/Downloads/{name}"} for name in "a.pdf b.txt c.csv d.json e.log".split()])
+
+
+@pytest.fixture
+def route(kernel):
+    return lambda line: kernel.route(line, Imaginary(dialogue=Dialogue(LISTED)))
+
+
+@pytest.mark.parametrize(
+    ("line", "understood"),
+    [
+        ("copy all pdf of Taxes to the Desktop", "copy · pdf files in ~/Documents/Taxes · to ~/Desktop"),
+        ("copy .env to api", "copy · .env · to ~/code/api"),
+        ("make a dated copy of every pdf in docs", "back up · pdf files in docs"),
+        ("move each pdf to docs", "move · pdf files · to docs"),
+        ("draw the website hierarchy", "tree · ~/code/website"),
+        ("which files did i work on most recently", "recent · newest files"),
+        ("largest files in my home pls", "biggest · largest files in ~"),
+        ("unpack ~/Downloads/node.tar.xz under /opt", "extract · ~/Downloads/node.tar.xz · to /opt"),
+        ("move zip files over 100 MB to backups", "move · zip files of 100 MB or more · to ~/backups"),
+        ("remove all the dmg and exe from Downloads", "trash · dmg or exe files in ~/Downloads"),
+        ("blow away dist and build", "trash · dist, build"),
+        ("take the logs in old and move them to /tmp", "move · log files in old · to /tmp"),
+        ("from these files, copy the last to Desktop", "copy · ~/Downloads/e.log · to ~/Desktop"),
+        ("pack that lot into all.zip", "archive · those 5 · to all.zip"),
+        ("is the fourth one valid json", "validate · ~/Downloads/d.json"),
+        ("it says data.csv is in use, who's got it open?", "open files · data.csv"),
+        ("what time is it in Tokyo? don't wanna wake anyone", 'now · place "Tokyo"'),
+        ("send pwd over to the other pane", "send to pane · pwd · pane other"),
+    ],
+)
+def test_it_is_understood(route, line, understood):
+    found = route(line)
+    assert (found.kind, found.understood) == ("intent", understood)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "I don't want my changes discarded", "i don't want notes.txt deleted", "i don't want the logs gone",
+        "i don't want report.pdf moved to docs", "ugh mondays", "yearly salary", "my card was stolen, report it",
+    ],
+)  # fmt: skip
+def test_no_change_is_made_or_offered(kernel, route, line):
+    found = route(line)
+    offered = [found.intent, *(option.intent for option in found.options if option.arguments is not None)]
+    assert not any(kernel.english.registry[name].changes for name in filter(None, offered))
+
+
+@pytest.mark.parametrize("verb", ["axe", "nuke", "delete"])
+def test_an_unknown_kind_of_file_never_becomes_every_file(route, verb):
+    found = route(f"{verb} xqz files over 500m")
+    assert found.kind != "intent" or "xqz" in found.understood
+
+
+def test_a_time_in_a_remark_is_not_dropped(route):
+    found = route("stuff in Documents i haven't opened in over a year, can you find it?")
+    assert "Jun 2025" in (found.understood or found.options[0].label)

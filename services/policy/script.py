@@ -36,7 +36,8 @@ def ask_script(path: Path, context: Context, facts: dict[str, Any], acts: Sequen
     limited = replace(context, settings=replace(context.settings, sandbox_seconds=SECONDS, sandbox_memory_mb=MEMORY_MB))
     try:
         host = Path(__file__).with_name("script_host.py").read_text()
-        given = json.dumps({"source": path.read_bytes().decode("latin-1"), "context": facts}, default=str)
+        source = path.read_bytes().decode("latin-1")
+        given = json.dumps({"source": source, "context": facts, "bytes": MEMORY_MB << 20}, default=str)
         ran = confined.run_alone(limited, [os.path.realpath(sys.executable), "-I", "-S", "-c", host], given.encode())
     except (OSError, Failed) as error:
         context.pulse()

@@ -1,6 +1,8 @@
 """What runs policy.py, inside its confinement. It imports nothing of dwim, and prints its answer last."""
 
+import contextlib
 import json
+import resource
 import sys
 import traceback
 from typing import Any
@@ -32,6 +34,9 @@ def answer(given: dict[str, Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    result = answer(json.load(sys.stdin))
+    request = json.load(sys.stdin)
+    with contextlib.suppress(ValueError, OSError):  # the limit that holds where there is no sandbox
+        resource.setrlimit(resource.RLIMIT_DATA, (request["bytes"], request["bytes"]))
+    result = answer(request)
     sys.stderr.flush()
     print(f"\n{json.dumps(result)}", file=sys.__stdout__)

@@ -90,7 +90,7 @@ def test_a_call_that_was_stopped_is_undone_and_the_agent_is_told(shop, model):
     with ThreadPoolExecutor(1) as pool:
         working = pool.submit(shop.plan, "task_start", task="demo")
         try:
-            until(lambda: "Running" in shop.git("log", "--all", "--format=%s"))
+            until(lambda: "Running" in shop.git("log", "--branches", "--format=%s"))
         finally:
             shop.done("task_stop")
     assert (working.result().failure.code, shop.states()) == ("cancelled", {"demo": "interrupted"})

@@ -16,8 +16,8 @@ from dwim.services.capability.registry import Registry
 from dwim.services.files.selector import Selector
 
 _ANAPHOR = re.compile(
-    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|its(?= log)|the (?:\w+ )?thing$)"
-    r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|(?:her|him)\??$|ones?"
+    r"(?<!\bis )\b(?:(?P<it>it(?!'s| is\b)|them|its(?= log| changes)|the (?:\w+ )?thing$)"
+    r"|there(?! (?:is|are)\b|'s)(?<!is there)(?<!are there)|those|these|any$|(?:her|him)\??$|him(?= by)|ones?"
     r"|that(?! (?:is|are|was|were|have|has|i|say|contain)\w*\b))\b",
     re.IGNORECASE,
 )
@@ -30,7 +30,7 @@ _WARNING = re.compile(
 _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
 _A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.IGNORECASE)
-_CALLED = re.compile(r"\b(?:the|my|that) \S+ (?:branch|sandbox|container|service|package)\b", re.IGNORECASE)
+_CALLED = re.compile(r"\b(?:the|my|that) (?:\S+ (?:branch|sandbox|container|service|package)\b|sandbox \S+$)", re.I)
 _PRONOUN = re.compile(r"\b(?:it(?!'s| is\b)|them|those|'?em)\b(?! [a-z]+s\b)", re.IGNORECASE)
 _FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littered with) (?P<things>.+)", re.IGNORECASE)
 _DISLIKED = re.compile(
@@ -67,7 +67,7 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         return alone
     whole = replace(route(text), text=text)
     if request and capability.careful and not (bearing or has_a_remark):
-        if _agree(whole, capability, registry):
+        if _agree(whole, capability, registry) and not _leaves_out_a_place(framed, request, alone, around):
             return alone
         return questions.or_else(whole, alone) if whole.kind == "intent" else questions.or_else(alone, whole)
     others = [o for o in questions.runnable(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
@@ -129,6 +129,15 @@ def _topics(remark: str, is_one: bool, around: Surroundings) -> Iterator[str]:
         yield unwanted["thing"]
 
 
+def _leaves_out_a_place(framed: Framed, request: str, alone: Route, around: Surroundings) -> bool:
+    """As "move the flacs" does, for "the flacs are still in Downloads, move them"."""
+    files = alone.arguments.get("files")
+    if not isinstance(files, Selector) or files.paths or files.where:
+        return False
+    mentions = slots.parse(f"and {framed.before}", around).mentions
+    return any(m.kind == "path" and m.value.folder and m.value.text not in request for m in mentions)
+
+
 def _agree(whole: Route, capability: Capability, registry: Registry) -> bool:
     """Whether the remark leaves it the same request: "x has repeats, remove them" is no order to remove x."""
     likeliest = whole.intent or next((option.intent for option in whole.options), None)
@@ -174,6 +183,7 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
         antecedent = framed.subject if is_named or is_a_name else ""
         if pronoun[0].lower() == "them" and re.fullmatch(r"[^\s*]+\.\w+", antecedent):
             return None  # one file is no "them"
+    antecedent = re.sub(r"^(?:My|The|Our) ", lambda first: first[0].lower(), antecedent)
     owns = "'s" * (pronoun[0].lower() == "its")
     return (
         framed.request[: pronoun.start()] + antecedent + owns + framed.request[pronoun.end() :] if antecedent else None

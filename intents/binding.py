@@ -70,7 +70,8 @@ def bind(
     """`choices` is how likely the classifier finds each value, and `usual` how often each stem is its wording."""
     if "sentence" in capability.readers:
         asks = line.word(1) if capability.changes and line.word(1) in _ASKING_AFTER_A_VERB else None
-        certainty = _WITH_NO_WORD_CHECKED if capability.changes else 1.0
+        is_cued = not capability.words or any(token.word in capability.words for token in line.tokens)
+        certainty = 1.0 if not capability.changes else _WITH_NO_WORD_CHECKED if is_cued else 0.5  # or a mere remark
         return Reading(capability, {capability.parameters[0].name: line.text}, objection=asks, certainty=certainty)
     claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
@@ -157,6 +158,8 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     if outright == [said] and said != parameter.default and not str(said).isalpha():  # the classifier sees no digits
         return said, 1
     likeliest = max(shares, key=shares.__getitem__, default=None)
+    if likeliest and not outright and re.search(rf" (?:to|into|as) \S+\.{re.escape(likeliest)}(?!\S)", typed):
+        return likeliest, 1  # nor the ending of the new file's name
     if (
         likeliest
         and (not said or said == parameter.default or (said in shares and said not in typed))

@@ -1,5 +1,6 @@
 """Finds the request in a line that also gives a reason or makes a remark: "it's huge, so gzip it"."""
 
+import itertools
 import re
 from functools import lru_cache
 from typing import NamedTuple
@@ -45,11 +46,14 @@ _WHY = (
     r"|sent|bought|'\w+)\b)\w|otherwise\b"
 )
 _REASON = re.compile(rf"(?:i ask )?(?:{_WHY})|since |(?:could|can|would|will) you do (?:that|it|this)\b")
+_CHANGING = r"(?:move|copy|put|take|delete|remove|trash|rename|zip|pack|create|make|extract)"
 _BREAK = re.compile(
-    rf"(?:[,;?!]|(?<=\w\w)\.|\.\.\.| [-–—]) (?:and (?=so ))?(?P<so>so (?!that\b|many|much))?|(?<!i ask) (?={_WHY})"
+    rf"(?:[,;?!]|(?<=\w\w)\.|\.\.\.| [-–—]|:(?= {_CHANGING} \S+ \S))"
+    rf" (?:and (?=so ))?(?P<so>so (?!that\b|many|much))?|(?<!i ask) (?={_WHY})"
     r"| (?P<bare>so )(?=\w+ )"
 )
 _ASKS = re.compile(r"wh(?:at|ich|ere|o)|how\b|(?:can|could|would) you\b|please \w")
+_EXCLAIMS = re.compile(r"what an? |how \w+$")
 _RESERVATION = re.compile(r"\b(?:but|except|unless|if|once|until|after|then|though)\b")
 _CONDITIONAL = re.compile(
     r"\b(?:but|except|unless|if|once|until|after|then|when(?:ever)?|while|as soon|only|provided|tomorrow|tonight|later"
@@ -104,6 +108,7 @@ def frame(text: str) -> Framed:
     first = next(
         (n for n, clause in enumerate(clauses[:-1]) if not _leads_up(clause, clauses[n + 1])), len(clauses) - 1
     )
+    first = max(first, _after_the_preamble(clauses))
     last = next(n for n in range(first, len(clauses)) if _trail_off(clauses[n + 1 :], clauses[n].joint))
     if _states(clauses[first].text) and not _WISH.match(clauses[first].text) and first == last:
         return Framed(text)  # it is all remarks
@@ -115,6 +120,18 @@ def frame(text: str) -> Framed:
         bool(after and _REASON.match(after[0].text)),
         next((_subject(text, clause) for clause in reversed(clauses[:first]) if _states(clause.text)), ""),
     )
+
+
+def _after_the_preamble(clauses: list[_Clause]) -> int:
+    """The first order that starts a sentence or follows "so", if what comes before it orders and reserves nothing."""
+    for number, (clause, following) in enumerate(itertools.pairwise(clauses), 1):
+        first = clause.text.partition(" ")[0]
+        is_a_request = (first in _NO_SUBJECT and not _EXCLAIMS.match(clause.text)) or _is_an_order(clause.text)
+        if is_a_request or _CONDITIONAL.search(clause.text) or len(clause.text.split()) < 2:
+            return 0
+        if clause.joint.endswith(("so ", ". ", "! ", ": ")) and _is_an_order(following.text):
+            return number
+    return 0
 
 
 def loosely_framed(text: str) -> Framed | None:

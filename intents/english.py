@@ -49,6 +49,8 @@ if TYPE_CHECKING:
     from dwim.intents.learning.model import Encoded, Model
 
 _CONSIDERED, _CONSIDERED_AT_MOST, _NEGLIGIBLE = 4, 5, 0.02
+_PLAINER_MAY_HELP = re.compile(r"(?i)^(?:instead of|rather than|could the|can the|to|into) |change no\b|conflict\b")
+"""Lines that restraint refuses for a word which plainer words do without."""
 
 
 class English:
@@ -129,9 +131,8 @@ class English:
             second = replace(self._understand(text, around, long_forms), text=text) if long_forms else first
             is_better = second.kind == "intent" and not self.registry[second.intent or ""].careful
             return second if is_better and second.confidence > first.confidence else first
-        if (first.kind == "agent" and not (first.options or long_forms)) or not (plain := plainer(request)).rstrip(
-            ".?!"
-        ):
+        is_hopeless = first.kind == "agent" and not (first.options or long_forms or _PLAINER_MAY_HELP.search(request))
+        if is_hopeless or not (plain := plainer(request)).rstrip(".?!"):
             return first
         if plain.rstrip(".?!") == request.rstrip(".?!") and not long_forms:
             return first

@@ -22,6 +22,7 @@ from dwim.intents.lexicon import (
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
 from dwim.intents.slots.nouns import ONLY_EXTENSIONS
+from dwim.intents.slots.periods import MONTHS
 from dwim.intents.waivers import can_be_passed, goes_without_saying, may_be_waived
 
 # Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
@@ -41,6 +42,7 @@ _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
 _ONE_BY_ONE = frozenset({"each", "separately", "individually"})
 _PER_FILE = frozenset({"move", "copy", "trash", "back_up"})
+_ANY_FILES = frozenset("things contents changes edits modifications ones items".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
 
 
@@ -135,6 +137,12 @@ def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool
     is_seldom = usual.get(stem(word), 0) < 2 * _USUAL
     if line.word(index - 1) in ("the", "my") and index == len(line.tokens) - 1 and not (line.mentions or claims.spoken):
         return word in QUALITIES or (is_seldom and not claims.capability.parameters)
+    has_a_noun = any(m.kind in ("kind", "type", "names", "path", "position") for m in line.mentions)
+    if claims.is_choosing and not has_a_noun and line.word(index - 1) in _DETERMINERS and word.endswith("s"):
+        needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
+        return is_seldom or (needs_files and word not in _ANY_FILES)  # "the emails from last year" are not all files
+    if "names" in claims.readers and index > 1 and line.word(index + 1) == "," and index + 2 in claims.spoken:
+        return is_seldom  # the first of a list
     before = line.mention_at(index - 1)
     return is_seldom and claims.is_choosing and before is not None and before.kind in ("kind", "type", "period", "size")
 
@@ -148,6 +156,14 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     word = claims.line.word(index)
     if word in NEGATIONS and claims.capability.careful:  # restraint judges those
         return False
+    if claims.changes and "files" in claims.readers and word in MONTHS and word != "may":
+        return True
+    is_excepting = word in ("besides", "barring", "sans", "minus", "exception") or (
+        word in ("apart", "aside") and claims.line.word(index + 1) in ("from", "of")
+    )
+    is_excepting |= not index and word in ("leaving", "skipping", "ignoring", "sparing", "keeping")
+    if is_excepting and "files" in claims.readers:
+        return True
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:

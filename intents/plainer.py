@@ -6,6 +6,7 @@ from functools import cache
 
 from dwim.intents.clauses import QUOTES
 from dwim.intents.lexicon import FUNCTION_WORDS, NEGATIONS, REQUEST_VERBS, verbs_with, word_set
+from dwim.intents.word_order import in_the_usual_order
 
 _IDLE = (
     r"obviously|basically|literally|honestly|frankly|seriously|totally|absolutely|definitely|definitively|certainly"
@@ -77,7 +78,7 @@ _SAME = {
     r"(?:which|that) (?:have|has) more (?:of|than)(?= \d+ (?:days|weeks|months|years))": "older than",
     r"(older|newer|bigger|larger|smaller)(?= \d)": r"\1 than",
     r"over (to|into|onto)": r"\1",
-    r"(?:only )?(?:as|where it is) an? (?:whole|complete|separate|entire) word(?: only)?": "whole words",
+    r"(?:but )?(?:only )?(?:as|where it is) an? (?:whole|complete|separate|entire) word(?: only)?": "whole words",
     r"(?:in|with) (?:its|the|my) (?:default |usual |associated )?(?:viewer|editor|app|application|program)": "",
     r"^(?:crack|pop|bust) open": "extract",
     r"^(?:state|indicate|specify|present|provide|furnish|supply|disclose|enumerate|itemi[sz]e|grab|fetch|say|remind"
@@ -89,6 +90,28 @@ _SAME = {
     r"^(\S+(?: \S+){0,3}?) (?:should|shall|must|is to) (?:from now (?:on )?)?be (?:named|called)": r"rename \1 to",
     r"^(?:displace|transport|convey|carry)": "move",
     r"^render": "make",
+    r"(?:but )?(?:only )?(?:if|provided(?: that)?|as long as) they(?: are|'re)"
+    r"(?= (?:(?:old|new|bigg|larg|small)er|empty|over|under)\b)": "that are",
+    r"even if (?:(?:it|they|one) (?:already )?exists?(?: already)?"
+    r"|(?:that|it) (?:overwrites|replaces) (?:it|the (?:existing|old) (?:one|file)))$": "overwrite",
+    r"^rather than \w+ing(?: it| them)?(?: around)?,|(?:rather than|instead of) \w+ing (?:it|them)$": "",
+    r"as a precaution|just in case|to be (?:safe|on the safe side)": "",
+    r"(an? (?:archive|zip|tarball) (?:named|called) \S+) (?:containing|holding|with)": r"\1 of",
+    r"^((?:un)?stage) the (?:whole )?lot": r"\1 everything",
+    r"only the hidden": "the hidden",
+    r"(?:while )?(?:retaining|keeping) the files? (?:itself|themselves)$": "",
+    r"(?:whichever|whatever) ((?:\w+ )?files(?: in \S+)?) are(?: there)?": r"the \1 that are",
+    r"more ((?:old|new|bigg|larg|small)er)": r"\1",
+    r"(after|before|under|inside) of": r"\1",
+    r"apart of|with the exception of": "except",
+    r"rid from": "rid of",
+    r"(?:of|in|from) (?:the month of (\w+)|(?!(?:last|this|next|the|a|one|each|that) )(\w+) month)": r"from \1\2",
+    r"(?:till|until|unto)(?= the folder | [~/])": "to",
+    r"(?<=back )2|2(?= [~/])": "to",
+    r"(?<=change )no\.?(?= \d)": "",
+    r"(?:only )?(?:the non-conflicting changes|what (?:doesn'?t|does not) conflict)": "the changes without conflicts",
+    r"(?<=from )(line \d+) (?:until|till)": r"\1 to",
+    r"^(?:could|can) (the .+) be (changed|set) to (\S+?)\??$": r"set \1 to \3",
     r"2(?= \S+[./]\S*$)": "to",
     r"from (?:each other|one another)": "",
     r"(?<=for )the (?:expression|wording|character string|sequence)(?= \x01)": "",
@@ -135,6 +158,8 @@ def plainer(text: str) -> str:
     for pattern, new in _patterns():
         masked = pattern.sub(new, masked).strip(" ,")
     masked = _in_the_active(re.sub(r" +(?=[ ,?]|\.$)|,(?= *[,?]| *\.$)", "", masked))
+    if len(quotes) < 2:  # or they might change places
+        masked = in_the_usual_order(masked)
     if masked.count("\x01") != len(quotes):
         return text
     return re.sub("\x01", lambda _: quotes.pop(0), masked)

@@ -275,6 +275,8 @@ def _starts_a_request(text: str, joint: str) -> bool:
         text.lower(),
     ):
         return False  # these say how the first is to be done
+    if re.match(r"undo (?:store|history|is|are)\b", text.lower()):
+        return False  # "the space that the trash and undo store take"
     is_about_them = bool({"them", "those", "it", "their"} & {*words})
     verb = words and (words[0] in REQUEST_VERBS | {"forcibly"} or (words[0][:-1] in REQUEST_VERBS and is_about_them))
     return bool(verb) and (joint != ", " or is_about_them)

@@ -18,6 +18,7 @@ _FORMS = """
     sth=something svc=service svcs=services sw=switch symlnk=symlink sys=system sz=size tbl=table tdy=today teh=the
     thats=that's thru=through tmrw=tomorrow trunc=truncate tz=timezone uninst=uninstall unstg=unstage ur=your
     util=usage val=value ver=version w=with w/=with w/in=within w/o=without wht=what wk=week wks=weeks wld=would
-    wut=what xtract=extract yday=yesterday yest=yesterday
+    wut=what xtract=extract yday=yesterday yest=yesterday yr=year yrs=years in2=into outta=from elder=older
+    everythings=everything vid=video vids=videos forcely=forcefully
 """
 SHORT_FORMS = {short: long for short, _, long in (form.partition("=") for form in _FORMS.split())}

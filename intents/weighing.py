@@ -77,6 +77,7 @@ _SUBCOMMANDS = REQUEST_VERBS | word_set(
 )
 _PREFIXES = word_set("pre post non per un re")
 _ADVERB = re.compile(r"[a-z]{3,}(?:[^p]ly)|today|yesterday")
+_JOINTS = {"em": "them", "n": "and", "w/": "with", "w/o": "without", "teh": "the", "outta": "from"}
 _SUBCOMMAND_WORDS = word_set("up all off on do then if a i am in out so at it")
 """Function words that real commands take too: `docker compose up`, `make all`, `ip a`, `npm i`, `git am`."""
 
@@ -102,7 +103,7 @@ def reads_as_a_command(text: str, around: Surroundings, speller: "Callable[[], S
     if words[0].startswith("("):
         return not _function_words(words) or (syntax.parses(text) and _function_words(words) < 2)
     line = _Line(words, around, speller)
-    return not (line.starts_with_a_value() or line.is_prose_after_no_program()) and line.is_command()
+    return line.is_command() and not (line.starts_with_a_value() or line.is_prose_after_no_program())
 
 
 def is_a_program(word: str, around: Surroundings) -> bool:
@@ -112,7 +113,7 @@ def is_a_program(word: str, around: Surroundings) -> bool:
 
 def _plain(words: list[str]) -> list[str]:
     plain = (w.lower().replace("’", "'").rstrip(",.?!:") for w in words if _PLAIN.fullmatch(w) or w in ("w/", "w/o"))
-    return [{"em": "them", "n": "and", "w/": "with", "w/o": "without"}.get(word, word) for word in plain]
+    return [_JOINTS.get(word, word) for word in plain]
 
 
 def _function_words(words: list[str]) -> int:

@@ -31,6 +31,9 @@ ID = r"[\w.-]+:\d+"
 
 @capability(
     "remember that staging is on port 2222",
+    words="""remember memorise memorize note noting jot save store keep record memo mind forget write log hang hold know
+        aware future later someday always never prefer preference rather default usually generally rule habit now today
+        forward henceforth fyi down away pin learn bookmark stash retain lose file you me""",
     changes=True,
     opens=rf"(?:{_KEEP} (?!{_ASKS})(?:that )?|(?=i prefer [^,]+ (?:over|to) [^,]+$))(?P<note>.+)",
     off_record=True,

@@ -17,7 +17,7 @@ At = Annotated[
     Literal["anywhere", "start", "end"],
     choice(
         start=rf"{_LINES}(?:start|begin)(?:s|n?ing)? with|(?:start|begin)(?:s|n?ing)? with(?= \x00)",
-        end=rf"{_LINES}end(?:s|ing)? (?:with|in)|end(?:s|ing)? (?:with|in)(?= \x00)",
+        end=rf"{_LINES}(?:end|finish|terminate?)(?:e?s|ing)? (?:with|in|by)|end(?:s|ing)? (?:with|in)(?= \x00)",
     ),
 ]
 Invert = Annotated[

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dwim.intents.clauses import blank_quotes
 from dwim.intents.lexicon import NUMBERS
 from dwim.intents.patterns import lazily
-from dwim.intents.slots.periods import DAYS
+from dwim.intents.slots.line import DAYS
 from dwim.intents.slots.sizes import amount_of
 from dwim.services.system import units
 

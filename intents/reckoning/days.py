@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
 from dwim.intents.patterns import lazily
-from dwim.intents.slots.periods import DATED, DAYS, MONTH, MONTHS, SPAN, interval, shifted
+from dwim.intents.slots.line import DAYS
+from dwim.intents.slots.periods import DATED, MONTH, MONTHS, SPAN, interval, shifted
 
 _FIXED = {
     r"(?:christmas|xmas) eve": "24 december", r"(?:christmas|xmas)(?: day)?": "25 december", "halloween": "31 october",

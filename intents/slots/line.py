@@ -26,6 +26,8 @@ _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
 _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _KINDS = frozenset(extension for extensions in KINDS.values() for extension in extensions)
+DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_SHORT_DAYS = {day[:length]: day for day in DAYS for length in (3, 4, 5)}
 _LONGEST_NAME = 8
 _SIGNS = {"->": "to", "=>": "to", "→": "to", "+": "and", "@": "at"}
 
@@ -199,6 +201,10 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return _SIGNS[word]
     if word in ("n", "'n'", "&", "+") and before and re.match(r"[\w~.]", rest) and (word != "+" or rest[0].isalpha()):
         return "and" if before not in ("top", "last", "first", "the", "letter", "with", "to") else word
+    if word == "mine" and before in ("to", "in", "into", "from", "on") and rest[:1].isalpha():
+        return "my"
+    if word in _SHORT_DAYS and before in ("since", "before", "after", "last", "until", "till"):
+        return _SHORT_DAYS[word]
     if word == "dl" and not before:
         return "download"
     if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):

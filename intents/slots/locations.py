@@ -114,6 +114,8 @@ def read_destination(claims: Claims) -> Path | None:
                 claims.sureness *= _MISPLACED if claims.of("kind", "type", "names") else 1
             if not claims.required and any(m.end == mention.start and m.value.folder for m in claims.of("path")):
                 claims.sureness *= _MISPLACED  # "the Taxes folder in Documents"
+        if mention.marker == "to" and claims.says("name") and mention is claims.of("path")[0] and paths[1:]:
+            claims.sureness *= _MISPLACED  # "give to a.txt the name b.txt"
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
         moved = [m for m in claims.of("path") if m is not mention]

@@ -103,7 +103,7 @@ def _names(line: Line) -> None:
         ("*{}", rf"(?:{_WHOSE_NAME}?{end}|with (?:the )?ending) {_LIST}(?: {_IN_THEIR_NAME})?"),
         ("*{}*", rf"{holding} {_LIST} {_IN_THEIR_NAME}"),
         ("*{}*", rf"{_WHOSE_NAME}(?:contain(?:s|ing)?|includ(?:es?|ing)|has|have|like) {_LIST}"),
-        ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?) {_LIST}"),
+        ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?(?! whole words?)) {_LIST}"),
     )
     for shape, pattern in shapes:
         for found in line.scan(pattern):

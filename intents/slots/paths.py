@@ -1,6 +1,7 @@
 """What the paths in a line are to its selector: files named outright, places to look in, or patterns of names."""
 
 import glob
+import itertools
 import os
 import re
 from dataclasses import replace
@@ -8,22 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents.slots.claims import Claims
-from dwim.intents.slots.line import QUOTED, Mention
+from dwim.intents.slots.line import QUOTED, Line, Mention
 from dwim.intents.slots.locations import folder_named_by, inside, is_a_command
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.selector import Selector
 
 PLURAL = {"all", "every", "everything", "each", "any", "ones"}
-
-
+_LIST_WORDS = {*PLURAL, "and", "the", "my", "plus"}
 SEEKING = ("find", "locate", "where", "look", "search")
 
 
 def as_folder(claims: Claims) -> None:
     """ "Zip photos" and "my documents" mean the folder, where there is one and nothing else is said."""
     kinds, words = claims.of("kind"), [token.word for token in claims.line.tokens]
-    others = [m for m in claims.mentions if m.kind not in ("kind", "except")]
+    others = [m for m in claims.mentions if m.kind not in ("kind", "except") and not _only_sorts(claims, m)]
     if len(kinds) != 1 or kinds[0].end - kinds[0].start > 1:
         return
     said = words[kinds[0].start - 1 : kinds[0].end]
@@ -38,6 +38,12 @@ def as_folder(claims: Claims) -> None:
     placed = any(m.kind == "path" for m in others)
     if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], False)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
+
+
+def _only_sorts(claims: Claims, mention: Mention) -> bool:
+    """As in "list backups, oldest first"."""
+    sorts = mention.kind == "order" and (mention.marker == "sorted" or claims.words(mention)[-1] == "first")
+    return sorts and claims.says("list", "listing")
 
 
 def means_contents(claims: Claims) -> bool:
@@ -132,13 +138,19 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
     return True
 
 
+def _is_between_mentions(line: Line, index: int) -> bool:
+    after = next(at for at in itertools.count(index + 1) if line.mention_at(at) or line.word(at) not in _LIST_WORDS)
+    return bool(line.mention_at(index - 1) and line.mention_at(after))
+
+
 def settle_paths(claims: Claims, selector: Selector, excepted: bool) -> Selector:
     """Settles what the paths are to the rest: more files, a place to look in, or all there is."""
     around, line = claims.around, claims.line
     if excepted or not selector.paths:
         return selector
     beside = (index for m in line.mentions if m.kind == "path" and not m.marker for index in (m.start - 1, m.end))
-    listed = any(index in claims.loose and line.word(index) in ("and", ",") for index in beside)
+    joints = [index for index in beside if index in claims.loose and line.word(index) in ("and", ",")]
+    listed = any(line.word(index) == "and" or _is_between_mentions(line, index) for index in joints)
     if listed and (selector.kinds or selector.names):  # "notes.txt and the PDFs"
         return replace(selector, where=selector.where or (around.cwd,))
     paths = selector.paths

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from dwim.intents.lexicon import NUMBERS
-from dwim.intents.slots.line import ANY, QUOTED, Found, Line
+from dwim.intents.slots.line import ANY, DAYS, QUOTED, Found, Line
 from dwim.intents.slots.sizes import amount_of
 
 
@@ -21,7 +21,6 @@ class Period(NamedTuple):
 
 
 MONTHS = "january february march april may june july august september october november december".split()
-DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 """The month in which each starts, north of the equator."""

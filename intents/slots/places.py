@@ -109,8 +109,8 @@ def find_marked(line: Line) -> None:
         if _is_literal(token := found.typed("x")[0]):
             _claim(found, _place(line, token, mine=False)._replace(folder=True), default="in")
     for found in line.scan(
-        rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) {article}(?:(?P<called>{FOLDER}{_TREE}|path) )?(?P<x>{ANY})"
-        rf"(?: tree| hierarchy)?"
+        rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) (?!(?:in|on)?to )(?:both |either )?{article}"
+        rf"(?:(?P<called>{FOLDER}{_TREE}|path) )?(?P<x>{ANY})(?: tree| hierarchy)?"
     ):
         token = found.typed("x")[0]
         if re.fullmatch(r"\*?\.\w+", token.word) and line.word(found.span()[1]) == "files":

@@ -22,7 +22,8 @@ _ENDS = (
     r"|from|match|differ|any|both|even|really|still|actually|identical|valid|under|the|an?|\w+able)(?!\S))"
 )
 _THE_LIST = (
-    r"(?:this|that) files|(?:the|that|this) (?:whole )?(?:lot|bunch|batch)(?! of (?!them|those))(?: of (?:them|those))?"
+    r"(?:this|that) (?:all )?files|(?:the|that|this) (?:whole )?(?:lot|bunch|batch)(?! of (?!them|those))"
+    r"(?: of (?:them|those))?"
     r"|the (?:above|listed|found|shown|displayed|aforementioned)(?: (?:files|ones|items)|(?= (?:to|into|in)(?!\S)|$))"
     r"|the (?:files|ones|items) (?:(?:that )?you(?:'ve| have)? )?(?:just )?(?:listed|shown|showed(?: me)?|displayed"
     r"|(?<=you )found|(?<=just )found|above(?= (?:to|into|in)(?!\S)|$)|(?:from|in|on) (?:the|that|this) list)"
@@ -58,7 +59,7 @@ def find(line: Line) -> None:
     for found in line.scan(
         rf"(?:the|that(?= \w+ one)) (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?"
         rf"|{_OF_THEM}"
-        rf"|{_ENDS})|(?P<y>{ORDINAL}(?: and {ORDINAL})?)(?: one|{_OF_THEM}| file$)"
+        rf"|{_ENDS})|(?P<y>{ORDINAL}(?: and {ORDINAL})?)(?: one|{_OF_THEM}| file$| of th(?:is|ese|ose) files)"
     ):
         words = re.findall(one, found["x"] or found["y"])
         if line.word(found.span()[0] - 1) == "to" and not (found["thing"] or line.around.focus.rows):

@@ -3,6 +3,7 @@
 import glob
 import os
 import pwd
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -59,9 +60,15 @@ def read_selector(claims: Claims) -> Selector | None:
     ):
         odd = [path for path in selector.paths if not (path.suffix or claims.around.exists(path))]
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path" and m.value.path in odd]
+    if claims.capability.selects and selector.paths and selector.where and selector.names:
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path"]  # one of them was misread
     if selector.paths and not selector.type and any(m.kind == "type" and m.value == "link" for m in mentions):
         claims.mentions += [replace(m, soft=False) for m in mentions if claims.line.word(m.end) == "to"]  # "links to x"
-    if claims.changes and _is_at_odds(claims, selector, mentions):
+    if claims.changes and (
+        _is_at_odds(claims, selector, mentions)
+        or _hides_a_destination(claims, mentions)
+        or _is_far_flung(claims, selector, mentions)
+    ):
         claims.sureness *= _AT_ODDS
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
@@ -85,6 +92,30 @@ def _is_at_odds(claims: Claims, selector: Selector, mentions: list[Mention]) -> 
     is_plural = any(m.kind == "type" and claims.words(m)[-1].endswith("s") for m in mentions)
     is_beside = any(m.kind == "path" and not m.marker for m in mentions)  # and not "the files in a.zip"
     return selector.narrows or (is_plural and is_beside and claims.around.exists(selector.paths[0]))
+
+
+def _is_far_flung(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
+    """In "Sam left last month, so move the files in /opt", what comes before the request is no part of it."""
+    line = claims.line
+    if selector.where and any(map(claims.around.is_folder, selector.paths)):  # whole folders, and files besides?
+        return True
+    if len(mentions) < 2 or {"them", "it", "those", "ones"} & {*line.free}:
+        return False
+    between = line.text[line.tokens[mentions[0].end - 1].end - 1 : line.tokens[mentions[-1].start].start]
+    return bool(re.search(r"[:;.!] +(?:\w+ )+|, so ", between))
+
+
+def _hides_a_destination(claims: Claims, mentions: list[Mention]) -> bool:
+    """In "copy a.txt for the api folder" and "in dist copy the images from assets", the odd one is where they go."""
+    paths = [m for m in mentions if m.kind == "path"]
+    if "destination" not in claims.readers or len(paths) < 2 or claims.spans(Role.TARGET):
+        return False
+    if any(m.kind == "path" and m.marker == "to" for m in claims.line.mentions):
+        return False
+    is_apart = (
+        not paths[-1].marker and not claims.line.is_joiner(paths[-1].start - 1) and paths[-1].start > paths[-2].end
+    )
+    return paths[-1].marker == "for" or (paths[-1].value.folder and is_apart) or not paths[0].start
 
 
 def _is_its_object(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
@@ -136,6 +167,9 @@ def _contradicts_itself(selector: Selector) -> bool:
     excepted = [place for exception in selector.exclude for place in exception.where]
     outside = selector.where and any(not any(map(place.is_relative_to, selector.where)) for place in excepted)
     every_file = selector.type == "file" and Selector(type="file") in selector.exclude
+    every_file |= selector.type == "file" and any(  # in "files, not folders, from May", May is the files'
+        part.type == "folder" and (part.after or part.before) for part in selector.exclude
+    )
     return (
         bool(outside)
         or every_file
@@ -149,7 +183,10 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
         selector = replace(selector, where=tuple(filter(None, [claims.around.place("downloads", mine=True)])))
         if selector.where and "downloaded" in words:
             claims.loose = [index for index in claims.loose if words[index] != "downloaded"]
-    if selector.depth is None and selector.where and _ALL_THE_WAY_DOWN & {*words}:
+    targets = (claims.line.mention_at(start) for start, _ in claims.spans(Role.TARGET))
+    leading_there = {target.start for target in targets if target}  # "move them under assets"
+    goes_down = any(word in _ALL_THE_WAY_DOWN and at not in leading_there for at, word in enumerate(words))
+    if selector.depth is None and selector.where and goes_down:
         selector = replace(selector, depth=0 if claims.changes or not selector.narrows else None)
     places = selector.where or (claims.around.cwd,)
     never_found = (Selector(paths=places), Selector(paths=(claims.around.cwd.parent,)))  # "except . and .."
@@ -206,6 +243,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             return not fields.get("content") or fields["content"].islower()
         case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in ("to", "into", "as"):
             return False
+        case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) == "of" and not fields["where"]:
+            folder = folder_named_by(claims, mention, False)  # "the tarballs of backups"
+            fields["where"] += (folder.path,) if folder else ()
+            return bool(folder)
         case "kind" if fields["kinds"] and claims.line.mention_at(mention.start - 1) in claims.of("kind"):
             if (narrower := narrower_kind(fields["kinds"][-1], value)) is None:  # "mp4 video files" are not two sorts
                 return False

@@ -54,6 +54,8 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         and line.word(end) not in ("", "in", "with", "to")
     ):
         return None
+    if claims.capability.careful and end - start == 1 and line.word(start) in ("him", "her", "his"):
+        return None
     quoted = [index for index in range(start, end) if line.word(index) == QUOTED]
     while (
         end - start > 1 and line.word(end - 1) in ("it", "them", "in", "please") and claims.tags[end - 1][role] < 0.95

@@ -20,6 +20,14 @@ def route(kernel):
         ("copy .env to api", "copy · .env · to ~/code/api"),
         ("make a dated copy of every pdf in docs", "back up · pdf files in docs"),
         ("move each pdf to docs", "move · pdf files · to docs"),
+        ("ugh vim left swp files all over src, delete em", "trash · swp files in src"),
+        ("archive the logs into old.tar.gz", "archive · logs · to old.tar.gz · format tar.gz"),
+        ("into docs, copy the pdfs from Downloads", "copy · pdf files in ~/Downloads · to docs"),
+        ("copy onto Desktop the csv files", "copy · csv files · to ~/Desktop"),
+        ("apart from the gifs, move the images to old", "move · image files except gif files · to old"),
+        ("send the pdfs off to old", "move · pdf files · to old"),
+        ("copy photo.jpg to mine Desktop folder", "copy · photo.jpg · to ~/Desktop"),
+        ("What a useless name. Rename notes.txt to n.txt", "rename · notes.txt · to n.txt"),
         ("draw the website hierarchy", "tree · ~/code/website"),
         ("which files did i work on most recently", "recent · newest files"),
         ("largest files in my home pls", "biggest · largest files in ~"),
@@ -52,6 +60,40 @@ def test_no_change_is_made_or_offered(kernel, route, line):
     found = route(line)
     offered = [found.intent, *(option.intent for option in found.options if option.arguments is not None)]
     assert not any(kernel.english.registry[name].changes for name in filter(None, offered))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "archive all the emails from last year", "did bob say to old, move the pdfs", "if it fails, move to old",
+        "bob never said move to old", "Don't do this. Delete notes.txt", "Once the build is done. Delete notes.txt",
+    ],
+)  # fmt: skip
+def test_it_is_never_taken_for_an_order(kernel, route, line):
+    found = route(line)
+    assert found.kind != "intent" or not kernel.english.registry[found.intent].changes
+
+
+@pytest.mark.parametrize("line", ["copy package.json for the api folder", "in dist copy all images from assets"])
+def test_a_destination_is_not_taken_for_a_source(route, line):
+    found = route(line)
+    assert found.kind != "intent" or "to" in found.arguments
+
+
+@pytest.mark.parametrize(
+    ("line", "needed", "unwanted"),
+    [
+        ("Sam left last month, so move the files in /opt that belong to sam into ~/backups", "sam", "modified"),
+        ("the flac files are still in Downloads, move them to Music", "Downloads", "\0"),
+        ("Leaving out package.json, copy the json files to build", "except", "\0"),
+        ("From both Desktop and Downloads, move the epub files to docs", "epub files in ~/Desktop", "\0"),
+        ("move the pdfs of March month to docs", "Mar", "\0"),
+        ("telegram is not respond, close him by force", "telegram", "him"),
+    ],
+)
+def test_a_change_is_asked_about_or_has_all_that_was_said_and_no_more(route, line, needed, unwanted):
+    found = route(line)
+    assert found.kind != "intent" or (needed in found.understood and unwanted not in found.understood)
 
 
 @pytest.mark.parametrize("verb", ["axe", "nuke", "delete"])

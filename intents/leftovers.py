@@ -164,6 +164,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     is_excepting |= not index and word in ("leaving", "skipping", "ignoring", "sparing", "keeping")
     if is_excepting and "files" in claims.readers:
         return True
+    if claims.changes and re.search(r", (?:\.\.\.|…),", claims.line.text):
+        return True  # "a, b, ..., z"
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:

@@ -12,6 +12,8 @@ import numpy as np
 from dwim.intents.learning import classifier, tagger
 from dwim.intents.learning.classifier import Guess
 from dwim.intents.learning.linear import Floats, Linear
+from dwim.intents.learning.phrasebook import OUT_OF_SCOPE
+from dwim.intents.lexicon import ASKING, FILLER, FUNCTION_WORDS, stem
 from dwim.intents.slots.claims import Tags
 from dwim.intents.slots.line import Line
 from dwim.services.capability.declaration import Capability
@@ -19,6 +21,7 @@ from dwim.services.models.encoder import Encoder
 
 BUILT_IN = "built-in"
 """Among the plug-ins' labels: none of them."""
+_WHERE_NONE_CLAIMS, _SLIGHT = 20, 0.001
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,21 @@ class Model:
         self.encoder = encoder
         self._intents, self._roles, self._plugins = built_in.intents, built_in.roles, plugins and plugins.intents
         self.wording = {**(plugins.wording if plugins else {}), **built_in.wording}
+        common = {*map(stem, FUNCTION_WORDS | FILLER | ASKING)}
+        self._own_words = {name: {*stems} - common for name, stems in (plugins.wording if plugins else {}).items()}
 
     def guess(self, encoded: Encoded) -> list[Guess]:
         shares = classifier.shares(self._intents, encoded.line, encoded.embedding)
         if self._plugins:
             added = classifier.shares(self._plugins, encoded.line, encoded.embedding)
-            left = added.pop(BUILT_IN, 0)
-            shares = {label: share * left for label, share in shares.items()} | added
+            left, unclaimed = added.pop(BUILT_IN, 0), shares.get(OUT_OF_SCOPE, 0)
+            stems = {stem(token.word) for token in encoded.line.tokens}
+            for label in added:  # so few phrases say little, so what the built-in layer thinks counts too
+                is_in_its_words = not stems.isdisjoint(self._own_words.get(label.partition(" ")[0], ()))
+                added[label] *= 1 + _WHERE_NONE_CLAIMS * unclaimed if is_in_its_words else unclaimed + _SLIGHT
+            total = left + sum(added.values())
+            shares = {label: share * left / total for label, share in shares.items()}
+            shares |= {label: share / total for label, share in added.items()}
         return classifier.guesses(shares)
 
     def tag(self, capability: Capability, encoded: Encoded, taught: Iterable[str] = ()) -> Tags:

@@ -46,6 +46,8 @@ def find(line: Line) -> None:
                 if line.is_joiner(index) and groups[-1]:
                     groups.append([])
                 index += 1
+            elif found.match[0] == "non" and groups[-1] and mention.kind in ("type", "kind"):
+                break  # "non empty folders" are folders
             elif _continues(groups[-1], mention) and not (mention.marker == "in" and line.word(index - 1) == ","):
                 is_its_own_from = line.word(mention.start - 1) in ("apart", "aside", "exception")
                 groups[-1].append(replace(mention, marker="") if is_its_own_from else mention)

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
+_A_MEDIUM = re.compile(r" (?:images?|pictures?|photos?|videos?|archives?|documents?)\b")
 _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _KINDS = frozenset(extension for extensions in KINDS.values() for extension in extensions)
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -150,7 +151,8 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
         if bare is None:
             quoted = match[match.lastgroup or 0]
             is_extension = _EXTENSION.fullmatch(quoted) and _A_NOUN.match(text, match.end())  # the ".c" files
-            tokens.append(Token(quoted, quoted.lower() if is_extension else QUOTED, *match.span()))
+            is_a_kind = quoted.lower() in _KINDS and _A_MEDIUM.match(text, match.end())  # the "tif" images
+            tokens.append(Token(quoted, quoted.lower() if is_extension or is_a_kind else QUOTED, *match.span()))
             continue
         literal = re.sub(r"\\(\s)", r"\1", bare)
         word = literal if literal.lower() in names else _unpunctuated(literal)
@@ -230,8 +232,8 @@ def _join_names(tokens: list[Token], around: Surroundings, names: Collection[str
     while start < len(tokens):
         existing = _existing_run(tokens, start, around, names) if start else 0
         end = max(existing, start if titled or not start else _capital_run(tokens, start))
-        if end > start + 1:
-            text = " ".join(token.text for token in tokens[start:end])
+        text = " ".join(token.text for token in tokens[start:end])
+        if end > start + 1 and (text != "Read Only" or existing == end):
             joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end))
         else:
             joined.append(tokens[start])

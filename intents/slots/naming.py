@@ -123,7 +123,7 @@ def _names(line: Line) -> None:
     for found in line.scan(r"(?:contain(?:s|ing)?|with) (?:white ?)?spaces?(?= (?:without|under|in the cur|\x00)|$)"):
         found.claim("unclear", None)  # in the name, or in the text?
     named = (
-        rf"(?:named|called|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)"
+        rf"(?:(?:named|called)(?: (?:as|is|are)(?= {ANY}))?|(?:en)?titled|{_WHOSE_NAME}(?:is|are|of)(?! not)"
         rf"|(?:with|by|under|have|has|having)(?: the| a)? "
         rf"(?:file ?)?names?(?: of| pattern)?|"
         rf"(?:and )?(?:call|name) it)"

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents.slots.claims import Claims
-from dwim.intents.slots.line import QUOTED, Line, Mention
+from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 from dwim.intents.slots.locations import folder_named_by, inside, is_a_command
 from dwim.intents.slots.places import Place
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.selector import Selector
 
 PLURAL = {"all", "every", "everything", "each", "any", "ones"}
+_IN_A_LIST = (CLAIMED, ",", "and", "or", "&", "the", "recursively")
 _LIST_WORDS = {*PLURAL, "and", "the", "my", "plus"}
 SEEKING = ("find", "locate", "where", "look", "search")
 
@@ -80,7 +81,7 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
     before_a_place = (
         place.folder
         and claims.line.is_joiner(mention.end)
-        and any(claims.line.word(mention.end + n) == "for" for n in (2, 3))
+        and "for" in itertools.islice((word for word in claims.line.free[mention.end :] if word not in _IN_A_LIST), 1)
     )
     if re.search(r"\||\\[.(]|\[\^|\$\)?$", place.text) and not claims.around.exists(place.path):
         return False  # a regular expression

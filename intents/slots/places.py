@@ -31,7 +31,7 @@ _IN = (
 _TO = r"towards?|(?:over |back )?(?:to|into|onto|in to)|as"
 _MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
 _NO_PLURAL = r"(?! (?!pls|thanks|is|as|has|was|does)[a-z]+s\b)"
-_TREE = r"(?: tree| hierarchy)?"
+_TREE = r"(?: trees?| hierarchy)?"
 _NEVER_NAMES = (
     FUNCTION_WORDS
     | FILLER
@@ -52,6 +52,7 @@ _PATH_LIKE = re.compile(
     r"[~$]|\.|.*[/*]|.*[^.]\.[a-z0-9_]*[a-z][a-z0-9_]*(?:'s)?$|.*\.\w+\.\d+$|(?:docker|jenkins|vagrant|gem|proc|pip)file$"
     r"|node_modules$|sshd?_config$|authorized_keys$|known_hosts$|id_(?:rsa|ed25519)$"
 )
+_AN_EXTENSION = re.compile(r"\.\w{1,4}")
 _NOT_PATHS = re.compile(
     r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i|y|min|rx|ahead|fetch|pid)/\w+|e\.g|i\.e|tar\.\w+"
 )
@@ -115,6 +116,8 @@ def find_marked(line: Line) -> None:
         token = found.typed("x")[0]
         if re.fullmatch(r"\*?\.\w+", token.word) and line.word(found.span()[1]) == "files":
             continue  # "in the .log files"
+        if _AN_EXTENSION.fullmatch(token.text) and "extension" in line.free:
+            continue  # "the extension from .txt to .bak"
         called = found["called"] and token.word not in _ORDINARY
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
             _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))

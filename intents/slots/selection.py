@@ -208,6 +208,7 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
     taken = [mention for mention in mentions if _add(claims, fields, mention, mentions, excepted)]
     if fields.get("clock") == "modified":
         del fields["clock"]
+    fields["where"] = tuple(dict.fromkeys(fields["where"]))
     selector = settle_paths(claims, Selector(**fields), excepted)
     if (
         selector.paths
@@ -363,6 +364,8 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
     ((start, end),) = spans
     words = [line.word(index) for index in range(start, end)]
     if end - start > 3 or any(_is_quality(word) for word in words) or (claims.changes and words[-1] in _NOT_FILES):
+        return selector
+    if "words" in claims.readers and words[-1] in ("string", "word", "text", "phrase", "pattern"):
         return selector
     noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
     plural = line.word(noun.end - 1 if noun else end - 1).endswith("s") or _says_all(claims)

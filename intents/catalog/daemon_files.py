@@ -120,7 +120,11 @@ def daemon_remove(context: Context, name: str) -> Plan:
 
     filed = load_daemons(context.staff.folders.config).get(name.lower())  # also one that is broken
     name, filed = (name.lower(), filed) if filed else named(context, name, own=True)[:2]
-    return Plan(f"Remove the daemon {name}", [Trash(filed.path)])
+    rules = context.oversight.policy.current().policy.rules
+    kept = [rule for rule in rules if f"daemon:{name}" in rule.principal and rule.decision == "allow"]
+    lines = ", ".join(str(rule.line) for rule in kept)
+    note = f"policy.yaml keeps what it allows this daemon (line {lines}), also for a new one of its name."
+    return Plan(f"Remove the daemon {name}", [Trash(filed.path)], [note] * bool(kept))
 
 
 @capability(

@@ -89,3 +89,10 @@ def test_a_name_needs_no_noun(user, home, line, intent):
         put(home / ".config/dwim/recipes/finish-vat.yaml"),
     )
     assert user.kernel.route(line, user.runtime.surroundings(home)).intent == intent
+
+
+def test_removing_one_names_the_leave_that_stays(user, home):
+    assert not user.ask("remove the git-fetch daemon").outcome.plan.notes
+    rule = "  - decision: allow\n    principal: daemon:disk-usage\n    capability: disks\n"
+    put(home / ".config/dwim/policy.yaml", f"version: 1\nrules:\n{rule}")
+    assert "(line 3)" in user.ask("remove the disk-usage daemon").outcome.plan.notes[0]

@@ -83,8 +83,16 @@ _COMPLEMENTS = (
         re.compile(r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there))\.?$"),
         r" running \1\2",
     ),
+    (
+        "word",
+        re.compile(
+            r"(?i)^(?:how long|since when) has (?!(?:it|this|that|dwim|linux|everything|server|system|host|box) )"
+            r"(?:the (?=\S+ process ))?(\S+)(?: process)? been (?:running|alive)(?: for)?\??$"
+        ),
+        r"show the processes called \1",
+    ),
 )
-"""Second halves that only fill a slot of the first, by that slot's reader: "fetch it and put it in Downloads"."""
+"""Wordings that only fill a slot, by that slot's reader: "fetch it and put it in Downloads"."""
 _REMOVING = re.compile(
     r"(?:delete|remove|trash|rm|get rid of) (?:it|them|those|the (?:originals?|sources?)(?: files?)?)"
     r"(?: after(?:wards?)?)?\.?",

@@ -42,7 +42,9 @@ def processes(
     rows.sort(key=lambda row: (-row[by], -row["memory"]))
     shown = rows[: top or (len(rows) if name else TOP)]
     note = f"{len(shown)} of " * (len(shown) < len(rows)) + units.counted(len(rows), "process", "processes")
-    return Table(system.COLUMNS, shown, note if rows else "No such process is running")
+    *figures, command = system.COLUMNS
+    columns = (*figures, Column("started", "time"), command) if name or pid else system.COLUMNS
+    return Table(columns, shown, note if rows else "No such process is running")
 
 
 @capability("show the process tree", live=True, shell="pstree -p")

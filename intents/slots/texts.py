@@ -128,7 +128,10 @@ def _is_only_a_file(claims: Claims, spans: list[tuple[int, int]]) -> bool:
 
 
 def read_word(claims: Claims) -> str | None:
-    text = read_text(claims)
+    text, line = read_text(claims), claims.line
+    is_asked_after = line.word(0) == "is" and line.word(2) in ("running", "still", "up", "alive") and 1 in claims.loose
+    if not text and is_asked_after and "person" in claims.readers and line.word(1) not in _NOT_PEOPLE:
+        return claims.take_tokens(1, 2)  # "is postgres running", though in other lines that is a user
     if text and claims.changes and text.startswith(("/", "~")):  # no branch or service is called so
         claims.sureness = 0
     return text and text.removesuffix("'s")

@@ -7,6 +7,7 @@ import sys
 import threading
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from dwim.intents.catalog import accounts, machine, running
@@ -127,3 +128,9 @@ def test_slowness_names_the_script_that_is_busy(user, home):
         == f"{os.path.basename(sys.executable)} reindex.py"
     )
     assert "load" in result.note and "memory" in result.note
+
+
+def test_a_process_that_is_asked_after_says_when_it_started(user):
+    table = user.done(f"show process {os.getpid()}").result
+    assert "started" in [column.key for column in table.columns]
+    assert table.rows[0]["started"] == pytest.approx(psutil.Process().create_time(), abs=1)

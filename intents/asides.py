@@ -29,7 +29,7 @@ _WARNING = re.compile(
 """In a remark after a change, these may hold part of it back."""
 _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
-_A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.IGNORECASE)
+_A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?|some\w+)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.I)
 _CALLED = re.compile(r"\b(?:the|my|that) (?:\S+ (?:branch|sandbox|container|service|package)\b|sandbox \S+$)", re.I)
 _PRONOUN = re.compile(r"\b(?:it(?!'s| is\b)|them|those|'?em)\b(?! [a-z]+s\b)", re.IGNORECASE)
 _FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littered with) (?P<things>.+)", re.IGNORECASE)

@@ -54,6 +54,7 @@ _BREAK = re.compile(
 )
 _ASKS = re.compile(r"wh(?:at|ich|ere|o)|how\b|(?:can|could|would) you\b|please \w")
 _EXCLAIMS = re.compile(r"what an? |how \w+$")
+_A_PLEA = re.compile(r"(?i)^((?:\S+ ){4,}\S+)[,;] (?:can|could|would) you (?:please )?(?:help|assist)(?: me)?\W*$")
 _RESERVATION = re.compile(r"\b(?:but|except|unless|if|once|until|after|then|though)\b")
 _CONDITIONAL = re.compile(
     r"\b(?:but|except|unless|if|once|until|after|then|when(?:ever)?|while|as soon|only|provided|tomorrow|tonight|later"
@@ -91,7 +92,7 @@ def blank_quotes(text: str) -> str:
 
 @lru_cache(maxsize=4)  # the openings and the asides both ask
 def frame(text: str) -> Framed:
-    text = without_courtesy(text)
+    text = _A_PLEA.sub(r"\1", without_courtesy(text))
     masked = blank_quotes(text).replace("’", "'")
     masked = masked.lower() if len(masked.lower()) == len(masked) else masked
     clauses: list[_Clause] = []
@@ -189,6 +190,10 @@ def _trail_off(clauses: list[_Clause], joint: str) -> bool:
     def is_a_remark(text: str, n: int) -> bool:
         is_past = not n and joint == "? " and re.match(r"\w+ \w+ed (?:for|me|us|about)\b", text)
         is_polite = n and text.strip(".!?") in ("please", "thanks")
+        first, *rest = text.split() or [""]
+        is_a_fragment = not n and joint == "? " and 0 < len(rest) < 4 and text.endswith((".", "!"))
+        if is_a_fragment and first not in (FUNCTION_WORDS | _NO_SUBJECT | {"only", "just"}) - {"nothing"}:
+            return True  # "… to Videos? Movie night."
         return bool(_REASON.match(text) or _AN_AFTERTHOUGHT.match(text) or _states(text) or is_past or is_polite)
 
     return all(is_a_remark(clause.text, n) and not _RESERVATION.search(clause.text) for n, clause in enumerate(clauses))

@@ -17,7 +17,8 @@ _SET_OFF_BY_A_COMMA = (
     r"|help|dwim|excuse me|pardon me|never ?mind|my bad|on second thoughts?|by the way|one more thing|last thing|next"
     r"|(?:quick|silly|dumb|one) (?:one|question|thing|favou?r)|(?:just )?(?:out of curiosity|curious|wondering)"
     r"|good (?:morning|afternoon|evening)|fingers crossed|finally|now|so|also"
-    r"|if (?:you (?:can|could|would|please|don't mind)|possible)|when you (?:get|have) a (?:chance|moment|sec|minute)"
+    r"|if (?:you (?:can|could|would|please|don't mind)|possible|convenient)"
+    r"|when you (?:get|have) a (?:chance|moment|sec|minute)"
     r"|if (?:it's|it is) (?:no|not too much) trouble|if you would be so kind|before i forget|real quick|quick"
 )
 INTERJECTION = rf"(?:(?:{_EXCLAMATION})[,.!]* |(?:{_SET_OFF_BY_A_COMMA})(?:[,.!:]+| -) )"

@@ -49,7 +49,9 @@ if TYPE_CHECKING:
     from dwim.intents.learning.model import Encoded, Model
 
 _CONSIDERED, _CONSIDERED_AT_MOST, _NEGLIGIBLE = 4, 5, 0.02
-_PLAINER_MAY_HELP = re.compile(r"(?i)^(?:instead of|rather than|could the|can the|to|into) |change no\b|conflict\b")
+_PLAINER_MAY_HELP = re.compile(
+    r"(?i)^(?:instead of|rather than|could the|can the|to|into) |change no\b|conflict\b| please be "
+)
 """Lines that restraint refuses for a word which plainer words do without."""
 
 

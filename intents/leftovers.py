@@ -23,6 +23,7 @@ from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
 from dwim.intents.slots.nouns import ONLY_EXTENSIONS
 from dwim.intents.slots.periods import MONTHS
+from dwim.intents.slots.references import ORDINALS
 from dwim.intents.waivers import can_be_passed, goes_without_saying, may_be_waived
 
 # Set on the validation phrases: how sure the tagger must be that a word that no slot took is mere wording.
@@ -166,6 +167,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         return True
     if claims.changes and re.search(r", (?:\.\.\.|…),", claims.line.text):
         return True  # "a, b, ..., z"
+    if claims.changes and "files" in claims.readers and _is_one_of_a_list(claims, index):
+        return True
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
@@ -177,6 +180,15 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
         return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
     return False
+
+
+def _is_one_of_a_list(claims: Claims, index: int) -> bool:
+    """As "old" is in "pack logs and old", where there is such a folder, and "first" in "first and last of them"."""
+    line, word = claims.line, claims.line.word(index)
+    if word in (*ORDINALS, "last"):
+        return line.word(index + 1) == "and" and line.word(index + 2) in (*ORDINALS, "last", "the")
+    follows_files = line.word(index - 1) == "and" and line.mention_at(index - 2) is not None
+    return follows_files and word not in REQUEST_VERBS and bool(claims.around.entry(claims.around.cwd, word))
 
 
 def _is_about_names(claims: Claims, index: int) -> bool:

@@ -105,6 +105,13 @@ _SAME = {
     r"(after|before|under|inside) of": r"\1",
     r"apart of|with the exception of": "except",
     r"rid from": "rid of",
+    r"most (\w+est)": r"\1",
+    r"((?:old|new|bigg|larg|small)er) (?:as|that|then)(?= \d)": r"\1 than",
+    r"hidden (?:entries|files|ones|items) included": "including hidden files",
+    r"only (?:when|if) (?:it )?is (?:an? )?whole word": "whole words",
+    r"^apply (\w+) compression to": r"\1",
+    r"(?:that|which) its name": "whose name",
+    r"but keeps": "but keep",
     r"(?:of|in|from) (?:the month of (\w+)|(?!(?:last|this|next|the|a|one|each|that) )(\w+) month)": r"from \1\2",
     r"(?:till|until|unto)(?= the folder | [~/])": "to",
     r"(?<=back )2|2(?= [~/])": "to",
@@ -138,6 +145,7 @@ _PASSIVES = (
     re.compile(rf"(?:{_WISHED}) (?P<what>.+?) (?:(?:to|could|would) be |be |were |is |are |gets? )?{_DONE}", re.I),
     re.compile(rf"(?P<what>.+?) (?:{_TO_BE}) {_DONE}", re.IGNORECASE),
 )
+_ASKED_POLITELY = re.compile(r"(?i)^(?:could|can|might) (?!you )(.+?) please be (\w+ed\b.*?)\??$")
 _IRREGULAR = {
     "made": "make", "shown": "show", "sent": "send", "thrown": "throw", "taken": "take", "written": "write",
     "undone": "undo", "built": "build", "given": "give",
@@ -154,7 +162,7 @@ _DETERMINERS = word_set("the a an my our all every each any this that these thos
 def plainer(text: str) -> str:
     """Text in quotes stays as it is."""
     quotes = QUOTES.findall(text)
-    masked = QUOTES.sub("\x01", text)
+    masked = _ASKED_POLITELY.sub(r"\1 should be \2", QUOTES.sub("\x01", text))
     for pattern, new in _patterns():
         masked = pattern.sub(new, masked).strip(" ,")
     masked = _in_the_active(re.sub(r" +(?=[ ,?]|\.$)|,(?= *[,?]| *\.$)", "", masked))

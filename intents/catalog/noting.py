@@ -22,7 +22,7 @@ _KEEP = (
     r"(?: (?:this|that|it)(?: for (?:me|later))?(?=[:,]| -))?(?:[:,]| -)?"
 )
 _ASKS = (
-    r"(?:when|what|how|where|which|who|why|if|whether)\b(?![^,?]*,)|(?:that|this|it)\W*$"
+    r"(?:when|what|how|where|which|who|why|if|whether)\b(?![^,?]*,)|(?:that|this|it|me)\W*$"
     r"|(?:that|the) .* i (?:ran|used)\b.*\?$"
 )
 _PREFERS = re.compile(r"(?i)\b(?:i(?:'d| would)? (?:\w+ly )?(?:prefer|rather|always|never|like|hate)|from now on)\b")

@@ -12,7 +12,7 @@ from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby, selec
 from dwim.services.files.walk import Found
 from dwim.services.system import units
 
-_LINES = r"(?:lines?|rows?) (?:that |which )?"
+_LINES = r"(?:lines?|rows?) (?:that |which |who )?"
 At = Annotated[
     Literal["anywhere", "start", "end"],
     choice(

@@ -16,7 +16,8 @@ _EXCEPT = (
     r"|do(?:es)?(?:n'?t| not)(?: (?:search|look|descend|go))?|non|never|neither)|but|hide"
 )
 _GLUE = word_set("""a an the my of in for from is are be been was were have has having with that which that's those
-    these ones any all anything whatever what's and or nor , called named located found present stuff inside into""")
+    these ones any all anything whatever what's and or nor , called named located found present stuff inside into
+    actually really""")
 _OFTEN_SKIPPED = word_set("vendor venv target dist build cache tests test pycache")
 _OPENERS = ("exclude", "leave", "ignore", "skip", "without", "hide", "minus", "not", "except", "filter")
 

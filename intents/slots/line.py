@@ -255,6 +255,8 @@ def _capital_run(tokens: list[Token], start: int) -> int:
     end = start
     while end < len(tokens) and tokens[end].word != QUOTED and _CAPITALISED.match(tokens[end].text.rpartition("/")[2]):
         end += 1
+        if tokens[end - 1].end - tokens[end - 1].start > len(tokens[end - 1].text):
+            break  # a sentence ends here
         if "." in tokens[end - 1].text.rpartition("/")[2] or "/" in "".join(t.text for t in tokens[end : end + 1]):
             break
     return end

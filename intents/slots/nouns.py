@@ -162,6 +162,7 @@ def _extensions(line: Line) -> None:
         rf"(?!(?:{_NOT_EXTENSIONS}|temp) )(?P<x>{_EXTENSIONS})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} )+?files))",
         r"(?P<x>py|js|ts|md|css|html|php|sql|rb|rs)(?= (?:loc|lines|line count)(?!\S))",
         r"(?P<x>pid|sock|patch|diff) files",
+        r"(?:(?<=any )|(?<=all ))(?P<x>excel)",
         r"(?<=the )(?P<x>map|bin|raw|key|gem|dump|out) files",
         rf"(?P<x>{lone})(?:'?s)?|(?P<y>zip|txt|tar|deb|exe|jar|md|pyc|bak|tmp|svg|bmp|tiff|avi|rar|rpm|npy|pcap|toml|hprof|whl|pem|srt|ttf)s",
         r"(?P<x>zip|tar|tar\.gz)(?P<noun> files?| archives?)?|(?P<y>archive)s?",

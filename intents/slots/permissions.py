@@ -32,8 +32,8 @@ def find(line: Line) -> None:
     ):
         found.claim("mode", int(found["x"], 8))
     for found in line.scan(
-        r"(?:^|(?<=the )|(?<=all )|(?<=any )|(?<=find )|(?<=list )"
-        r"|(?<=show ))(?!(?:the|all|any|not|i|world|group)\b)(?P<x>[a-z][\w-]*)[ -]owned(?! by)(?= \w)"
+        r"(?:^|(?<=the )|(?<=all )|(?<=any )|(?<=find )|(?<=list )|(?<=show )|(?<=\w )(?=\S+ owned (?:files|folders)))"
+        r"(?!(?:the|all|any|not|i|world|group|who|my)\b)(?P<x>[a-z][\w-]*)[ -]owned(?! by)(?= \w)"
     ):
         found.claim("owner", found["x"])
     if _HINT.search(" ".join(line.free)):

@@ -35,6 +35,10 @@ def route(kernel):
         ("is postgres running", "processes · postgres"),
         ("how long has reindex.py been running?", "processes · reindex.py"),
         ("how long has this machine been running?", "uptime"),
+        ("copy first and last of them to /tmp", "copy · ~/Downloads/a.pdf, ~/Downloads/e.log · to /tmp"),
+        ("Could photo.jpg please be moved to assets?", "move · photo.jpg · to assets"),
+        ("delete jenkins owned files in /tmp", "trash · files owned by jenkins in /tmp"),
+        ("something's squatting on port 5173, kill it", "stop process · port 5173"),
         ("draw the website hierarchy", "tree · ~/code/website"),
         ("which files did i work on most recently", "recent · newest files"),
         ("largest files in my home pls", "biggest · largest files in ~"),
@@ -94,6 +98,10 @@ def test_a_destination_is_not_taken_for_a_source(route, line):
         ("the flac files are still in Downloads, move them to Music", "Downloads", "\0"),
         ("Leaving out package.json, copy the json files to build", "except", "\0"),
         ("From both Desktop and Downloads, move the epub files to docs", "epub files in ~/Desktop", "\0"),
+        ("pack logs and old together as a tar.gz", "old", "\0"),
+        ("files under 1kb in ~/backups with nightly in the name", "nightly", "daemon"),
+        ("Something fires every night at three, what cron jobs are set up?", "scheduled", "daemon"),
+        ("is there anything in Pictures that isn't actually an image?", "except", "\0"),
         ("move the pdfs of March month to docs", "Mar", "\0"),
         ("telegram is not respond, close him by force", "telegram", "him"),
     ],
@@ -107,6 +115,11 @@ def test_a_change_is_asked_about_or_has_all_that_was_said_and_no_more(route, lin
 def test_an_unknown_kind_of_file_never_becomes_every_file(route, verb):
     found = route(f"{verb} xqz files over 500m")
     assert found.kind != "intent" or "xqz" in found.understood
+
+
+def test_a_remark_after_a_question_mark_is_no_part_of_a_name(route):
+    found = route("Could you move the mkv files from Downloads to Videos? Movie night.")
+    assert (found.understood or found.options[0].label).startswith("move · mkv files in ~/Downloads · to ~/Videos")
 
 
 def test_a_time_in_a_remark_is_not_dropped(route):

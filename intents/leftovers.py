@@ -169,6 +169,9 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         return True  # "a, b, ..., z"
     if claims.changes and "files" in claims.readers and _is_one_of_a_list(claims, index):
         return True
+    is_a_topic = [*map(claims.line.word, range(index))] == ["tell", "me", "about"] and word not in FUNCTION_WORDS
+    if is_a_topic and not usual.get(stem(word)):
+        return True  # all that the line asks after is new to the capability
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:

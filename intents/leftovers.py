@@ -169,8 +169,8 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         return True  # "a, b, ..., z"
     if claims.changes and "files" in claims.readers and _is_one_of_a_list(claims, index):
         return True
-    is_a_topic = [*map(claims.line.word, range(index))] == ["tell", "me", "about"] and word not in FUNCTION_WORDS
-    if is_a_topic and not usual.get(stem(word)):
+    is_a_topic = index == 3 and [*map(claims.line.word, range(3))] == ["tell", "me", "about"]
+    if is_a_topic and word not in FUNCTION_WORDS and not usual.get(stem(word)):
         return True  # all that the line asks after is new to the capability
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives

@@ -1,7 +1,8 @@
 """Puts the verb first, then its object, then the place: "into docs, copy the PDFs" is "copy the PDFs into docs"."""
 
 import re
-from functools import cache
+
+from dwim.intents.patterns import lazily
 
 _PLACE = r"(?:(?:the|my) )?(?:folder )?(?!(?:me|us|it|the|my|all|be)\b)[^\s,]+(?: folder| directory| dir)?"
 _PLACING = r"move|mv|copy|cp|transfer|shift|put|extract|unpack|unzip|untar|expand|pack|zip|archive|back up|download"
@@ -28,16 +29,12 @@ _ORDERS = {
     r"instead of (?P<old>\S+?),? (?:write|put|use) (?P<new>\S+) (?:everywhere )?(?P<where>in .+)":
         r"replace \g<old> with \g<new> \g<where>",
 }  # fmt: skip
+_PATTERNS = [(lazily(pattern, re.IGNORECASE), order) for pattern, order in _ORDERS.items()]
 
 
 def in_the_usual_order(text: str) -> str:
     bare = re.sub(r"^(?:Into|Onto|To|From|Out) ", lambda word: word[0].lower(), text.rstrip(".!"))
-    for pattern, order in _patterns():
+    for pattern, order in _PATTERNS:
         if match := pattern.fullmatch(bare):
             return match.expand(order)
     return text
-
-
-@cache
-def _patterns() -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern, re.IGNORECASE), order) for pattern, order in _ORDERS.items()]

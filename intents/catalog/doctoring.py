@@ -38,10 +38,10 @@ def doctor(context: Context, at_the_start: bool = False) -> Verdicts:
     ]
     # The faults go where they are seen: the shell folds a table's end away, and a terminal scrolls its start off.
     rows.sort(key=lambda row: [*_MARKS].index(str(row["status"])), reverse=context.conversing)
-    if context.conversing and (sound := [name for name, each in findings.items() if each.state == "ok"]):
-        faults = [row for row in rows if row["status"] != "ok"]
-        rest = {"name": "the rest", "message": ", ".join(sound), "shown": ", ".join(sound)}
-        rows = [*faults, rows[-1] | rest] if faults else rows  # or a small screen has no room for the faults
+    faults = [row for row in rows if row["status"] != "ok"]
+    sound = ", ".join(name for name, each in findings.items() if each.state == "ok")
+    if context.conversing and faults and sound:  # or a small screen has no room for the faults
+        rows = [*faults, rows[-1] | {"name": "the rest", "message": sound, "shown": sound}]
     mendable = [name for name, each in findings.items() if each.is_mendable]
     how = "/doctor --fix" if context.conversing else "dwim doctor --fix"
     failed = [name for name, each in findings.items() if each.state == "fail"]

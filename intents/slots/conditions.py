@@ -156,8 +156,8 @@ def _order(line: Line) -> None:
     for order, words in _ORDERS.items():
         for found in line.scan(rf"(?P<leads>(?:beginning|starting) with the )?(?:{words})(?P<sorted> first)?"):
             start, end = found.span()
-            is_idle = line.word(start - 1) in ("a", "one") and found.match[0] in ("small", "tiny", "big")  # "one "
-            "big file"
+            # "make a small file", "one big file"
+            is_idle = line.word(start - 1) in ("a", "one") and found.match[0] in ("small", "tiny", "big")
             if line.word(start - 1) not in _NOT_BEFORE_AN_ORDER and line.word(end) != "letters" and not is_idle:
                 mask = "biggest" if order in ("largest", "smallest") else "recent"
                 found.claim("order", order, mask, "sorted" if found["sorted"] or found["leads"] else "", soft=True)

@@ -81,7 +81,7 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
     before_a_place = (
         place.folder
         and claims.line.is_joiner(mention.end)
-        and "for" in itertools.islice((word for word in claims.line.free[mention.end :] if word not in _IN_A_LIST), 1)
+        and next((word for word in claims.line.free[mention.end :] if word not in _IN_A_LIST), "") == "for"
     )
     if re.search(r"\||\\[.(]|\[\^|\$\)?$", place.text) and not claims.around.exists(place.path):
         return False  # a regular expression

@@ -67,7 +67,8 @@ def read_selector(claims: Claims) -> Selector | None:
     if claims.changes and (
         _is_at_odds(claims, selector, mentions)
         or _hides_a_destination(claims, mentions)
-        or _is_far_flung(claims, selector, mentions)
+        or _is_far_flung(claims, mentions)
+        or (selector.where and any(map(claims.around.is_folder, selector.paths)))  # whole folders, and files besides?
     ):
         claims.sureness *= _AT_ODDS
     named = _with_name(claims, selector, mentions)
@@ -94,11 +95,9 @@ def _is_at_odds(claims: Claims, selector: Selector, mentions: list[Mention]) -> 
     return selector.narrows or (is_plural and is_beside and claims.around.exists(selector.paths[0]))
 
 
-def _is_far_flung(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
+def _is_far_flung(claims: Claims, mentions: list[Mention]) -> bool:
     """In "Sam left last month, so move the files in /opt", what comes before the request is no part of it."""
     line = claims.line
-    if selector.where and any(map(claims.around.is_folder, selector.paths)):  # whole folders, and files besides?
-        return True
     if len(mentions) < 2 or {"them", "it", "those", "ones"} & {*line.free}:
         return False
     between = line.text[line.tokens[mentions[0].end - 1].end - 1 : line.tokens[mentions[-1].start].start]

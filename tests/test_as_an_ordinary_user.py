@@ -24,6 +24,7 @@ def _opening(scratch):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="they have just run as an ordinary user")
+@pytest.mark.xdist_group("nobody")  # in turn, since the end of each ends the process that podman keeps for all
 @pytest.mark.parametrize("folder", ["sandbox", "protection", "policy/test_walls.py"])
 def test_previews_protection_and_walls_hold_for_an_ordinary_user(folder):
     with tempfile.TemporaryDirectory() as scratch:

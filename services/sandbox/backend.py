@@ -38,6 +38,8 @@ class Started:
     kill: Callable[[], None]
     ran: Callable[[], bool]
     """Once it has ended: whether the status and the output are the command's, and not the back end's own."""
+    remarks: Callable[[], str] = str
+    """What the back end itself said, where it can keep that apart from the output."""
 
 
 class Backend(Protocol):

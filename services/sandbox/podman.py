@@ -55,10 +55,14 @@ class Podman:
         command += [
             f"--env={key}" if env.get(key) == value else f"--env={key}={value}" for key, value in inside.items()
         ]
-        command += [*_confinement(job), *_files(job), "-c", _HELD_BACK, "sh", *job.words]
+        # Where errors are part of the output, they join it inside, so that podman's own warnings can be kept out.
+        is_joined, remarks = job.streams["stderr"] == job.streams["stdout"], box.folder / "engine.log"
+        command += [*_confinement(job), *_files(job), "-c", "exec 2>&1; " * is_joined + _HELD_BACK, "sh", *job.words]
         if not _mounts_overlays(box):
             command = [*[podman[0], "unshare"] * bool(os.geteuid()), *_mounting(job.view), *command]
-        process = subprocess.Popen(command, env=env, cwd="/", **job.streams)
+        with remarks.open("wb") as log:
+            streams = {**job.streams, "stderr": log} if is_joined else job.streams
+            process = subprocess.Popen(command, env=env, cwd="/", **streams)
 
         def kill() -> None:
             if process.poll() is None:
@@ -72,7 +76,9 @@ class Podman:
             time.sleep(0.005)
             with contextlib.suppress(OSError, ValueError):
                 pid = int(pid_file.read_text())
-        return Started(process, pid, (gate / "go").touch, kill, (gate / "ran").exists)
+        return Started(
+            process, pid, (gate / "go").touch, kill, (gate / "ran").exists, lambda: remarks.read_text(errors="replace")
+        )
 
     def advice(self, complaint: str) -> str:
         if "image" in complaint:

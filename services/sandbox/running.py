@@ -129,7 +129,7 @@ def _attempt(
             box.note_process(None)
         context.pulse()
         if not (ran or passed):
-            raise _NotStarted(output)
+            raise _NotStarted(output + started.remarks())
         if not passed and status and watch and watch.fills_the_disk(exactly=True):
             passed = "sandbox_disk_mb"
         met = walls.met(

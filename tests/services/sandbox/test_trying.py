@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 import threading
 from dataclasses import replace
 
@@ -186,3 +187,13 @@ def test_podman_runs_an_imported_image(home, tmp_path):
         assert "podman pull" in dwim.call("sandbox_create", image="localhost/absent", runtime="runc").failure.message
     finally:
         subprocess.run(["podman", "rmi", "--force", image], env=dwim.env, capture_output=True)
+
+
+def test_podmans_own_warnings_are_no_part_of_the_output(home, tmp_path):
+    needs("podman"), needs("runc")
+    dwim = sandboxing(home, "sandbox: podman\nsandbox_runtime: runc\n")
+    with tempfile.TemporaryDirectory() as short:  # podman takes no long path
+        storage = f'[storage]\ndriver="vfs"\nrunroot="{short}"\ngraphroot="{tmp_path}/images"\nmisspelt=1\n'
+        dwim.env["CONTAINERS_STORAGE_CONF"] = str(put(tmp_path / "storage.conf", storage))
+        assert "misspelt" in bare(dwim.cwd, f"CONTAINERS_STORAGE_CONF={tmp_path}/storage.conf podman ps").stderr
+        assert dwim.plan("try", command="echo hello").data()["result"]["output"] == "hello\n"

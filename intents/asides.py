@@ -7,6 +7,7 @@ from dataclasses import replace
 from dwim.intents import questions, slots
 from dwim.intents.clauses import Framed, frame, loosely_framed
 from dwim.intents.courtesy import without_courtesy
+from dwim.intents.lexicon import is_a_changing_verb
 from dwim.intents.route import Option, Route
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import CLAIMED
@@ -32,7 +33,11 @@ _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "per
 _A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?|some\w+)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.I)
 _CALLED = re.compile(r"\b(?:the|my|that) (?:\S+ (?:branch|sandbox|container|service|package)\b|sandbox \S+$)", re.I)
 _PRONOUN = re.compile(r"\b(?:it(?!'s| is\b)|them|those|'?em)\b(?! [a-z]+s\b)", re.IGNORECASE)
-_FULL_OF = re.compile(r"(?P<place>.+?) (?:is|are) (?:full of|packed with|littered with) (?P<things>.+)", re.IGNORECASE)
+_FULL_OF = re.compile(
+    r"(?P<place>.+?) (?:is|are) (?:full of|(?:packed|littered|cluttered|stuffed) with|(?:drowning|covered|buried) in)"
+    r" (?P<things>.+)",
+    re.IGNORECASE,
+)
 _DISLIKED = re.compile(
     r"\b(?:stand|without|want|need|use|like|hate|love|of|with) (?P<thing>[\w+-]+)(?: any ?more)?$", re.IGNORECASE
 )
@@ -56,6 +61,11 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         return replace(other, text=text)
     if alone.kind != "intent":
         best = min(replace(route(text), text=text), alone, key=questions.distance)
+        orders_a_change = is_a_changing_verb(framed.request.partition(" ")[0].lower()) and _PRONOUN.search(
+            framed.request
+        )
+        if orders_a_change and best.kind == "intent" and not registry[best.intent or ""].careful:
+            best = alone  # to show them is no answer to "… are stale, delete them"
         is_open = best.kind != "intent" and framed.before and not request
         return (_with_its_topic(best, framed, around, route) if is_open else None) or best
     capability = registry[alone.intent or ""]
@@ -71,6 +81,9 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
             return alone
         return questions.or_else(whole, alone) if whole.kind == "intent" else questions.or_else(alone, whole)
     others = [o for o in questions.runnable(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
+    stands_alone = capability.careful and bearing == framed.before and not (request or refers_back)
+    if whole.kind == "intent" and others and stands_alone:  # "I imported my photos twice, trash the duplicates"
+        return questions.or_else(whole, alone)
     if whole.kind == "intent" and not (others and runs_on):
         return whole
     if not (bearing or (others and capability.careful)):
@@ -103,7 +116,8 @@ def _with_its_topic(whole: Route, framed: Framed, around: Surroundings, route: C
     pronoun = _PRONOUN.search(framed.request)
     if not pronoun:
         return None
-    for thing in _topics(framed.before, pronoun[0].lower() == "it", around):
+    subject = [framed.subject] * bool(re.search(r"\blines? ", framed.subject))
+    for thing in (*subject, *_topics(framed.before, pronoun[0].lower() == "it", around)):
         alone = route(framed.request[: pronoun.start()] + thing + framed.request[pronoun.end() :])
         if alone.kind == "intent" and alone.arguments:
             ranked = (whole, alone) if whole.kind == "clarify" else (replace(alone, text=whole.text), whole)
@@ -181,8 +195,12 @@ def _with_antecedent(framed: Framed, around: Surroundings) -> str | None:
         is_named = any(line.typed(m.start, m.end) in framed.subject for m in named)
         is_a_name = not named and _A_NAME.fullmatch(framed.subject)
         antecedent = framed.subject if is_named or is_a_name else ""
-        if pronoun[0].lower() == "them" and re.fullmatch(r"[^\s*]+\.\w+", antecedent):
-            return None  # one file is no "them"
+        others = [
+            m for m in line.mentions if m.kind in ("kind", "names") and line.typed(m.start, m.end) not in antecedent
+        ]
+        is_one = re.fullmatch(r"[^\s*]+\.\w+", antecedent) or (others and [m.kind for m in named[:1]] == ["path"])
+        if pronoun[0].lower() == "them" and is_one:
+            return None  # one file is no "them", nor is the folder that holds the things just named
     antecedent = re.sub(r"^(?:My|The|Our) ", lambda first: first[0].lower(), antecedent)
     owns = "'s" * (pronoun[0].lower() == "its")
     return (

@@ -157,12 +157,18 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     outright = [value for value, _ in parameter.slot.options if re.search(rf"(?<![\w.]){re.escape(value)}\b", typed)]
     if outright == [said] and said != parameter.default and not str(said).isalpha():  # the classifier sees no digits
         return said, 1
+    ending = re.search(r" (?:to|into|as) [^\s.]+\.(\S+)", typed)
+    if ending and ending[1] in (dict(parameter.slot.options) if said else shares) and {*outright} <= {"tar", ending[1]}:
+        return ending[1], 1  # nor the ending of the new file's name
+    if said and len(outright) > 1 and re.search(rf"\b(?:{'|'.join(map(re.escape, outright))})(?: sum)? and ", typed):
+        return said, 0.5  # it holds only one
+    shares = {value: share for value, share in shares.items() if value == said or not (said and value[0].isdigit())}
     likeliest = max(shares, key=shares.__getitem__, default=None)
-    if likeliest and not outright and re.search(rf" (?:to|into|as) \S+\.{re.escape(likeliest)}(?!\S)", typed):
-        return likeliest, 1  # nor the ending of the new file's name
+    if not said and len(outright) == 1 and likeliest not in (None, *outright):
+        return (True if parameter.slot.reader == "flag" else outright[0]), 0.5  # "into a gz file" is hardly xz
     if (
         likeliest
-        and (not said or said == parameter.default or (said in shares and said not in typed))
+        and (not said or (said == parameter.default and outright != [said]) or (said in shares and said not in typed))
         and shares[likeliest] > (_SURE_OF_CHOICE if said else 1 - sum(shares.values()))
     ):
         value, sureness = likeliest, 1 if likeliest == said else shares[likeliest]

@@ -54,7 +54,11 @@ _BREAK = re.compile(
 )
 _ASKS = re.compile(r"wh(?:at|ich|ere|o)|how\b|(?:can|could|would) you\b|please \w")
 _EXCLAIMS = re.compile(r"what an? |how \w+$")
-_A_PLEA = re.compile(r"(?i)^((?:\S+ ){4,}\S+)[,;] (?:can|could|would) you (?:please )?(?:help|assist)(?: me)?\W*$")
+_A_PLEA = re.compile(
+    r"(?i)^((?:\S+ ){4,}\S+)[,;] (?:can|could|would) you (?:please )?(?:help|assist)(?: me)?\W*$"
+    r"|^(.+ (?:should|must|needs? to) (?:all )?be [^,;]+)[,;] (?:(?:can|could|would) you )?(?:please )?"
+    r"(?:fix|sort|do) (?:that|it|this)\W*$"
+)
 _RESERVATION = re.compile(r"\b(?:but|except|unless|if|once|until|after|then|though)\b")
 _CONDITIONAL = re.compile(
     r"\b(?:but|except|unless|if|once|until|after|then|when(?:ever)?|while|as soon|only|provided|tomorrow|tonight|later"
@@ -92,7 +96,7 @@ def blank_quotes(text: str) -> str:
 
 @lru_cache(maxsize=4)  # the openings and the asides both ask
 def frame(text: str) -> Framed:
-    text = _A_PLEA.sub(r"\1", without_courtesy(text))
+    text = _A_PLEA.sub(r"\1\2", without_courtesy(text))
     masked = blank_quotes(text).replace("’", "'")
     masked = masked.lower() if len(masked.lower()) == len(masked) else masked
     clauses: list[_Clause] = []

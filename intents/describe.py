@@ -56,14 +56,22 @@ def describe_selector(selector: Selector, around: Surroundings) -> str:
     if selector == Selector():
         return ""
     if selector.paths and selector.exclude and not selector.where:
-        exceptions = " and ".join(describe_selector(exception, around) for exception in selector.exclude)
+        exceptions = " and ".join(_excepted(exception, around) for exception in selector.exclude)
         return f"{describe_selector(replace(selector, exclude=()), around)} except {exceptions}"
     many = selector.listed and len(selector.paths) > 2
     named = [f"those {len(selector.paths):,}" if many else _value(selector.paths, around)] if selector.paths else []
     if selector.paths and not selector.narrows and not selector.where:
-        return named[0]
+        return named[0] + " and all inside" * (selector.depth == 0)
     conditions = " ".join(filter(None, _conditions(selector, around)))
     return " and ".join([*named, conditions]) if selector.where else ", among ".join([conditions, *named])
+
+
+def _excepted(exception: Selector, around: Surroundings) -> str:
+    """A name or a state leaves out a folder too."""
+    said = describe_selector(exception, around)
+    if exception.type is None and exception.names and said.startswith("files named"):
+        return said.replace("files", "anything", 1)
+    return "empty ones" if exception == Selector(empty=True) else said
 
 
 def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
@@ -73,10 +81,10 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     yield "empty" * selector.empty
     yield "executable" * selector.executable
     yield "broken" * selector.broken
-    yield "hidden" * (selector.hidden == "only")
+    yield {"only": "hidden", "skip": "visible"}.get(selector.hidden or "", "")
     yield " or ".join(selector.kinds)
     noun = _NOUNS.get(selector.type or "", "link" if selector.broken else "file") + "s" * (selector.limit != 1)
-    yield "files and folders" if selector.type == "any" and selector.takes_folders else noun
+    yield "files and folders" if selector.type in ("any", "both") and selector.takes_folders else noun
     if names := [name for name in selector.names if name.removesuffix(".*") == name or name[:-2] not in selector.names]:
         yield f"named {' or '.join(names)}"
     least, most = (None if edge is None else units.size(edge) for edge in (selector.min_size, selector.max_size))
@@ -96,7 +104,7 @@ def _conditions(selector: Selector, around: Surroundings) -> Iterator[str]:
     yield {None: "", 0: "at any depth", 1: "at the top level"}.get(selector.depth, f"{selector.depth} levels deep")
     yield "with hidden ones" * (selector.hidden == "include")
     if selector.exclude:
-        yield "except " + " and ".join(describe_selector(exception, around) for exception in selector.exclude)
+        yield "except " + " and ".join(_excepted(exception, around) for exception in selector.exclude)
 
 
 def describe_period(after: float | None, before: float | None, now: datetime) -> str:

@@ -172,6 +172,11 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     is_a_topic = index == 3 and [*map(claims.line.word, range(3))] == ["tell", "me", "about"]
     if is_a_topic and word not in FUNCTION_WORDS and not usual.get(stem(word)):
         return True  # all that the line asks after is new to the capability
+    is_a_next_step = claims.line.word(index - 1) == "and" and claims.line.word(index + 1) == "them"
+    if _is_a_strange_acronym(claims, index, usual) or (
+        is_a_next_step and is_a_changing_verb(word) and not claims.changes
+    ):
+        return True
     if word in _ONE_BY_ONE and claims.capability.name == "archive":
         return True  # "zip each pdf" asks for many archives
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
@@ -183,6 +188,14 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
         return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
     return False
+
+
+def _is_a_strange_acronym(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
+    """As "SOA" is in "the SOA record of x": too particular to be wording."""
+    line, word = claims.line, claims.line.word(index)
+    is_a_term = line.tokens[index].text.isupper() and 2 < len(word) < 6 and not line.text.isupper()
+    is_known = usual.get(stem(word), 0) or word in FUNCTION_WORDS | EXPLETIVES | {"asap", "now"}
+    return is_a_term and not is_known and bool(claims.capability.parameters)
 
 
 def _is_one_of_a_list(claims: Claims, index: int) -> bool:

@@ -74,11 +74,16 @@ _SAME = {
     r"(?<=, )(\S+(?: \S+){0,2}) (?:excepted|excluded|aside|(?:can |should |must )?stays?)$": r"except \1",
     r"([\w.]+)->([\w.]+)": r"\1 to \2",
     r"the latter(?= \w)": "the last",
+    r"and (?:give|show) me (?:just |only )?the(?= top \d+$)": "",
+    r"either(?= in .* or )": "",
+    r"(?:along|together) with(?= \S+\.\w+)": "and",
+    r"^point me (?:to|at)": "find",
     r"the last couple": "the last two",
     r"(?:which|that) (?:have|has) more (?:of|than)(?= \d+ (?:days|weeks|months|years))": "older than",
     r"(older|newer|bigger|larger|smaller)(?= \d)": r"\1 than",
     r"over (to|into|onto)": r"\1",
-    r"(?:but )?(?:only )?(?:as|where it is) an? (?:whole|complete|separate|entire) word(?: only)?": "whole words",
+    r"(?:but )?(?:only )?(?:as|where it(?: is|'s)) an? (?:whole|complete|separate|entire) word"
+    r"(?: only)?": "whole words",
     r"(?:in|with) (?:its|the|my) (?:default |usual |associated )?(?:viewer|editor|app|application|program)": "",
     r"^(?:crack|pop|bust) open": "extract",
     r"^(?:state|indicate|specify|present|provide|furnish|supply|disclose|enumerate|itemi[sz]e|grab|fetch|say|remind"

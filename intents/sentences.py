@@ -16,7 +16,7 @@ from dwim.intents.describe import describe_call
 from dwim.intents.dialogue import Dialogue, Focus, Question
 from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.focusing import REMOVING_THE_SOURCES
-from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.lexicon import REQUEST_VERBS, is_a_changing_verb
 from dwim.intents.plain import read_answer
 from dwim.intents.route import Route
 from dwim.intents.slots.conditions import ALREADY_SHOWN
@@ -287,6 +287,7 @@ def _starts_a_request(text: str, joint: str) -> bool:
         return False  # "the space that the trash and undo store take"
     is_about_them = bool({"them", "those", "it", "their"} & {*words})
     verb = words and (words[0] in REQUEST_VERBS | {"forcibly"} or (words[0][:-1] in REQUEST_VERBS and is_about_them))
+    verb = verb or (words[1:2] == ["them"] and is_a_changing_verb(words[0]))
     return bool(verb) and (joint != ", " or is_about_them)
 
 
@@ -306,7 +307,8 @@ def _as_one(text: str, first: Route, tail: str, around: Surroundings, kernel: "K
         if len(names) < len(files.paths):
             return None
         files = replace(files, paths=(), names=files.names + names)
-    files = replace(files, depth=files.depth or 0)
+    # An old folder may hold new files, so what follows takes no folder by its age.
+    files = replace(files, depth=files.depth or 0, type="any" if files.type == "both" else files.type)
     second = _steps(tail, replace(around, dialogue=Dialogue(Focus(selector=files))), kernel, left - 1)
     uses_them = any(
         isinstance(value, Selector) and value.depth == files.depth and value.where == files.where

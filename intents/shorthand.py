@@ -19,6 +19,6 @@ _FORMS = """
     thats=that's thru=through tmrw=tomorrow trunc=truncate tz=timezone uninst=uninstall unstg=unstage ur=your
     util=usage val=value ver=version w=with w/=with w/in=within w/o=without wht=what wk=week wks=weeks wld=would
     wut=what xtract=extract yday=yesterday yest=yesterday yr=year yrs=years in2=into outta=from elder=older
-    everythings=everything vid=video vids=videos forcely=forcefully
+    everythings=everything vid=video vids=videos forcely=forcefully noone=nobody
 """
 SHORT_FORMS = {short: long for short, _, long in (form.partition("=") for form in _FORMS.split())}

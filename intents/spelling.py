@@ -75,7 +75,8 @@ class Speller:
             tense = word.endswith(("ed", "ing")) and not candidate.endswith(("ed", "ing"))
             tense |= candidate == f"{word}ed"
             other_kind = candidate in nouns.EXTENSIONS and len(word) > len(candidate)  # jsonl is no slip for json
-            if not (tense or other_kind) and (
+            opposite = candidate in (word.replace("de", "en", 1), word.replace("en", "de", 1))
+            if not (tense or other_kind or opposite) and (
                 len(word) > 4 or len(candidate) > len(word) or sorted(candidate) == sorted(word)
             ):
                 return candidate

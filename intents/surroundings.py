@@ -23,6 +23,7 @@ WELL_KNOWN = {
     "music": "MUSIC", "videos": "VIDEOS",
 }  # fmt: skip
 _ALSO_CALLED = {"download": "downloads", "photos": "pictures", "movies": "videos", "docs": "documents"}
+_SYSTEMS_OWN = {name: Path("/", name) for name in ("tmp", "etc", "var", "opt", "usr")} | {"temp": Path("/tmp")}
 BUILTINS = frozenset(
     """. : [ [[ alias bg bind break builtin case cd command compgen complete continue declare dirs disown echo
     enable eval exec exit export false fc fg for function getopts hash help history if jobs kill let local logout
@@ -111,7 +112,7 @@ class Surroundings:
         above = next((folder for folder in self._upwards if folder.name.lower() == lower), None)
         at_home = self._well_known(lower) or self.entry(self.home, name)
         also = self._well_known(_ALSO_CALLED.get(lower, ""))
-        system = Path("/", lower) if lower in ("tmp", "etc", "var", "opt", "usr") else None
+        system = _SYSTEMS_OWN.get(lower)
         candidates = (at_home, here, above, also) if mine else (here, above, at_home, also, system)
         found = next((path for path in candidates if path and self.is_folder(path)), None)
         return found or (at_home if lower in WELL_KNOWN else None)

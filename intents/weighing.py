@@ -64,7 +64,8 @@ _NO_SUCH_USE = re.compile(
     r"|hash \S+\.[a-z]\w{1,3}|help (?:on|with|about|for) \w+|https? (?:status|headers?|code) (?:of|for|from) \S+"
     r"|hash \S+ (?:using|with) \w+|which \w+ (?:am|do) i \w+"
     r"|(?:ssh|helm|docker|pip|npm) (?:wants|needs) [^-|<>;&]+|host \S+ locally(?: on \d+)?|(?:bz2|gz"
-    r"|zst) compress \S+|dir structure|env dump|route list|dirs [a-z]{2,} [^|<>;&]+"
+    r"|zst) compress \S+|dir structure|env dump|route list|dirs [a-z]{2,} [^|<>;&]+|tmux panes?(?: [a-z]+)?"
+    r"|(?:halt|reboot|shutdown) (?:container|service|sandbox) \S+"
 )
 """A program's name, and then what that program never takes."""
 _WHAT_A_NAME_HAS = word_set(
@@ -263,7 +264,7 @@ class _Line:
         if re.fullmatch(r"ssh \S+(?:,| and| then|, then) (?:run|do) .+|rm branch \S+", " ".join(self.words)):
             return bool(self.around.entry(self.around.cwd, second))
         if _NO_SUCH_USE.fullmatch(" ".join(self.words)) and (
-            head == "hash" or not self.around.entry(self.around.cwd, second)
+            head in ("hash", "host") or not self.around.entry(self.around.cwd, second)
         ):
             return False
         if head == "base64" and second in ("encode", "decode"):

@@ -154,7 +154,7 @@ def _selector_facts(selector: Selector, changes: bool, around: Surroundings) -> 
     if "content" in facts:
         facts["content"] = facts["content"].lower()
     if (
-        facts.get("type") in ("file", "any")
+        facts.get("type") in ("file", "any", "both")
         or facts.get("broken")
         or (facts.get("type") == "folder" and selector.paths)
     ):

@@ -124,7 +124,12 @@ def ship(registry: Registry, encoder: Encoder) -> None:
         )
     # A slip of the finger seldom comes six times, and is in no dictionary.
     words = sorted(word for word, count in counts.items() if count >= (2 if encoder.knows(word) else 6))
-    # But a favourite one does: "emtpy" is rare beside the word that it jumbles.
+    # But a favourite one does: "emtpy" and "bigest" are rare beside the word that they jumble or cut short.
+    whole = {
+        word[:at] + word[at + 1 :]: word for word in sorted(words, key=counts.__getitem__) for at in range(len(word))
+    }
+    cut = {w for w in words if len(w) > 3 and w in whole and counts[whole[w]] >= 5 * counts[w] and w[-1] != "s"}
+    words = [w for w in words if encoder.knows(w) or w not in cut or whole[w] == f"{w}s"]
     words = [
         w
         for w in words

@@ -108,7 +108,7 @@ def _state(line: Line) -> None:
         r"|(?:hidden(?: files| ones| stuff)?|dot ?files) (?:included|too|as well|and all)"
     ):
         found.claim("hidden", "include")
-    for found in line.scan(r"hidden|(?P<noun>dot ?files)"):
+    for found in line.scan(r"hidden|invisible|(?P<noun>dot ?files)"):
         found.claim("hidden", "only", "files" if found["noun"] else "", soft=True)
     for found in line.scan(
         r"(?P<non>non-?)?(?:empty|blank)|(?:zero|0)[- ](?:bytes?|length|size|sized)(?: in size)?|"
@@ -127,8 +127,8 @@ def _state(line: Line) -> None:
     for found in line.scan(r"non-?hidden|visible"):
         found.claim("hidden", "skip", soft=True)
     for found in line.scan(
-        r"broken|dangling|(?:dead|orphan(?:ed)?|stale|invalid)(?= (?:sym|soft|link))|(?:that )?points? "
-        r"(?:to )?(?:nowhere|nothing)"
+        r"broken|(?<=are )broke|dangling|(?:dead|orphan(?:ed)?|stale|invalid)(?= (?:sym|soft|link))|(?:that )?points? "
+        r"(?:to )?(?:nowhere|nothing)|that (?:leads? nowhere|(?:don't|do not) (?:lead|point|go) anywhere)"
     ):
         found.claim("broken", True, "broken", soft=True)
     for found in line.scan(
@@ -146,7 +146,8 @@ def _order(line: Line) -> None:
         r"(?:(?:sorted|ordered) (?:by|for|on)|by(?= (?:mod|last|date|age))|in (?:the )?order of)(?: their"
         r"| the)? (?:file "
         r"|(?:last )?modified "
-        r"|modification )?(?P<key>size|date|time|age|name)|alphabetically|in alphabetical order"
+        r"|modification )?(?P<key>size|date|time|age|name)|alphabetically|in (?:alphabetical|name) order"
+        r"|(?:from )?a(?: to |-)z(?! \x00)"
         r"|by (?P<size>size)"
     ):
         order = _SORT_KEYS[found["key"] or found["size"] or "name"]

@@ -20,7 +20,7 @@ _IDIOMS = {
     "branch": r"and (?:check it out|(?:switch|move|go|hop) (?:to|onto) it)$",
     "one": r"(?:but |and )?(?:keep|leav|retain)(?:e|ing)? (?:only |just )?(?:one|1"
     r"|a single)(?: copy)?(?: of each(?: ones?)?)?$",
-    "format": r"(?:with no|no|without) compression$",
+    "format": r"(?:with no|no|without) compression$|no need to compress(?: it| them)?$",
     "names": r"(?:with(?:out)? )?nothing (?:inside|in it)$|(?:with no|without(?: any)?) (?:text|contents?)"
     r"(?: inside)?(?=$| ,)",
 }

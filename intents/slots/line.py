@@ -24,7 +24,7 @@ _TOKEN = re.compile(
 _CAPITALISED = re.compile(r"[A-Z][a-z]")
 _EXTENSION = re.compile(r"\*?\.(?!env$|git$|svn$)\w{1,4}")
 _A_NOUN = re.compile(r",? (?:files?|and|or|extension)\b|, ")
-_A_MEDIUM = re.compile(r" (?:images?|pictures?|photos?|videos?|archives?|documents?)\b")
+_A_MEDIUM = re.compile(r" (?:images?|pictures?|photos?|videos?|archives?|documents?|files)\b")
 _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _KINDS = frozenset(extension for extensions in KINDS.values() for extension in extensions)
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
@@ -233,7 +233,8 @@ def _join_names(tokens: list[Token], around: Surroundings, names: Collection[str
         existing = _existing_run(tokens, start, around, names) if start else 0
         end = max(existing, start if titled or not start else _capital_run(tokens, start))
         text = " ".join(token.text for token in tokens[start:end])
-        if end > start + 1 and (text != "Read Only" or existing == end):
+        end = start + 1 if text == "Read Only" and existing != end else end
+        if end > start + 1:
             joined.append(Token(text, QUOTED, tokens[start].start, tokens[end - 1].end))
         else:
             joined.append(tokens[start])

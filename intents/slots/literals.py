@@ -12,7 +12,7 @@ _ADDRESS = re.compile(
     rf"|(?:localhost|(?:[a-z0-9-]+\.)+(?:{'|'.join(_DOMAINS.split())}))(?::\d+)?(?P<path>/\S*)?"
 )
 _LINE = r"(?:lines?|rows?)(?: numbers?| no)?"
-_THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|and|-|–) (?:the )?(?:(?:line|row) )?)"
+_THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|down to|and|-|–) (?:the )?(?:(?:line|row) )?)"
 _AROUND = 5
 
 

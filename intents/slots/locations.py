@@ -92,6 +92,8 @@ def read_destination(claims: Claims) -> Path | None:
         spans = [(paths[-1].end - 1, paths[-1].end)] * (not _is_no_destination(claims, paths[-1].start))
     if not spans and claims.required and paths[1:]:
         spans = [(m.start, m.end) for m in paths if claims.words(m)[-1] == "here"]
+    if not spans and claims.changes and claims.line.free[-2:] in (["over", "there"], ["in", "there"]):
+        claims.required = True
     if not spans or (
         "files" in claims.readers and len(claims.line.tokens) == 3 and claims.line.word(1) in ("the", "my")
     ):

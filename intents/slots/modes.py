@@ -2,6 +2,8 @@
 
 import re
 
+from dwim.intents.slots.line import Line
+
 _WHO = {
     "u": r"owner|owners|user|me|my|myself|i", "g": r"groups?|team", "o": r"others?|world|anyone else"
         r"|everyone else|everybody else|public",
@@ -15,6 +17,13 @@ _SPECIAL = {"u+s": r"set ?uid|suid", "g+s": r"set ?gid|sgid", "o+t": r"sticky"}
 _REMOVING = (
     r"remov\w+|revok\w+|strip|drop|deny|take|taking|clear|unset|off|away|not|no|non|nobody|without|stop|block|prevent|"
     r"disallow|forbid|disable|can't|cannot|lose|un(?=[rw])\w+"
+)
+_A_CLASS = re.compile(r"owner|user|me|group|others?|world|every(?:one|body)")
+_CLASS = r"(?:the |its )?(?:every(?:one|body) else|owner|user|me|group|others?|world|every(?:one|body))"
+_RIGHT = rf"(?:{'|'.join(_WHAT.values())})"
+_RIGHTS = (
+    rf"(?:(?:only )?{_RIGHT}(?:(?:[-/ ]| and | , (?:and )?){_RIGHT})*(?:[- ]only)?|full|nothing|no)"
+    r"(?: permissions?| access| rights)?"
 )
 _CHMOD = re.compile(r"0?[0-7]{3,4}|[ugoa]*[-+=][rwxXstugo]*(?:,[ugoa]*[-+=][rwxXst]*)*")
 _LISTING = re.compile(r"[-d]?((?:[r-][w-][x-]){3})")
@@ -54,3 +63,25 @@ def mode_change(said: str) -> str | None:
     if who == "o" and sign == "+" and "w" not in what and has("world|public"):
         who = "a"  # what the world may read, the group may too
     return f"{who or ('u' if sign + what == '+w' else 'a')}{sign}{what}" if what else None
+
+
+def find(line: Line) -> None:
+    """Rights that differ by class, as in "read-write for the owner and read-only for the group"."""
+    if sum(bool(_A_CLASS.fullmatch(word)) for word in line.free) < 2:
+        return
+    for pair in (rf"({_RIGHTS}) (?:for|to|by) ({_CLASS})", rf"({_CLASS})(?: can| gets?)? ({_RIGHTS})"):
+        for found in line.scan(rf"{pair}(?:(?: ,)?(?: and| but)? {pair})+"):
+            sign = "+" if line.word(0) in ("give", "grant", "add", "let") else "="
+            clauses = [_clause(" ".join(both), sign) for both in re.findall(pair, found.match[0])]
+            if all(clauses) and not any(re.fullmatch(_REMOVING, word) for word in line.free[: found.span()[0]]):
+                found.claim("modes", ",".join(clauses), "permissions read-only")
+
+
+def _clause(said: str, sign: str) -> str:
+    who, what = (
+        "".join(letter for letter, pattern in table.items() if re.search(rf"\b(?:{pattern})\b", said))
+        for table in (_WHO, _WHAT)
+    )
+    what = what or "rwx" * ("full" in said)
+    sign = "=" if "only" in said or not what else "+" if "able" in said else sign
+    return f"{who}{sign}{what}" if len(who) == 1 else ""

@@ -33,7 +33,11 @@ _STOP = "|".join(
         }
     )
 )
-_MORE_WORDS = rf"(?: (?!(?:{_STOP})(?!\S))[^\s\x00\x01,]+)*"
+_DONE_TO_THEM = (
+    r"(?:moved|copied|deleted|removed|trashed|zipped|archived|renamed|backed)(?: \x00| up\b| into\b| to\b)|written in"
+)
+"""In "I'd like the files that say draft moved to old", the text ends before the verb."""
+_MORE_WORDS = rf"(?: (?!(?:{_STOP})(?!\S)|{_DONE_TO_THEM})[^\s\x00\x01,]+)*"
 _PHRASE = rf"(?:\x01|{ANY}{_MORE_WORDS})"
 _ITEM = rf"(?!(?:{_STOP}|\w+(?:ed|ing))(?!\S)){ANY}"
 _LIST = (
@@ -87,7 +91,7 @@ def _values(found: Found) -> list[Token]:
 
 
 def _literal(token: Token) -> str:
-    noun = token.word.removesuffix("s")
+    noun = token.text.lower().removesuffix("s") if token.word != QUOTED else ""
     return _CLASSES.get(noun) or glob.escape(CHARACTERS.get(noun, token.text))
 
 
@@ -102,6 +106,7 @@ def _names(line: Line) -> None:
         ("{}*", rf"(?:with (?:the |a )?prefix|prefixed(?: with| by)?) {_LIST}"),
         ("*{}", rf"(?:{_WHOSE_NAME}?{end}|with (?:the )?ending) {_LIST}(?: {_IN_THEIR_NAME})?"),
         ("*{}*", rf"{holding} {_LIST} {_IN_THEIR_NAME}"),
+        ("*{}*", rf"{holding} (?=the name ){_LIST} in (?:it|them)"),
         ("*{}*", rf"{_WHOSE_NAME}(?:contain(?:s|ing)?|includ(?:es?|ing)|has|have|like) {_LIST}"),
         ("*{}*", rf"(?:(?:named|called) (?:something )?like|{_WHOSE_NAME}?match(?:es|ing)?(?! whole words?)) {_LIST}"),
     )
@@ -145,7 +150,7 @@ def _names(line: Line) -> None:
 
 
 def _content(line: Line) -> None:
-    holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing))"
+    holds = r"(?:contain(?:s|ing)?|mention(?:s|ing)?|say(?:s|ing)?|referenc(?:es|ing)|talk(?:s|ing)? about)"
     start = (
         r"(?:(?:any|some)thing about )?(?!(?:of|the|an?|all|in|only|no|any|more|less|at|from|to|inside"
         r"|under|and|or|file|files)(?!\S))"
@@ -153,7 +158,7 @@ def _content(line: Line) -> None:
     for pattern in (
         rf"(?:(?:{holds}|with|having|have|has|for|of) |(?=(?:the|a) )){_THE_TEXT}(?!count\b)(?!(?:files?|documents?"
         rf"|docs?)\b){start}(?P<x>{_PHRASE})"
-        rf"(?: in (?:it|them))?",
+        rf"(?:(?: written)? in (?:it|them))?",
         rf"{holds} {start}(?P<x>{_PHRASE})(?: in (?:it|them))?",
         rf"(?:with|having|have|has) (?!(?:my|an?|the|nothing) )(?P<x>{_PHRASE}) (?:in (?:it|them)|inside"
         rf"(?: (?:it|them))?$)",

@@ -15,7 +15,7 @@ _KIND_NOUNS = {
     "video": "video|movie|film|clip|vid",
     "audio": "music|song|audio|recording|podcast",
     "spreadsheet": "spreadsheet",
-    "presentation": "presentation|slide deck|slide|powerpoint",
+    "presentation": "presentation|slide ?(?:deck|show)|slide|powerpoint",
     "installer": "installer",
     "ipynb": "(?:jupyter )?notebook",
     "font": "font",
@@ -203,7 +203,7 @@ def _types(line: Line) -> None:
         ("character", r"char(?:acter)? (?:special|device) files|character devices", "file"),
         ("file", r"(?:(?:regular|normal|plain|ordinary|regular/normal|normal/regular) )?files?", "file"),
         ("file", r"(?:regular|normal|regular/normal)(?= \x00)", "file"),
-        ("folder", rf"{folders}(?! listing)", "folder"),
+        ("folder", rf"{folders}(?! listing| contents \x00)", "folder"),
     ):
         for found in line.scan(pattern):
             plural = "s" * (kind != "any" and found.match[0].endswith("s"))

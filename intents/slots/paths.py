@@ -37,13 +37,13 @@ def as_folder(claims: Claims) -> None:
     )
     own_folder |= said[:1] == ["my"] and said[1] in WELL_KNOWN and words[kinds[0].end :][:1] == ["for"]  # to search
     placed = any(m.kind == "path" for m in others)
-    if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], False)):
+    if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], said[:1] == ["list"])):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
 
 
 def _only_sorts(claims: Claims, mention: Mention) -> bool:
     """As in "list backups, oldest first"."""
-    sorts = mention.kind == "order" and (mention.marker == "sorted" or claims.words(mention)[-1] == "first")
+    sorts = mention.kind == "order" and (mention.marker == "sorted" or claims.says("top"))
     return sorts and claims.says("list", "listing")
 
 
@@ -57,6 +57,8 @@ def name_patterns(name: str) -> tuple[str, ...]:
     """A name without an extension also means the files of that name that have one."""
     if "*" in name or "?" in name:
         return (name,)
+    if start := re.fullmatch(r"(.+?)[- _](?:something|whatever)", name):
+        return (f"{glob.escape(start[1])}*",)
     return (glob.escape(name),) if "." in name else (glob.escape(name), f"{glob.escape(name)}.*")
 
 
@@ -89,6 +91,8 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
         return False  # a sentence
     if is_a_command(claims, place) or claims.line.word(mention.end) in ("characters", "variable"):
         return False
+    if claims.line.word(mention.start - 1) == "by" and not (is_file or place.folder):
+        return False  # a person or a program
     is_mere_text = claims.line.word(mention.end - 1) == QUOTED and not (
         mention.marker or is_file or place.folder or place.pattern
     )
@@ -173,11 +177,20 @@ def settle_paths(claims: Claims, selector: Selector, excepted: bool) -> Selector
         pairs = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
         bare = all(path.is_relative_to(around.cwd) for path in paths)
         paths = tuple(Path(os.path.normpath(inside(claims, place, name))) for place, name in pairs) if bare else paths
+    called_folders = {m.value.path for m in line.mentions if m.kind == "path" and (m.value.folder or m.marker == "of")}
+    are_folders = all(
+        around.is_folder(path)
+        or (path in called_folders and not (claims.changes or path.suffix or around.exists(path)))
+        for path in paths
+    )
+    is_of_many = any(line.word(m.end - 1).endswith("s") for m in line.mentions if m.kind == "type")
+    if are_folders and is_of_many and claims.capability.selects and selector.type == "file":
+        return replace(selector, paths=(), where=paths)
     if (
         selector.type == "folder"
         and (not claims.changes or any(m.kind == "path" and m.marker == "of" for m in line.mentions))
-        and all(map(around.is_folder, paths))
-        and any(claims.line.word(m.end - 1).endswith("s") for m in claims.line.mentions if m.kind == "type")
+        and are_folders
+        and is_of_many
     ):
         return replace(selector, paths=(), where=paths)  # "the subfolders of src"
     if (

@@ -141,6 +141,7 @@ def _beside_a_file(line: Line) -> None:
     ):
         for found in line.scan(
             rf"(?:{words}) (?:the )?(?:file )?(?P<x>{ANY})(?: file)?(?: was(?: last)?(?: modified| changed)?)?"
+            r"(?: by modification time)?"
         ):
             token, around = found.typed("x")[0], line.around
             if (

@@ -47,7 +47,8 @@ def _bits(line: Line) -> None:
     for pattern in (
         rf"{noun} (?:(?:of|is|are|set to|exactly|equal to) )*{bits}",
         rf"{bits} {noun}",
-        r"(?:that'?s|(?:that|which) (?:is|are)|currently)(?: (?:at|set to))? (?P<mode>0?[4-7][04-7][04-7])(?! [kmgb])",
+        r"(?:that'?s|(?:that|which) (?:is|are)|currently|chmod+ed)(?: (?:at|(?:set )?to))?"
+        r" (?P<mode>0?[4-7][04-7][04-7])(?! [kmgb])",
         r"(?:(?<=all )|(?<=find )|(?<=are )|(?<=the )|(?<=any ))(?P<mode>0?[4-7][04-7][04-7])(?= (?:files"
         r"|folders|dir\w+)|$)",
     ):

@@ -55,6 +55,7 @@ _PATH_LIKE = re.compile(
 _AN_EXTENSION = re.compile(r"\.\w{1,4}")
 _NOT_PATHS = re.compile(
     r"(?:files?|folders?|and|dirs?|directories|regular|normal|cpu|ram|tcp|i|y|min|rx|ahead|fetch|pid)/\w+|e\.g|i\.e|tar\.\w+"
+    r"|\w+/(?:normal|regular)|(?:created|modified|changed|accessed)/\w+ed"
 )
 
 

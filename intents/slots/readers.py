@@ -6,6 +6,7 @@ from typing import Any
 
 from dwim.intents.slots import locations, references
 from dwim.intents.slots.claims import Claims
+from dwim.intents.slots.conditions import NUMBER, number_of
 from dwim.intents.slots.line import compiled
 from dwim.intents.slots.selection import read_selector
 from dwim.intents.slots.texts import read_mode, read_name, read_names, read_person, read_text, read_word, read_words
@@ -87,10 +88,10 @@ def _count(claims: Claims) -> int | None:
 def _span(claims: Claims) -> tuple[int, int] | None:
     span: tuple[int, int] | None = _first("span")(claims)
     words = " ".join(token.word for token in claims.line.tokens)
-    edge = re.search(r"\b(?:first|top|header|(last|final)) (?:(\d+) lines|line|row)\b", words)
+    edge = re.search(rf"\b(?:first|top|header|(last|final)) (?:({NUMBER}) (?:lines|rows)|line|row)\b", words)
     if span or not edge or (edge[1] and not claims.changes):
         return span
-    start, count = words.count(" ", 0, edge.start()), int(edge[2] or 1)
+    start, count = words.count(" ", 0, edge.start()), number_of(edge[2] or "1")
     claims.take_tokens(start, start + edge[0].count(" ") + 1)
     return (-count, -1) if edge[1] else (1, count)
 

@@ -5,6 +5,7 @@ import os
 import pwd
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from dwim.intents.arguments import stated
@@ -21,6 +22,7 @@ from dwim.services.files.selector import Selector
 
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
 _ALL_THE_WAY_DOWN = {"tree", "hierarchy", "under", "below", "beneath", "underneath"}
+_BOTH = re.compile(r"file.*(?:folder|dir)|(?:folder|dir).*file")
 _SUPERLATIVE = ("est", "most", "last", "least")
 _AT_ODDS = 0.5
 _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_size": "min_size"}
@@ -71,6 +73,9 @@ def read_selector(claims: Claims) -> Selector | None:
         or (selector.where and any(map(claims.around.is_folder, selector.paths)))  # whole folders, and files besides?
     ):
         claims.sureness *= _AT_ODDS
+    says_both = any(m.kind == "type" and _BOTH.search(" ".join(claims.words(m))) for m in mentions)
+    if says_both and claims.capability.selects and selector.type == "any" and not selector.takes_folders:
+        selector = replace(selector, type="both")
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
@@ -185,6 +190,7 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     targets = (claims.line.mention_at(start) for start, _ in claims.spans(Role.TARGET))
     leading_there = {target.start for target in targets if target}  # "move them under assets"
     goes_down = any(word in _ALL_THE_WAY_DOWN and at not in leading_there for at, word in enumerate(words))
+    goes_down |= selector.where == (Path("/"),) and bool({"entire", "whole"} & {*words})
     if selector.depth is None and selector.where and goes_down:
         selector = replace(selector, depth=0 if claims.changes or not selector.narrows else None)
     places = selector.where or (claims.around.cwd,)
@@ -221,6 +227,8 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
     if order and not selector.limit:
         if _is_singular(claims, order, mentions):
             selector = replace(selector, limit=1)
+        elif _is_said_exactly(claims, order, selector):
+            selector = replace(selector, order=None)
         elif claims.changes or excepted:  # "the big files": how big? Left over, it is asked about
             taken.remove(order)
             if excepted:
@@ -230,6 +238,12 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
     else:
         claims.mentions += [replace(m, kind="unclear", soft=False) for m in mentions if m not in [*taken, order]]
     return selector
+
+
+def _is_said_exactly(claims: Claims, order: Mention, selector: Selector) -> bool:
+    """As "huge" is in "the huge logs, over 1 GB"."""
+    bound = {"largest": selector.min_size, "smallest": selector.max_size}.get(order.value)
+    return bound is not None and not any(word.endswith(_SUPERLATIVE) for word in claims.words(order))
 
 
 def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[Mention], excepted: bool) -> bool:
@@ -296,6 +310,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
             "in",
         ):
             return False  # "the size of a file": which?
+        case "type" if claims.line.word(mention.start - 1) in ("another", "different"):
+            return False
         case "type" if value not in ("any", "file", "folder") and fields.get("type") in ("any", "file"):
             fields["type"] = value  # "files that are links"
         case "type" if fields.get("type") not in (None, "folder") or value == "any":
@@ -366,12 +382,14 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
         return selector
     if "words" in claims.readers and words[-1] in ("string", "word", "text", "phrase", "pattern"):
         return selector
+    if (start, end) == (1, 2) and line.word(0) == "search" and "for" in line.free[2:4] and not selector.where:
+        return replace(selector, where=(claims.around.path(claims.take_tokens(start, end)),))  # "search X for"
     noun = next((m for m in mentions if m.start == end and m.kind in ("kind", "type")), None)
     plural = line.word(noun.end - 1 if noun else end - 1).endswith("s") or _says_all(claims)
     claims.sureness *= claims.tags[start][Role.VALUE] ** (12 if plural else 1)  # "the landscape photos" may be no name
     parts = claims.take_tokens(start, end).split()
     if len(parts) == 1 and ((noun and noun.value == "folder") or "_" in parts[0]):  # "all __pycache__ folders"
-        name = glob.escape(parts[0])
+        name = glob.escape(parts[0]) + "*" * bool(re.fullmatch(r"[^_]+_", parts[0]))  # "the IMG_ files"
         return replace(
             selector, names=(name, "__pycache__") if name == "pycache" else (name,), one=claims.changes and not plural
         )

@@ -44,7 +44,10 @@ def find(line: Line) -> None:
             found.claim("size", (size + bool(found["more"]), None))
         else:
             found.claim("size", (None, size - (not found["most"])))
-    open_ended = r"(?:(?P<up>\+| (?:or|and) (?:more|bigger|larger|up|above))| (?:or|and) (?:less|smaller|under))"
+    open_ended = (
+        r"(?:(?P<up>\+| (?:or|and) (?:more|bigger|larger|up|above)| at (?:the )?least| minimum)"
+        r"| (?:or|and) (?:less|smaller|under)| at (?:the )?most| max(?:imum)?| tops)"
+    )
     for found in line.scan(rf"{_LEAD}(?:of )?{_SIZE}{open_ended}{_TAIL}"):
         size = _bytes(found["amount"], found["unit"])
         found.claim("size", (size, None) if found["up"] else (None, size))

@@ -19,7 +19,8 @@ class Selector:
     """Files and folders named outright. Alone they must meet the conditions; beside `where` they are added."""
     where: tuple[Path, ...] = ()
     """Folders to look in. With neither this nor `paths`, the current one."""
-    type: Literal["file", "folder", "link", "any", "socket", "fifo", "block", "character"] | None = None
+    type: Literal["file", "folder", "link", "any", "both", "socket", "fifo", "block", "character"] | None = None
+    """With "both", a folder is judged by its own ending and times too, as "files and folders from today" asks."""
     kinds: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     """Shell patterns, in any letter case."""
@@ -65,6 +66,8 @@ class Selector:
         ranked = self.order not in (None, "name") or any(exception.limit for exception in self.exclude)
         about_files = self.kinds or self.content or self.executable or ranked
         limits = (self.min_size, self.max_size, self.after, self.before, self.newer, self.older)
+        if self.type == "both":
+            return not (self.content or self.executable or self.min_size or self.max_size is not None)
         if self.type == "any" or (self.type is None and (self.names or self.listed)):
             return not about_files and all(limit is None for limit in limits)
         return self.type == "folder"

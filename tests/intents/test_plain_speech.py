@@ -65,7 +65,7 @@ def test_a_word_beside_free_text_may_be_part_of_it():
         ("delete the notebooks in old", "trash · ipynb files in old"),
         ("trash emtpy dirs in assets", "trash · empty folders in assets"),
         ("nuke build n dist", "trash · build, dist"),
-        ("copy the csvs, with the exception of data.csv, to old", "copy · csv files except files named data.csv · to old"),
+        ("copy the csvs, with the exception of data.csv, to old", "copy · csv files except anything named data.csv · to old"),
         ("i lost the file named cv.pdf, where is it", "find · files named cv.pdf"),
         ("i'm done with the spike/x branch, delete it", "git delete branch · spike/x"),
         ("trash 2 and 4", "trash · ~/Downloads/b.txt, ~/Downloads/d.json"),

@@ -28,7 +28,7 @@ def route(kernel):
         ("send the pdfs off to old", "move · pdf files · to old"),
         ("copy photo.jpg to mine Desktop folder", "copy · photo.jpg · to ~/Desktop"),
         ("What a useless name. Rename notes.txt to n.txt", "rename · notes.txt · to n.txt"),
-        ("display all non empty directories", "find · folders except empty files"),
+        ("display all non empty directories", "find · folders except empty ones"),
         ('search the .c files for the string "main("', 'search · text "main(" · .c files'),
         ('find all "tif" images', "find · tif files"),
         ("search /usr, /opt, /tmp for *.jar files", "find · .jar files in /usr, /opt, /tmp"),

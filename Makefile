@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 READY_TO_DEVELOP := $(VENV)/.ready-to-develop
 
-.PHONY: run test check dev snapshots layers reference bench scores
+.PHONY: run test check dev snapshots layers adapter reference bench scores
 
 run: $(READY)
 	@env -u MAKELEVEL -u MAKEFLAGS -u MFLAGS $(BIN)/dwim
@@ -27,6 +27,9 @@ snapshots: $(READY_TO_DEVELOP)
 
 layers: $(READY)
 	$(BIN)/python -m dwim.intents.learning.building
+
+adapter: $(READY_TO_DEVELOP)
+	$(BIN)/python training/recall.py
 
 reference: $(READY)
 	$(BIN)/python -m dwim.shell.help

@@ -24,7 +24,7 @@ from table import aside, row
 from terminals import DWIM, Terminal
 from world import environment
 
-from dwim.services.memory import meaning
+from dwim.services.memory import adapter, meaning
 from dwim.services.memory.book import Book
 from dwim.services.memory.entry import ANYTHING, Entry
 from dwim.services.memory.gloss import gloss
@@ -44,9 +44,9 @@ def commands(data: Path) -> list[str]:
 
 def grow(runtime: Runtime, book: Book, floats: apsw.Connection, real: list[str], size: int) -> None:
     encoder, now = runtime.memory.encoder(), time.time()
-    meaning.start_over(book, encoder.identity, 384)
+    meaning.start_over(book, adapter.identity(encoder), 384)
     bases = [np.frombuffer(each[0], np.float32) for each in floats.execute(f"SELECT v FROM f WHERE rowid <= {REAL}")]
-    bases = np.array(bases or [encoder.embed(meaning.embedded_text(each, gloss(each))) for each in real])
+    bases = np.array(bases or [meaning.of_memory(encoder, "command", each, gloss(each)) for each in real])
     for start in range(book.count("memories"), size, BATCH):
         chance, texts, vectors = np.random.default_rng(start), real, bases
         if start:
@@ -56,20 +56,20 @@ def grow(runtime: Runtime, book: Book, floats: apsw.Connection, real: list[str],
             vectors += chance.normal(0, 0.02, vectors.shape)
             vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
         book.add(Entry("command", text, now - YEAR + (start + n) * 30, status=0) for n, text in enumerate(texts))
-        meaning.store(book, encoder.identity, enumerate(vectors, start + 1))
+        meaning.store(book, adapter.identity(encoder), enumerate(vectors, start + 1))
         with floats:
             floats.executemany("INSERT INTO f (rowid, v) VALUES (?, ?)", enumerate(map(bytes, vectors), start + 1))
 
 
 def recalls(runtime: Runtime, book: Book, floats: apsw.Connection, home: Path) -> str:
-    user, embed = replace(runtime.user(home), conversing=True), runtime.memory.encoder().embed
+    user, encoder = replace(runtime.user(home), conversing=True), runtime.memory.encoder()
     scans, own, shared = [], [], 0
 
     def recall(question: str) -> None:
         assert runtime.gate.call("recall", {"question": question}, user).result.rows
 
     for asked in questions("validation")[::4][:ASKED]:
-        vector, began = embed(asked["question"]), time.perf_counter()
+        vector, began = meaning.of_question(encoder, asked["question"]), time.perf_counter()
         best = floats.execute("SELECT rowid FROM f WHERE v MATCH ? AND k = 3", (bytes(vector),)).get
         scans.append((time.perf_counter() - began) * 1000)
         own.append(milliseconds(recall, asked["question"]))

@@ -36,7 +36,9 @@ def main() -> None:
         pairs = [(milliseconds(embed, line), milliseconds(route, line, replace(around))) for line in english]
         commands = p95([milliseconds(route, line, replace(around)) for line in COMMANDS * 50])
     bare, routed = (p95(list(times)) for times in zip(*pairs, strict=True))
-    row("Routing English, p95", routed, bare, "one bare embedding call", 2)
+    usual_bare, usual = (statistics.median(times) for times in zip(*pairs, strict=True))
+    row("Routing English, median", usual, usual_bare, "one bare embedding call", 2)
+    row("Routing English, p95", routed, bare, "the same", 2)
     row("Routing a clear command, p95", commands, bare, "the same", 0.25)
 
 

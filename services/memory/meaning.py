@@ -9,6 +9,8 @@ import apsw
 import numpy as np
 import sqlite_vec
 
+from dwim.services.memory import adapter
+from dwim.services.memory.adapter import Sort
 from dwim.services.memory.book import AMONG, JOINED, Book
 from dwim.services.memory.entry import ANYTHING, Scope
 from dwim.services.models.encoder import Encoder, Vector
@@ -26,16 +28,31 @@ def embedded_text(text: str, gloss: str) -> str:
     return f"{gloss[:_LONGEST_EMBEDDED]}. {text[:_LONGEST_EMBEDDED]}" if gloss else text[: 2 * _LONGEST_EMBEDDED]
 
 
+def of_memory(encoder: Encoder, kind: str, text: str, gloss: str) -> Vector:
+    sort = Sort.COMMAND if kind in ("command", "lesson") else Sort.NOTE
+    return adapter.embed(encoder, embedded_text(text, gloss), sort)
+
+
+def of_question(encoder: Encoder, text: str) -> Vector:
+    return adapter.embed(encoder, text, Sort.QUESTION)
+
+
+def is_embedded_by(book: Book, encoder: Encoder) -> bool:
+    return book.fact("encoder") == adapter.identity(encoder)
+
+
 def catch_up(book: Book, encoder: Encoder, until: float, pulse: Callable[[], None]) -> int:
     """Embeds what is new, notes first, up to that time by the monotonic clock. Returns how many still wait."""
-    if book.fact("encoder") != encoder.identity:
-        start_over(book, encoder.identity, encoder.embed("").size)
-    query = "SELECT id, text, gloss FROM unembedded JOIN memories ON id = memory ORDER BY urgent DESC, memory DESC"
+    if not is_embedded_by(book, encoder):
+        start_over(book, adapter.identity(encoder), encoder.embed("").size)
+    query = (
+        "SELECT id, kind, text, gloss FROM unembedded JOIN memories ON id = memory ORDER BY urgent DESC, memory DESC"
+    )
     while time.monotonic() < until and (rows := book.database.read(f"{query} LIMIT ?", _BATCH)):
         pulse()
         in_time = (row for row in rows if time.monotonic() < until)
-        made = [(number, encoder.embed(embedded_text(text, gloss))) for number, text, gloss in in_time]
-        if not store(book, encoder.identity, made):
+        made = [(number, of_memory(encoder, *memory)) for number, *memory in in_time]
+        if not store(book, adapter.identity(encoder), made):
             break
     return book.count("unembedded")
 

@@ -27,7 +27,7 @@ class Weights:
     """Set on the validation questions."""
 
     meaning: float = 1
-    words: float = 0.2
+    words: float = 0.1
     every_word: float = 0.3
     """On top of that, as the share of the words nears all of them."""
     time: float = 0.03
@@ -75,7 +75,11 @@ class Searcher:
 
     def search(self, text: str, scope: Scope = ANYTHING, most: int = 10) -> list[Hit]:
         """The best first."""
-        terms, query = words.terms_of(text), self.encoder.embed(text) if self.encoder else None
+        terms, query = words.terms_of(text), None
+        if self.encoder:
+            from dwim.services.memory import meaning
+
+            query = meaning.of_question(self.encoder, text)
         counts = dict(self.library.gather(lambda book: [(book.name, dict(words.frequencies(book, terms)))]))
         rarity = words.weights(sum(map(Counter, counts.values()), Counter(dict.fromkeys(terms, 1))))
         hits = self.library.gather(lambda book: self._in(book, query, counts[book.name], rarity, scope), counts)
@@ -94,18 +98,22 @@ class Searcher:
     ) -> list[Hit]:
         self.pulse()
         numbers = words.candidates(book, counts, scope, _CANDIDATES) if self.weights.words else []
-        cosines: dict[int, float] = {}
-        if query is not None and self.encoder and book.fact("encoder") == self.encoder.identity:
-            from dwim.services.memory import meaning
-
-            favoured = [*numbers, *book.numbers("pinned")]
-            cosines = meaning.likeness(book, query, favoured) | meaning.nearest(book, query, scope, _CANDIDATES)
-            if not scope.kinds:  # among many commands, a note that its weight would lift is not yet among the nearest
-                cosines |= meaning.nearest(book, query, replace(scope, kinds=_KEPT_ON_PURPOSE), _CANDIDATES // 3)
+        cosines = {} if query is None else self._cosines(book, query, scope, numbers)
         entries = book.entries({*numbers, *cosines}, scope)
         coverage = words.coverage(book, entries, rarity)
         hits = (self._scored(entry, cosines.get(entry.number), coverage[entry.number]) for entry in entries)
         return [hit for hit in hits if hit.coverage or hit.cosine > _UNRELATED / (1 + (hit.entry.kind in SAID))]
+
+    def _cosines(self, book: Book, query: "Vector", scope: Scope, by_words: Sequence[int]) -> dict[int, float]:
+        from dwim.services.memory import meaning
+
+        if not (self.encoder and meaning.is_embedded_by(book, self.encoder)):
+            return {}
+        favoured = [*by_words, *book.numbers("pinned")]
+        cosines = meaning.likeness(book, query, favoured) | meaning.nearest(book, query, scope, _CANDIDATES)
+        if not scope.kinds:  # among many commands, a note that its weight would lift is not yet among the nearest
+            cosines |= meaning.nearest(book, query, replace(scope, kinds=_KEPT_ON_PURPOSE), _CANDIDATES // 3)
+        return cosines
 
     def _scored(self, entry: Entry, cosine: float | None, coverage: float) -> Hit:
         weights = self.weights

@@ -51,6 +51,10 @@ class Encoder:
         """A unit vector. One line at a time: with int8 weights, a batch changes each member's result."""
         return self._run(self._tokenizer.encode(_encodable(text)).ids)[0]
 
+    def states(self, text: str) -> Vector:
+        """A row for each of its tokens."""
+        return self._run(self._tokenizer.encode(_encodable(text)).ids)[1]
+
     def read(self, words: Sequence[str]) -> tuple[Vector, Vector]:
         """The embedding of the words together, and a row for each word: its state in that context."""
         text = _encodable(" ".join(words))

@@ -1,18 +1,22 @@
+import json
 import math
 import shutil
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from dwim.services.memory import meaning
+from dwim.services.memory import adapter, meaning
 from dwim.services.memory.book import Book
 from dwim.services.memory.entry import ANYTHING, Entry, Scope
 from dwim.services.memory.gloss import GLOSSARY, gloss
 from dwim.services.memory.recall import Searcher
+from dwim.services.memory.words import all_terms
 from support import git
 
+REPOSITORY = Path(__file__).parents[3]
 SHRINK = "ffmpeg -i trip.mov -crf 28 trip.mp4"
 OTHERS = ["git status", "du -sh * | sort -h", "tar -xzf release.tgz", "docker compose up -d", "ss -ltnp", "make test"]
 
@@ -190,3 +194,40 @@ def test_a_question_that_no_intent_covers_is_answered_by_a_note_if_one_fits(user
     user.done("remember that the office coffee machine is on the third floor, next to the lifts")
     assert user.done("where is the coffee machine?").result.rows[0]["text"].endswith("next to the lifts")
     assert user.do("who won the world cup?").failure.code == "no_language_model"
+
+
+def test_the_adapter_fits_the_default_encoder_and_finds_what_that_alone_does_not(mind):
+    encoder = mind.memory.encoder()
+    rows = [*map(json.loads, (REPOSITORY / "benchmarks/phrases/recall-validation.jsonl").read_text().splitlines())]
+    notes = [row for row in rows if row["group"] == "note"]
+
+    def firsts(of_question, of_note):
+        likeness = (
+            np.array([of_question(r["question"]) for r in notes]) @ np.array([of_note(r["memory"]) for r in notes]).T
+        )
+        return (likeness.argmax(axis=1) == range(len(notes))).sum()
+
+    adapted = firsts(lambda q: meaning.of_question(encoder, q), lambda n: meaning.of_memory(encoder, "note", n, ""))
+    assert adapter.is_adapted(encoder) and adapted > firsts(encoder.embed, encoder.embed) + 2
+
+
+def test_what_was_embedded_without_the_adapter_is_embedded_anew(busy):
+    encoder = busy.memory.encoder()
+    busy.library.gather(lambda book: [meaning.start_over(book, encoder.identity, 384)])
+    assert busy.recall("make the holiday video smaller")[0] == SHRINK
+    assert busy.library.gather(lambda book: [book.fact("encoder")]) == [adapter.identity(encoder)] != [encoder.identity]
+
+
+def test_no_question_that_is_scored_was_trained_on():
+    def key(text):
+        return " ".join(all_terms(text))
+
+    files = [*(REPOSITORY / "benchmarks/phrases").glob("recall-*.jsonl")]
+    rows = [json.loads(line) for path in files for line in path.read_text().splitlines()]
+    lines = [line for path in (REPOSITORY / "training/recall").iterdir() for line in path.read_text().splitlines()]
+    trained = {key(part) for line in lines for part in line.split("\t")}
+    assert (
+        rows
+        and trained
+        and not [row for row in rows if {key(row["question"]), key(row.get("memory", "-"))} & trained - {""}]
+    )

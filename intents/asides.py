@@ -7,7 +7,7 @@ from dataclasses import replace
 from dwim.intents import questions, slots
 from dwim.intents.clauses import Framed, frame, loosely_framed
 from dwim.intents.courtesy import without_courtesy
-from dwim.intents.lexicon import is_a_changing_verb
+from dwim.intents.lexicon import is_a_changing_verb, stem
 from dwim.intents.route import Option, Route
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import CLAIMED
@@ -64,6 +64,8 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         orders_a_change = is_a_changing_verb(framed.request.partition(" ")[0].lower()) and _PRONOUN.search(
             framed.request
         )
+        if best.kind == "intent" and _is_reported(framed.before, registry[best.intent or ""]) and best is not alone:
+            return alone
         if orders_a_change and best.kind == "intent" and not registry[best.intent or ""].careful:
             best = alone  # to show them is no answer to "… are stale, delete them"
         is_open = best.kind != "intent" and framed.before and not request
@@ -81,6 +83,14 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
             return alone
         return questions.or_else(whole, alone) if whole.kind == "intent" else questions.or_else(alone, whole)
     others = [o for o in questions.runnable(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
+    if capability.careful and bearing == framed.after and _adds_files(whole, alone):
+        return questions.between(text, [_ignoring(alone, bearing)], alone, bearing)
+    if (
+        whole.kind == "intent"
+        and whole.intent != alone.intent
+        and _is_reported(framed.before, registry[whole.intent or ""])
+    ):
+        return questions.between(text, [_ignoring(alone, framed.before)], alone, framed.before)
     stands_alone = capability.careful and bearing == framed.before and not (request or refers_back)
     if whole.kind == "intent" and others and stands_alone:  # "I imported my photos twice, trash the duplicates"
         return questions.or_else(whole, alone)
@@ -90,6 +100,21 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         return alone
     ignored = bearing or framed.after or framed.before
     return questions.between(text, [_ignoring(alone, ignored), *others], alone, ignored)
+
+
+def _adds_files(whole: Route, alone: Route) -> bool:
+    """A file or a day in a remark is no part of a change: "delete a.log, b.log is the one I need"."""
+    wider, own = whole.arguments.get("files"), alone.arguments.get("files")
+    if whole.kind != "intent" or not (isinstance(wider, Selector) and isinstance(own, Selector)):
+        return False
+    moved = own.paths and (wider.paths, wider.where) != (own.paths, own.where)
+    return bool(moved or (wider.paths and not own.paths)) or (wider.after, wider.before) != (own.after, own.before)
+
+
+def _is_reported(remark: str, capability: Capability) -> bool:
+    """Whether the remark says that this very change is done already."""
+    done = re.match(r"(?i)(?:i|we)(?:'ve| have)?(?: just| already)? (\w+ed)\b", remark)
+    return bool(done and capability.careful and stem(done[1].lower())[:3] == capability.title[:3])
 
 
 def _without_the_rest(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents import restraint
+from dwim.intents.clauses import blank_quotes
 from dwim.intents.leftovers import account_for
 from dwim.intents.lexicon import (
     CHANGING_VERBS,
@@ -79,6 +80,8 @@ def bind(
     readable = [parameter for parameter in capability.parameters if parameter.slot.reader in readers.ORDER]
     for parameter in sorted(readable, key=lambda parameter: readers.ORDER.index(parameter.slot.reader)):
         claims.required = parameter.required
+        if parameter.slot.reader == "flag" and any(m.value == parameter.name for m in claims.of("idle")):
+            continue  # "don't overwrite"
         value = readers.read(parameter.slot, claims)
         if parameter.slot.options or parameter.name in (choices or ()):
             value, sureness = _settle(parameter, value, (choices or {}).get(parameter.name, {}), line.text.lower())
@@ -109,7 +112,7 @@ def bind(
         capability,
         arguments,
         tuple(missing),
-        left.conditions,
+        _ruled_out(capability, line) or left.conditions,
         tuple(dict.fromkeys(left.strange + qualms)),
         objection,
         certainty,
@@ -120,6 +123,14 @@ def bind(
         left.idle,
         is_clear_but_for_its_text and bool(capability.readers & {"words", "command"}),
     )
+
+
+def _ruled_out(capability: Capability, line: Line) -> tuple[str, ...]:
+    match = capability.never and re.search(capability.never, blank_quotes(line.text).rstrip(".?! "), re.IGNORECASE)
+    within = [
+        n for n, token in enumerate(line.tokens) if match and token.start < match.end() and match.start() < token.end
+    ]
+    return (line.typed(within[0], within[-1] + 1),) if within else ()
 
 
 def _named_option(parameter: Parameter, claims: Claims) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dwim.intents.binding import Reading
+from dwim.intents.slots.literals import THE_END
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.context import short_path
 from dwim.services.capability.declaration import Capability
@@ -43,7 +44,7 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
                 if value[0] < 0
                 else f"line {value[0]}"
                 if value[0] == value[1]
-                else f"lines {value[0]} to {value[1]}"
+                else f"lines {value[0]} to {'the end' if value[1] == THE_END else value[1]}"
             )
         elif value is not None and value is not False and reader not in ("answer", "given", "sentence"):
             label = "" if reader in _UNLABELLED else parameter.name.replace("_", " ")
@@ -58,10 +59,11 @@ def describe_selector(selector: Selector, around: Surroundings) -> str:
     if selector.paths and selector.exclude and not selector.where:
         exceptions = " and ".join(_excepted(exception, around) for exception in selector.exclude)
         return f"{describe_selector(replace(selector, exclude=()), around)} except {exceptions}"
+    ranked = selector.order not in (None, "name")
     many = selector.listed and len(selector.paths) > 2
     named = [f"those {len(selector.paths):,}" if many else _value(selector.paths, around)] if selector.paths else []
     if selector.paths and not selector.narrows and not selector.where:
-        return named[0] + " and all inside" * (selector.depth == 0)
+        return named[0] + " and all inside" * (selector.depth == 0) + f", {selector.order} first" * ranked
     conditions = " ".join(filter(None, _conditions(selector, around)))
     return " and ".join([*named, conditions]) if selector.where else ", among ".join([conditions, *named])
 

@@ -41,7 +41,7 @@ _MOST_WAIVED = 6
 
 _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
-_ONE_BY_ONE = frozenset({"each", "separately", "individually"})
+_DESTROYING = frozenset("delete remove prune kill erase terminate".split())
 _PER_FILE = frozenset({"move", "copy", "trash", "back_up"})
 _ANY_FILES = frozenset("things contents changes edits modifications ones items".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
@@ -101,7 +101,8 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     if is_idle and not odd:
         strange = sorted({*strange, *narrowing})
     idle: set[int] = set()
-    if not capability.careful and (odd or len(strange) > 1) and can_be_passed(claims, odd | {*strange}):
+    may_pass = not (capability.careful or any(_picks_otherwise(claims, index) for index in odd))
+    if may_pass and (odd or len(strange) > 1) and can_be_passed(claims, odd | {*strange}):
         idle, odd, strange = odd | {*strange}, set(), []
     if odd:  # so that the message quotes a whole clause
         odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
@@ -177,8 +178,10 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         is_a_next_step and is_a_changing_verb(word) and not claims.changes
     ):
         return True
-    if word in _ONE_BY_ONE and claims.capability.name == "archive":
-        return True  # "zip each pdf" asks for many archives
+    if not index and word in _DESTROYING and not claims.capability.careful and usual.get(stem(word), 0) < 4 * _USUAL:
+        return True  # to list them is no answer
+    if "files" in claims.readers and _picks_otherwise(claims, index):
+        return True
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
         return True
     if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):
@@ -188,6 +191,17 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
         return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
     return False
+
+
+def _picks_otherwise(claims: Claims, index: int) -> bool:
+    """As "the rest", "the second largest" and "the same name" do, which no selector can."""
+    line, word, following = claims.line, claims.line.word(index), claims.line.mention_at(index + 1)
+    needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
+    return (
+        (claims.changes and needs_files and word in ("rest", "others") and line.word(index - 1) == "the")
+        or (word in ORDINALS[1:] and following is not None and following.kind == "order")
+        or ((word, line.word(index + 1)) == ("same", "name") and claims.capability.selects)
+    )
 
 
 def _is_a_strange_acronym(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:
@@ -264,7 +278,7 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
     if not _is_an_adjective(claims, index):
         return False
     if word in ("old", "unused", "other") or not claims.changes:
-        return word in ("old", "unused", "other") or seen < 2
+        return word in ("old", "unused", "other") or seen < (20 if line.word(index - 1) == "my" else 2)
     # Where the files need not be named, a usual word says what is done to them: "the duplicate photos".
     return seen < 10 or any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
 
@@ -373,7 +387,9 @@ def _is_harmless(claims: Claims, mention: Mention) -> bool:
                 not claims.readers & {"period", "files"} and (mention.value.before or 0) > claims.around.now.timestamp()
             )
         case "path":  # "how full is /"
-            return not claims.readers & _WANT_PATHS and mention.value.path in (Path("/"), claims.around.home)
+            return not claims.readers & _WANT_PATHS and (
+                mention.value.path == claims.around.home or mention.value.path.parent == Path("/")
+            )
         case "number":  # "am i on 64 bit"
             return not claims.capability.parameters and mention.value in (1, 2, 4, 5, 6, 15, 32, 64)
     return False

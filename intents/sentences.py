@@ -20,6 +20,7 @@ from dwim.intents.lexicon import REQUEST_VERBS, is_a_changing_verb
 from dwim.intents.plain import read_answer
 from dwim.intents.route import Route
 from dwim.intents.slots.conditions import ALREADY_SHOWN
+from dwim.intents.sparing import with_exceptions
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import ACT_ON_CHANGE
 from dwim.intents.weighing import is_a_program
@@ -98,6 +99,7 @@ _REMOVING = re.compile(
     r"(?: after(?:wards?)?)?\.?",
     re.IGNORECASE,
 )
+_REPLACING_A_FILE = re.compile(r"(?i)(?:replace|overwrite) (?P<old>\S*\.\w+) with (?P<new>[\w~./-]*\.[a-z]\w*)\.?")
 _COMMAND_LIKE = re.compile(r" -|[|;>]|&&|^[.~]*/|^\S*=|^\S+/\S+ |^\S+/[^.]*(?:\.sh)?$")
 _STAND_IN = Focus(
     [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
@@ -132,7 +134,16 @@ def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
         return replace(_steps(meant, around, kernel), text=text)
     if correction := _MEANT.fullmatch(text):
         return _mend(correction["meant"], around, kernel)
-    return route_framed(text, around, kernel.english.registry, lambda request: _request(request, around, kernel))
+    plain = _as_a_copy(with_exceptions(text), around)
+    route = route_framed(plain, around, kernel.english.registry, lambda request: _request(request, around, kernel))
+    return route if plain == text else replace(route, text=text)
+
+
+def _as_a_copy(text: str, around: Surroundings) -> str:
+    """To replace one file with another is not to replace text."""
+    said = _REPLACING_A_FILE.fullmatch(without_courtesy(text))
+    is_a_file = said and around.exists(around.path(said["old"]))
+    return f"copy {said['new']} to {said['old']} overwrite" if said and is_a_file else text
 
 
 def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:
@@ -234,6 +245,8 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if first.kind != "intent" and not (joint["then"] and first.question):
             refused = refused or (first if joint["then"] else None)
             continue
+        if not joint["then"] and _runs_on(first, head, tail, english.registry[first.intent or ""]):
+            continue
         if joined := _as_one(text, first, tail, around, kernel, left):
             return joined
         if english.registry[first.intent or ""].changes and "files" in first.arguments and _REMOVING.fullmatch(tail):
@@ -249,6 +262,9 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
             0
         ] == ", ":
             continue  # "find the pages and replace x with y" is not two requests, nor is "I made a mess, undo it"
+        if "answer" in second.arguments and english.registry[first.intent or ""].changes:
+            message = f'I did nothing: that would change the original, and leave nothing to "{tail}". Copy it first.'
+            return Route("agent", text, confidence=0, problem=Failure("not_understood", "input", message))
         if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
             if second.intent == first.intent and not (joint["then"] or first.arguments) and second.kind == "intent":
                 return replace(second, text=text)  # "split the window and run top in a pane" says one thing twice
@@ -264,6 +280,13 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if refused and refused.kind == "agent"
         else english.understand(text, around)
     )
+
+
+def _runs_on(first: Route, head: str, tail: str, capability: Capability) -> bool:
+    """A message with no quotes goes on past "and", unless what follows is as curt as "push"."""
+    texts = (first.arguments.get(p.name) for p in capability.parameters if p.slot.reader == "words")
+    is_open = capability.changes and any(isinstance(said, str) and head.endswith(f"message {said}") for said in texts)
+    return is_open and " " in tail and not re.match(r"(?i)push\b|\w+ (?:it|them|that)\b", tail)
 
 
 def _without_taking(said: re.Match[str]) -> str:

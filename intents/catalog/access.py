@@ -71,6 +71,9 @@ def make_executable(context: Context, files: Selector) -> Plan:
     words="in to away permission permissions perms",
     changes=True,
     shell="chmod {mode} {files}",
+    never=r"^(?:let|allow|give|grant) (?!(?:me|us|it|them|those|these|that|all|others?|people|every\w+|any\w+|group"
+    r"|owner|world|users?) )[a-z][\w-]*(?= (?:to )?(?:read|write|edit|run|execute)\b"
+    r"(?!.* (?:for|to) (?:me|the|all|every)))",
 )
 def set_mode(context: Context, files: Selector, mode: Annotated[str, Slot("mode")]) -> Plan:
     """Change the permissions of files.

@@ -103,7 +103,9 @@ def scheduled(context: Context) -> Table:
     return Table((Column("when"), Column("command"), Column("from")), rows, "" if rows else "Nothing is scheduled")
 
 
-@capability("please reboot this machine")
+@capability(
+    "please reboot this machine", never=r"\b(?:cancel|abort|postpone|call off)\b|\b(?:dev|web|development) server\b"
+)
 def power(context: Context, action: Power = "reboot") -> Offer:
     """Reboot, shut down or suspend this machine."""
     verb = "Shut down" if action == "shutdown" else action.capitalize()

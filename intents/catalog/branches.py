@@ -138,7 +138,12 @@ def _unknown(said: str, names: Collection[str]) -> Failed:
     return Failed("not_found", f"There is no branch {said}. {advice}")
 
 
-@capability("start a new branch called {fix-login}", shell="git switch -c {branch}", changes=True)
+@capability(
+    "start a new branch called {fix-login}",
+    shell="git switch -c {branch}",
+    changes=True,
+    never=r"\b(?:off(?: of)?|from|based on) (?:main|master|develop|origin/\S+)$",
+)
 def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?", "word")]) -> Plan:
     """Make a branch from here, and switch to it.
 

@@ -62,6 +62,8 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     "commit with the message {fix the login bug}",
     shell="[git add --all && {what=all}]git commit -m {message}",
     changes=True,
+    never=r"(?<=^commit )(?:(?:this|it|that|everything) )?(?:to|on|into) \S+$"
+    r"|(?<=^commit )(?:and push$|the \w+$|\S+\.\w+\b)",
 )
 def git_commit(context: Context, message: Annotated[str, asking("With what message?")], what: What = "staged") -> Plan:
     """Commit what is staged, or everything.

@@ -58,7 +58,10 @@ def date_of(context: Context, day: Annotated[date, written(days.find_day, "Which
     return Text(_day(day), day.isoformat(), f"week {day.isocalendar().week}")
 
 
-@capability("how many days until christmas")
+@capability(
+    "how many days until christmas",
+    never=r"\bdays (?:are )?(?:left |remaining |there )?(?:in|this) (?!\S+ (?:until|till|to) )(?!between)",
+)
 def days_between(
     context: Context,
     start: Annotated[date, written(days.find_start)] | None = None,

@@ -57,7 +57,7 @@ def _matches(data: Any, parts: list[str], at: str, anywhere: bool = True) -> Ite
             yield from _matches(value, parts, inner)
 
 
-@capability("is settings.json valid")
+@capability("is settings.json valid", never=r"\bexists?$")
 def validate(context: Context, files: Selector) -> Table:
     """Check that files are valid JSON, YAML or TOML."""
     files = within(files)

@@ -80,7 +80,12 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     return documents
 
 
-@capability("remove the lines containing {DEBUG} from app.log", changes=True)
+@capability(
+    "remove the lines containing {DEBUG} from app.log",
+    changes=True,
+    never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
+    r"|\b(?:un)?comment (?:out )?line",
+)
 def delete_lines(
     context: Context,
     file: File,
@@ -116,7 +121,13 @@ def delete_lines(
     )
 
 
-@capability("add {buy milk} to <todo.txt>", changes=True, shell="echo {text} >> {to}")
+@capability(
+    "add {buy milk} to <todo.txt>",
+    changes=True,
+    shell="echo {text} >> {to}",
+    never=r"\bto the (?:file ?)?names? of\b|(?<=^add )\.(?:bak|old|orig|txt)(?= to \S*\w\.\w+$)"
+    r"|(?<=^add )(?:an? (?:new ?|blank |empty )line|the date|today's date|line numbers)(?= (?:to|at) )",
+)
 def append(
     context: Context,
     text: Words,
@@ -129,6 +140,8 @@ def append(
     """
     path, source = _one_file(context, to), context.cwd / text
     document = texts.read(path) if path.exists() else texts.Document("", "utf-8")
+    if path.suffix == ".json" and document.text.strip():
+        raise Failed("bad_argument", f"A line added to {context.show(path)} would break its JSON. Open it instead.")
     is_a_file = source.suffix == path.suffix != "" and os.path.isfile(source)
     added = "".join(line + document.newline for line in (texts.read(source).lines if is_a_file else [text]))
     unended = bool(document.text) and not document.text.endswith("\n")
@@ -187,7 +200,7 @@ def _one_file(context: Context, path: Path) -> Path:
     alike = (
         []
         if path.exists() or path.suffix
-        else [p for p in path.parent.iterdir() if p.stem.lower() == path.name.lower()]
+        else [p for p in path.parent.iterdir() if p.stem.lower().lstrip(".") == path.name.lower()]
     )
     return alike[0] if len(alike) == 1 else path
 
@@ -197,6 +210,7 @@ def _one_file(context: Context, path: Path) -> Path:
     words="but keep in empty blank zero bytes size of 0 length zero-length",
     changes=True,
     shell="truncate -s 0 {files}",
+    never=r"^(?:clean|tidy)(?: up)?(?= \S+\.(?!log\b)\w+$)",
 )
 def truncate(context: Context, files: Selector) -> Plan:
     """Empty files, and keep them.

@@ -89,7 +89,9 @@ def list_folder(context: Context, files: Selector = Selector(depth=1)) -> Table:
     return file_table(found, joined(summary, hidden, *gaps(context, found, hidden=False)))
 
 
-@capability("how many python files are there", shell="{files} | wc -l")
+@capability(
+    "how many python files are there", shell="{files} | wc -l", never=r"\bin(?:side)? \S+\.(?:zip|tar|tgz|tar\.\w+|7z)$"
+)
 def count(context: Context, files: Selector = Selector()) -> Text:
     """Count files, and add up their size.
 

@@ -32,7 +32,9 @@ def packages(context: Context, name: Package | None = None) -> Table:
     return Table((Column("name"), Column("version"), Column("about")), rows, note)
 
 
-@capability("please install {ripgrep}")
+@capability(
+    "please install {ripgrep}", never=r"requirements\.txt|\b(?:npm|pip|node|python) (?:packages|dependencies|modules)\b"
+)
 def install(context: Context, names: Packages) -> Offer:
     """Install packages.
 
@@ -47,7 +49,7 @@ def uninstall(context: Context, names: Packages) -> Offer:
     return Offer(software.command(context, "remove", names), f"Remove {', '.join(names)}")
 
 
-@capability("update all my packages")
+@capability("update all my packages", never=r"\b(?:npm|pip|node|python|cargo|gems?|yarn|dependencies)\b")
 def upgrade(context: Context) -> Offer:
     """Update the system's packages."""
     return Offer(software.upgrade_command(context), "Update the system's packages")

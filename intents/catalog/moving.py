@@ -32,6 +32,7 @@ Overwrite = Annotated[
     words="belong belongs",
     changes=True,
     shell="mv -[f{overwrite=yes}][n{overwrite=no}] {files} {to}",
+    never=r"\bkeep(?:ing)? the originals?\b|\bnext to \S+\.\w+",
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
     """Move files and folders.
@@ -46,6 +47,7 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     words="another even",
     changes=True,
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
+    never=r"\bnext to \S+\.\w+",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
     """Copy files and folders.

@@ -31,7 +31,11 @@ Sort = Annotated[
 ]  # fmt: skip
 
 
-@capability("undo that", changes=True)
+@capability(
+    "undo that",
+    changes=True,
+    never=r"\b(?:the|that|my)(?: last)? (?:push|pull|kill)\b|\bone before\b|\bsecond(?: to|-to-)? ?last\b",
+)
 def undo(context: Context, change: Number | None = None, sort: Sort | None = None) -> Plan:
     """Take back the latest change, or one from the history."""
     if change is not None or not sort:
@@ -119,7 +123,7 @@ def _later_of_others(context: Context, own: Change | None) -> Change | None:
     return None
 
 
-@capability("what changes have you made", live=True)
+@capability("what changes have you made", live=True, never=r"^what did (?!you|dwim|we|i )\w+ change")
 def history(context: Context, count: Count | None = None, period: Period | None = None) -> Table:
     """List the changes that dwim has made, and the typed commands that it protected, the latest first.
 

@@ -41,6 +41,7 @@ Codec = Annotated[
     words="compressed archive from",
     changes=True,
     shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}",
+    never=r"\b(?:separately|individually)\b|\beach\b(?! other)",
 )
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
     """Pack files into a zip or a tarball.
@@ -91,7 +92,13 @@ def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
     return Plan(f"Compress {chosen.label}", effects, [*chosen.notes, "The space comes back once the trash is emptied."])
 
 
-@capability("extract backup.zip", words="in", changes=True, shell="bsdtar -xf {files}[ -C {to}]")
+@capability(
+    "extract backup.zip",
+    words="in",
+    changes=True,
+    shell="bsdtar -xf {files}[ -C {to}]",
+    never=r"(?<=\w )\S+\.(?:txt|md|json|ya?ml|py|js|csv|pdf|sh|conf|log|html|sql) (?:from|out of)(?= \S+\.\w)",
+)
 def extract(context: Context, files: Selector, to: Destination | None = None) -> Plan:
     """Unpack a zip, a tarball or a compressed file."""
     files = within(files)

@@ -52,7 +52,11 @@ def show(context: Context, files: Selector) -> Text | Table:
     )
 
 
-@capability("show the first 20 lines of notes.txt", shell="head -n {count} {file}")
+@capability(
+    "show the first 20 lines of notes.txt",
+    shell="head -n {count} {file}",
+    never=r"^keep only\b|\bfirst (?:error|warning|exception)\b",
+)
 def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
     """Show the first lines of a file.
 
@@ -61,7 +65,11 @@ def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
     return _some(context, nearby(context, file), slice(count))
 
 
-@capability("show the last 20 lines of app.log", shell="tail -n {count} {file}")
+@capability(
+    "show the last 20 lines of app.log",
+    shell="tail -n {count} {file}",
+    never=r"^keep only\b|\blast (?:\d+ )?(?:error|warning|exception)s?\b(?!\.)",
+)
 def tail(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
     """Show the last lines of a file.
 
@@ -98,7 +106,9 @@ def follow_file(context: Context, file: File) -> Launch:
 
 
 @capability(
-    "how many lines are in the python files", shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}"
+    "how many lines are in the python files",
+    shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}",
+    never=r"(?:n't|not) (?:contain|have|mention)\b",
 )
 def count_lines(context: Context, files: Selector = Selector(), unit: Unit = "lines") -> Table:
     """Count the lines, words or characters in files.

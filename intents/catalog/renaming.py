@@ -54,6 +54,7 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     "replace {spaces} with <underscores> in the file names",
     words="suffix prefix before after beginning ending",
     changes=True,
+    never=r"^add .*\bextension to (?!them|those|everything)\S+$",
 )
 def rename_all(
     context: Context, files: Selector = Selector(), how: How = "replace", old: Words = "", new: Name = ""

@@ -81,7 +81,13 @@ def git_diff(context: Context, file: File | None = None, changes: Changes = "all
     return Diff(text, "" if text else "No changes to tracked files" if changes == "all" else f"No {changes} changes")
 
 
-@capability("show the recent commits", shell="git log[ -n {count}][ --author={author}][ -- {file}]", live=True)
+@capability(
+    "show the recent commits",
+    shell="git log[ -n {count}][ --author={author}][ -- {file}]",
+    live=True,
+    never=r"^commit \S+\.\w+$|\b(?:on|in) (?:the )?(?:main|master|develop)\b(?!\.)|\bmerge commits\b"
+    r"|(?:n't|not) (?:been |yet )?pushed\b|\bsince the last (?:release|tag)\b",
+)
 def git_log(
     context: Context,
     file: File | None = None,
@@ -110,7 +116,11 @@ def git_log(
     return Table(_LOG, rows, "" if rows else "No commit matches")
 
 
-@capability("what did the last commit change", shell="git show[ {commit}]")
+@capability(
+    "what did the last commit change",
+    shell="git show[ {commit}]",
+    never=r"\b(?:first|oldest|initial) commit\b|\bbefore last\b",
+)
 def git_show(context: Context, commit: Annotated[str, asking("Which commit?", "word")] | None = None) -> Diff:
     """Show what one commit changed."""
     found = git.resolve(context, programs.operand(commit or "HEAD"))

@@ -63,7 +63,7 @@ def process_tree(context: Context) -> Tree:
     return Tree(os.uname().nodename, branches(None), units.counted(len(rows), "process", "processes"))
 
 
-@capability("stop whatever is on port 3000", changes=True, outside=True)
+@capability("stop whatever is on port 3000", changes=True, outside=True, never=r"\bjob %?\d")
 def stop_process(
     context: Context,
     name: Program | None = None,

@@ -23,7 +23,7 @@ Reverse = Annotated[
 ]
 
 
-@capability("show names.txt in alphabetical order", shell="sort -V[r{reverse=yes}] {file}")
+@capability("show names.txt in alphabetical order", shell="sort -V[r{reverse=yes}] {file}", never=r"\bin[- ]place\b")
 def sort_lines(context: Context, file: File, column: Words = "", reverse: Reverse = False) -> Text | Table:
     """Show a file sorted: by its lines, or by a column. Numbers sort by their value."""
     path = nearby(context, file)

@@ -22,7 +22,7 @@ def git_stashes(context: Context) -> Table:
     return Table(columns, rows, "" if rows else "Nothing is stashed")
 
 
-@capability("put my changes aside", shell="git stash", changes=True)
+@capability("put my changes aside", shell="git stash", changes=True, never=r"^save (?:all )?my (?:work|changes)$")
 def git_stash(context: Context) -> Plan:
     """Stash the changes to tracked files.
 
@@ -83,7 +83,13 @@ def _stashed(top: Context, stash: str) -> list[str]:
     return sorted(names)
 
 
-@capability("throw away my changes to main.py", words="in to", shell="git reset --hard", changes=True)
+@capability(
+    "throw away my changes to main.py",
+    words="in to",
+    shell="git reset --hard",
+    changes=True,
+    never=r"^(?:discard|drop|scrap|throw away) (?:the|my) (?:last|latest|previous) (?:commit|change)$",
+)
 def git_discard(context: Context, files: Selector = Selector()) -> Plan:
     """Put files back as they were in the last commit. What they hold now goes to the trash.
 

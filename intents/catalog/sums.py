@@ -18,7 +18,10 @@ Base = Annotated[
 ]
 
 
-@capability("what is 15% of 80")
+@capability(
+    "what is 15% of 80",
+    never=r"\bsum of (?:the numbers )?(?:from )?\d+ (?:to|through) \d+|(?<=\d )as a percent(?:age)?$",
+)
 def calculate(context: Context, expression: Annotated[str, written(sums.find_sum, "Which sum?")]) -> Text:
     """Work out a sum.
 
@@ -28,7 +31,7 @@ def calculate(context: Context, expression: Annotated[str, written(sums.find_sum
     return Text(units.number(value), value)
 
 
-@capability("5 miles in km")
+@capability("5 miles in km", never=r"\d ?(?:ft|foot|feet) \d+ (?:in|to) (?!in |to )")
 def convert(
     context: Context,
     conversion: Annotated[measures.Conversion, written(measures.find_conversion, "How much of what, into what?")],
@@ -47,7 +50,7 @@ def convert(
     return Text(f"{shown} {conversion.to}", value, notes.get(kind, ""))
 
 
-@capability("255 in hex")
+@capability("255 in hex", never=r"\d%")
 def number_base(
     context: Context, number: Annotated[int, written(sums.find_integer, "Which number?")], to: Base = "decimal"
 ) -> Text:

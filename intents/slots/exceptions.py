@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from dwim.intents.lexicon import word_set
 from dwim.intents.slots.conditions import CONDITION_KINDS
-from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
+from dwim.intents.slots.line import CLAIMED, QUOTED, Found, Line, Mention
 
 _EXCEPT = (
     r"(?:but |and )?(?:except(?:ing| for| of)?|with the exception(?: of)?|exclud(?:ing|e)|other than|apart from"
@@ -26,6 +26,8 @@ def find(line: Line) -> None:
     """Gathers the mentions after "except" into one, whose value is a list of mentions for each thing excepted."""
     for found in line.scan(_EXCEPT + r"|(?:apart|aside|outside)(?= \x00)"):  # a place has taken the "from" or the "of"
         start, index = found.span()
+        if _excepts_nothing(line, found):
+            continue
         narrows = line.word(0) in _OPENERS and bool(line.around.focus.rows)
         if found.match[0] in ("keep", "leave", "spare") and not any(mention.end <= start for mention in line.mentions):
             continue
@@ -33,7 +35,11 @@ def find(line: Line) -> None:
             continue
         if line.word(start - 1) in ("i", "we") and "keep" not in found.match[0]:  # "I don't need it"
             continue
-        if (start == 0 and not narrows) or line.free[start] == CLAIMED or line.word(index) in ("only", "just"):
+        if (
+            (start == 0 and not narrows and found.match[0] != "non")
+            or line.free[start] == CLAIMED
+            or line.word(index) in ("only", "just")
+        ):
             continue
         groups: list[list[Mention]] = [[]]
         end = index
@@ -66,6 +72,16 @@ def find(line: Line) -> None:
                 line.claim(Mention("depth" if len(groups) == len(groups[0]) == 1 else "unclear", 1, start, end))
             else:
                 line.claim(Mention("except", groups, start, end))
+
+
+def _excepts_nothing(line: Line, found: Found) -> bool:
+    """As in "over 1 MB but under 9 MB", and in a search for "not found"."""
+    start, end = found.span()
+    sides = {mention and mention.kind for mention in (line.mention_at(start - 1), line.mention_at(end))}
+    if found.match[0] == "but" and sides in ({"size"}, {"period"}):
+        found.claim("idle", "always", soft=True)
+        return True
+    return line.word(0) in ("search", "grep") and (found.match[0], line.word(end)) == ("not", "found")
 
 
 def _is_a_name(line: Line, index: int) -> bool:

@@ -183,6 +183,8 @@ def tokenize(text: str, around: Surroundings, correct: Callable[[str], str]) -> 
 
 def _several_words(word: str, start: int, names: Collection[str]) -> list[Token]:
     """Unless there is such a folder, "png/jpg" is two kinds, and "mode/owner" two words if it starts the line."""
+    if (negated := re.fullmatch(r"non-(\w+)", word.lower())) and negated[1].removesuffix("s") in (*KINDS, *_KINDS):
+        return [Token(word[:3], "non", start, start + 3), Token(word[4:], negated[1], start + 4, start + len(word))]
     parts = re.split(r"([/+,])", word.lower())
     if len(parts) < 3 or parts[0] in names:
         return []
@@ -220,6 +222,8 @@ def _unpunctuated(word: str) -> str:
     if word.rstrip(",?!").endswith(("/.", "/..")) or word.rstrip(",?!") in (".", ".."):
         return word.rstrip(",?!")
     word = word.rstrip(".,;:!" if "*" in word else ".,;:!?")
+    if re.fullmatch(r"\(\d\)", word):
+        return word  # a browser's mark of a second download
     if word.startswith("(") and (word.endswith(")") or ")" not in word):
         word = word[1:]
     return word[:-1] if word.endswith(")") and "(" not in word else word

@@ -14,6 +14,8 @@ _ADDRESS = re.compile(
 _LINE = r"(?:lines?|rows?)(?: numbers?| no)?"
 _THROUGH = r"(?:-|\.\.| (?:to|through|thru|until|till|up to|down to|and|-|–) (?:the )?(?:(?:line|row) )?)"
 _AROUND = 5
+THE_END = 999_999_999
+"""A line past that of any file, which sed and git take too."""
 
 
 def find(line: Line) -> None:
@@ -46,7 +48,23 @@ def _bare_spans(line: Line) -> None:
             found.claim("span", (first, last), "lines 3 to 9")
 
 
+def _open_spans(line: Line) -> None:
+    every = r"(?:(?:everything|all(?: the lines)?|the lines|all lines|lines|every line) )"
+    for found in line.scan(rf"{every}(?P<side>after|below|past|before|above) (?:line|row) (?P<n>{NUMBER})"):
+        edge = number_of(found["n"])
+        first, last = (1, edge - 1) if found["side"] in ("before", "above") else (edge + 1, THE_END)
+        found.claim("span" if last else "unclear", (first, last), "lines 3 to 9")
+    for found in line.scan(
+        rf"{every}?(?:(?:from )?(?:lines?|rows?) (?P<n>{NUMBER}) (?:onwards?|on$|and (?:below|after|on)"
+        rf"|(?:to|until|till|through) the end)|(?<!lines )(?<!rows )starting (?:at|from) (?:line|row) (?P<m>{NUMBER}))"
+    ):
+        found.claim("span", (number_of(found["n"] or found["m"]), THE_END), "lines 3 to 9")
+    for found in line.scan(rf"(?:{every}(?:but|except)|^skip) the first (?:(?P<n>{NUMBER}) )?(?:lines?|rows?)"):
+        found.claim("span", (number_of(found["n"] or "1") + 1, THE_END), "lines 3 to 9")
+
+
 def _spans(line: Line) -> None:
+    _open_spans(line)
     for found in line.scan(
         rf"(?P<between>between )?{_LINE} (?:from "
         rf"|(?P<and>between ))?#?(?P<a>{NUMBER})(?P<through>{_THROUGH})(?P<b>{NUMBER})"

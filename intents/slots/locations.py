@@ -64,9 +64,26 @@ def _is_no_destination(claims: Claims, index: int) -> bool:
     return first in ("from", "out", "off") or (mention.kind == "kind" and first.startswith("."))
 
 
+def _is_up_from(claims: Claims, destination: Mention, moved: Mention) -> bool:
+    words = {*claims.words(destination)}
+    return bool({"up", "above"} & words or ("parent" in words and "/" in moved.value.text.strip("/")))
+
+
+def _said_in_parts(claims: Claims) -> Path | None:
+    """ "To Desktop as final.pdf", and "… and call it source"."""
+    said, called = claims.of("path", markers=("to",)), claims.of("named")
+    if len(said) == 2 and said[0].value.folder and claims.words(said[1])[0] == "as" and "/" not in said[1].value.text:
+        return path_of(claims, said[0]) / str(claims.take(said[1]).value.text)
+    if not (said or claims.required) and len(called) == 1 and "it" in claims.words(called[0])[:3] and claims.of("path"):
+        return claims.around.path(claims.take(called[0]).value[0])
+    return None
+
+
 def read_destination(claims: Claims) -> Path | None:
     if "file" not in claims.readers and (that := _that_one(claims)) is not None:
         return next(iter(that), None)
+    if "files" in claims.readers and (whole := _said_in_parts(claims)):
+        return whole
     spans = [span for span in claims.spans(Role.TARGET) if not _is_no_destination(claims, span[0])]
     if (
         "file" in claims.readers
@@ -121,7 +138,7 @@ def read_destination(claims: Claims) -> Path | None:
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
         moved = [m for m in claims.of("path") if m is not mention]
-        if moved and mention.value.path == around.cwd.parent and {"up", "above"} & {*claims.words(mention)}:
+        if moved and mention.value.path == around.cwd.parent and _is_up_from(claims, mention, moved[0]):
             claims.take(mention)  # up from where the files are
             return Path(moved[-1].value.path.parent if moved[-1].marker == "in" else moved[0].value.path.parent.parent)
         path = path_of(claims, mention)
@@ -139,6 +156,8 @@ def read_destination(claims: Claims) -> Path | None:
     ) and not around.exists(path):
         claims.required = True
         return None
+    if text in around.hosts() and "files" in claims.readers and not around.exists(path):
+        claims.mentions.append(Mention("unclear", None, start, end))  # another machine
     outer = next(
         (m for m in claims.of("path") if m.start == after and claims.words(m)[0] in ("in", "inside", "on", "under")),
         None,

@@ -83,5 +83,7 @@ def _clause(said: str, sign: str) -> str:
         for table in (_WHO, _WHAT)
     )
     what = what or "rwx" * ("full" in said)
+    if "only" in said and "able" in said:
+        return ""  # "writable only by me" says what the others lose
     sign = "=" if "only" in said or not what else "+" if "able" in said else sign
     return f"{who}{sign}{what}" if len(who) == 1 else ""

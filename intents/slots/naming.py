@@ -135,6 +135,8 @@ def _names(line: Line) -> None:
     )
     for found in line.scan(rf"{_WHOSE_NAME}(?:(?:is|are) not|isn'?t|aren'?t) (?P<x>{ANY})"):
         found.claim("except", [[Mention("named", (found.typed("x")[0].text,), *found.span())]])
+    for found in line.scan(rf"{_WHOSE_NAME}do(?:es)?(?:n'?t| not) (?:contain|include|have) (?P<x>{ANY})"):
+        found.claim("except", [[Mention("names", (f"*{_literal(found.typed('x')[0])}*",), *found.span())]])
     item = rf"(?!(?:{_STOP})(?!\S)){_PHRASE}"
     for found in line.scan(rf"{named} (?:either |exactly )?(?P<x>{_PHRASE}(?: (?:, )?(?:or|and|,) {item})*)"):
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))

@@ -147,7 +147,7 @@ def _mask(kind: str, said: str) -> str:
 
 
 def _extensions(line: Line) -> None:
-    extension = r"(?!(?:the|an?|in|of|same)\b)[a-z0-9+]{1,10}(?:\.[a-z0-9]{1,4})?"
+    extension = r"(?!(?:the|an?|in|of|same|no|any)\b)[a-z0-9+]{1,10}(?:\.[a-z0-9]{1,4})?"
     for pattern in (
         rf"(?:with|having|have|has|of) (?:(?:the|an?) )?(?:file )?(?:extension|suffix|type) \.?(?P<x>{extension})",
         rf"(?:with|having|have|has) (?:(?:the|an?) )?\.?(?P<x>{extension}) (?:extension|suffix)",

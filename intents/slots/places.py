@@ -1,5 +1,6 @@
 """Files and folders named outright, each with the preposition that gives it its role."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -164,6 +165,7 @@ def find_bare(line: Line) -> None:
         token, end = found.typed("x")[0], found.span()[1]
         following = line.mention_at(end)
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
+        adjective |= token.word == "old" and line.word(end) in WELL_KNOWN
         if re.fullmatch(r"\(*\d[\d.]*(?:\)*[-+/*^]\(*\d[\d.]*)+\)*", token.word) and not (
             line.around.exists(line.around.path(token.text)) or {"/", "*"}.isdisjoint(token.word)
         ):
@@ -236,8 +238,15 @@ def _place(line: Line, token: Token, mine: bool, further: bool = False) -> Place
         if _is_literal(token) and " " not in token.text
         else around.place(token.text, mine) or around.place(token.word, mine)
     )
-    exact = around.entry(around.cwd, token.text)
+    exact, is_target = (
+        around.entry(around.cwd, token.text),
+        line.text[: token.start].endswith((" to ", " as ", " into ")),
+    )
     path = spoken if spoken and (mine or not exact) else around.path(token.text)
+    rows = around.focus.rows if "." in token.text and not exact else ()
+    listed = {row["path"] for row in rows if os.path.basename(row.get("path", "")) == token.text}
+    if len(listed) == 1 and not (spoken or is_target or re.search(r" (?:in|from|under) ", line.text[token.end - 1 :])):
+        path = Path(listed.pop())
     if further and not around.exists(path) and (below := around.folders_called(token.text)):
         return Place(below[0], token.text, folder=True, others=tuple(below[1:]))
     is_pattern = bool(re.search(r"[*?]|\[.+\]", token.text)) and not around.exists(path)

@@ -8,6 +8,7 @@ from dwim.intents.slots import locations, references
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.conditions import NUMBER, number_of
 from dwim.intents.slots.line import compiled
+from dwim.intents.slots.literals import THE_END
 from dwim.intents.slots.selection import read_selector
 from dwim.intents.slots.texts import read_mode, read_name, read_names, read_person, read_text, read_word, read_words
 from dwim.services.capability.slots import Slot
@@ -98,6 +99,7 @@ def _span(claims: Claims) -> tuple[int, int] | None:
 
 def _line(claims: Claims) -> int | None:
     span = _first("span")(claims)
+    span = span and (span[0], span[0] if span[1] == THE_END else span[1])
     return (span[0] + span[1]) // 2 if span else _first("number")(claims) or claims.picked_line
 
 

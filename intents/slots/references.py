@@ -11,6 +11,7 @@ from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.conditions import NUMBER, number_of
 from dwim.intents.slots.line import Line, Mention
+from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
@@ -46,6 +47,8 @@ def ordinal_of(word: str) -> int:
 
 
 def find(line: Line) -> None:
+    if line.around.focus.rows:
+        _counted_positions(line)
     for found in line.scan(
         rf"(?:the |those )?(?:(?P<m>{NUMBER}) (?=(?:first|last)(?: ones)?(?!\S)))?(?P<side>first|top|last|bottom)"
         rf"(?(m)| (?P<n>{NUMBER}))(?: (?:ones|results|matches|hits))?"
@@ -84,6 +87,18 @@ def find(line: Line) -> None:
         found.claim("position", tuple(range(1, len(line.around.focus.rows) + 1)), "those", soft=True)
     if line.around.focus.rows:
         _bare_positions(line)
+
+
+def _counted_positions(line: Line) -> None:
+    """ "The second to last" and "the first to the third"."""
+    for found in line.scan(rf"the (?:(?P<x>{ORDINAL})|next)[- ](?:(?:to|from)[- ](?:the )?)?last(?: {_THING})?"):
+        if found["x"] != "first":
+            found.claim("position", (-ordinal_of(found["x"] or "second"),), "the second one", soft=True)
+    for found in line.scan(
+        rf"the (?P<a>{ORDINAL}) (?:through(?: the)?|to(?! the)) (?P<b>{ORDINAL})(?: {_THING})?{_ENDS}"
+    ):
+        if 0 < (first := ordinal_of(found["a"])) < (last := ordinal_of(found["b"])):
+            found.claim("position", tuple(range(first, last + 1)), "the first ones", soft=True)
 
 
 def _bare_positions(line: Line) -> None:
@@ -162,10 +177,29 @@ def refers(claims: Claims, stated: Selector) -> bool:
         among = re.search(r"\b(?:the \S+ one|same list|(?:from|of) that$)\b", words)
     return has_files and bool(
         among
+        or _singles_one_out(claims, stated)
         or claims.says("those", "these")
         or (claims.says("them", "they") and not (stated.kinds or stated.names or stated.where))
         or (_NARROWING.match(words) and not claims.changes)
     )
+
+
+def _singles_one_out(claims: Claims, stated: Selector, nouns: Sequence[Mention] = ()) -> bool:
+    """After a list, "the biggest one", "the two newest" and "that PDF" are among it."""
+    line, rows = claims.line, claims.around.focus.rows
+    nouns = nouns or [m for m in line.mentions if m.kind in ("kind", "type", "names", "named")]
+    if stated.where or not rows:
+        return False
+    if len(stated.exclude) == 1 and not (stated.kinds or stated.names):  # "everything but the PDF"
+        return _singles_one_out(
+            claims, stated.exclude[0], [inner for m in line.mentions if m.kind == "except" for inner in m.value[0]]
+        )
+    if stated.limit and stated.order and not nouns:
+        return claims.says("one", "ones") or claims.changes
+    is_singular = len(nouns) == 1 and not claims.words(nouns[0])[-1].endswith("s") and len(stated.kinds) == 1
+    if not is_singular or stated.order or line.word(nouns[0].start - 1) not in ("the", "that", "this"):
+        return False
+    return sum(is_kind(str(row.get("path", "")), stated.kinds[0]) for row in rows) == 1
 
 
 def referred(claims: Claims) -> Selector | None:
@@ -180,6 +214,7 @@ def referred(claims: Claims) -> Selector | None:
         claims.picked_line = rows[0].get("line") if rows else None
         return _listed([row["path"] for row in rows])
     plural = claims.says(*_PLURAL, "list", "narrow", "filter", "only") or not claims.says(*_SINGULAR)
+    plural |= any(m.kind == "kind" and claims.line.word(m.start - 1) in _SINGULAR for m in claims.line.mentions)
     if focus.selector and (plural or not focus.it):
         return focus.selector
     rows = [row for row in focus.rows if "path" in row and not row.get("original")]

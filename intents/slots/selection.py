@@ -62,6 +62,9 @@ def read_selector(claims: Claims) -> Selector | None:
     ):
         odd = [path for path in selector.paths if not (path.suffix or claims.around.exists(path))]
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path" and m.value.path in odd]
+    is_one_file = len(selector.paths) == 1 and selector.paths[0].suffix and not selector.where
+    if is_one_file and not claims.changes:  # in "today's entries in app.log", these are about its lines
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "count" or _dates_lines(claims, m)]
     if claims.capability.selects and selector.paths and selector.where and selector.names:
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path"]  # one of them was misread
     if selector.paths and not selector.type and any(m.kind == "type" and m.value == "link" for m in mentions):
@@ -89,6 +92,10 @@ def read_selector(claims: Claims) -> Selector | None:
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
+
+
+def _dates_lines(claims: Claims, mention: Mention) -> bool:
+    return mention.kind == "period" and any(m.kind == "path" and m.marker == "in" for m in claims.line.mentions)
 
 
 def _is_at_odds(claims: Claims, selector: Selector, mentions: list[Mention]) -> bool:
@@ -187,6 +194,11 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
         selector = replace(selector, where=tuple(filter(None, [claims.around.place("downloads", mine=True)])))
         if selector.where and "downloaded" in words:
             claims.loose = [index for index in claims.loose if words[index] != "downloaded"]
+    machine = re.search(r"\bon (?:this|my|the) (?:machine|computer|laptop|pc|mac)\b", " ".join(words))
+    if machine and not (selector.where or selector.paths or claims.changes):
+        first = machine.string.count(" ", 0, machine.start())
+        claims.loose = [index for index in claims.loose if not first <= index < first + 3]
+        selector = replace(selector, where=(Path("/"),))
     targets = (claims.line.mention_at(start) for start, _ in claims.spans(Role.TARGET))
     leading_there = {target.start for target in targets if target}  # "move them under assets"
     goes_down = any(word in _ALL_THE_WAY_DOWN and at not in leading_there for at, word in enumerate(words))
@@ -254,7 +266,8 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
         case "path":
             return add_path(claims, fields, mention, excepted)
         case "caseless":  # names always are
-            return not fields.get("content") or fields["content"].islower()
+            is_of_text = claims.changes and "words" in claims.readers
+            return not is_of_text and (not fields.get("content") or fields["content"].islower())
         case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in ("to", "into", "as"):
             return False
         case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) == "of" and not fields["where"]:
@@ -317,6 +330,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
         case "type" if fields.get("type") not in (None, "folder") or value == "any":
             fields["type"] = fields.get("type") or value
             return bool(value != "folder")
+        case "order" if (
+            fields.get("order") and mention.marker == "sorted" and claims.line.word(mention.start - 1) == ","
+        ):
+            fields["order"] = value  # "by date, oldest first"
         case name:
             single = {name: value}
     single = {name: value for name, value in single.items() if value is not None}

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from dwim.intents.lexicon import ASKING, COMMON_WORDS, FUNCTION_WORDS, NUMBERS, word_set
+from dwim.intents.lexicon import ASKING, CHARACTERS, COMMON_WORDS, FUNCTION_WORDS, NUMBERS, word_set
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED
 from dwim.intents.slots.modes import mode_change
@@ -114,6 +114,8 @@ def read_words(claims: Claims) -> str | None:
             claims.line.text,
         ):
             return None
+        if re.search(rf"\b(?:with|in) an? {re.escape(text)}\b", claims.line.text) and CHARACTERS.get(text):
+            return CHARACTERS[text]
         text = re.sub(r"^([A-Z]{3,}|\d{3})s$", r"\1", text)  # TODOs, 404s
         caseless = [claims.take(mention) for mention in claims.of("caseless")]
         return text.lower() if caseless else text  # lower case matches any case

@@ -62,6 +62,7 @@ class Capability:
     assists: bool
     outside: bool
     leaves_traces: bool
+    never: str = ""
     server: Origin | None = None
 
     @property
@@ -190,6 +191,7 @@ def capability(
     assists: bool = False,
     outside: bool = False,
     leaves_traces: bool = False,
+    never: str = "",
 ) -> Callable[[Function], Capability]:
     """Declares a function `(context, **slots)`, whose docstring's first line describes it, and whose rest
     tells a model when to pick it.
@@ -203,6 +205,7 @@ def capability(
     `shell` is the plain command that does the same, such as `git log[ -n {count}][ --all{remote=yes}]`. A part in
     brackets stands only if its slots are filled, or have the value given; for text, that can be `lowercase`.
     A line that matches the pattern `opens` needs no model: the pattern's groups are the arguments, as typed.
+    A line in which the pattern `never` is found, outside quotes, only looks like this one's and is not taken for it.
     The one that `guides` is asked about "how do I" questions, and about lines that no other covers.
     The one that `recalls` is asked before it, in case a note has the answer.
     One that `selects` only lists what its selector chooses, so "X and delete them" can be one request.
@@ -240,6 +243,7 @@ def capability(
             assists,
             outside,
             leaves_traces,
+            never,
         )
 
     return declare

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from dwim.intents.dialogue import Dialogue, Focus
 from dwim.intents.imaginary import Imaginary
 from dwim.services.files.matching import compile_selector
 from dwim.services.files.selector import Selector
@@ -66,7 +67,8 @@ def test_them_is_never_the_folder_that_holds_them(route, state):
 
 def test_lines_that_are_to_be_deleted_are_not_just_shown(route):
     found = route("the first five lines of notes.txt are stale, please delete them")
-    assert found.kind == "clarify" and found.options[0].arguments["span"] == (1, 5)
+    likeliest = found if found.kind == "intent" else found.options[0]
+    assert (likeliest.intent, likeliest.arguments["span"]) == ("delete_lines", (1, 5))
 
 
 def test_a_folder_counts_by_its_own_age_only_where_nothing_is_changed(route, tmp_path):
@@ -79,3 +81,74 @@ def test_a_folder_counts_by_its_own_age_only_where_nothing_is_changed(route, tmp
         "find files and folders older than a week and delete them",
     ):
         assert not route(line).arguments["files"].takes_folders
+
+
+LISTED = Focus([{"path": f"/home/user/Downloads/{name}"} for name in "a.pdf b.txt c.csv d.json e.log".split()])
+
+
+@pytest.mark.parametrize(
+    ("line", "understood"),
+    [
+        ("copy notes.txt to docs but don't overwrite", "copy · notes.txt · to docs"),
+        ("move report.pdf to docs, do not overwrite", "move · report.pdf · to docs"),
+        ("delete the csvs, but I still need data.csv", "trash · csv files except anything named data.csv"),
+        ("I only want the pdfs in docs, delete the rest", "trash · files in docs except pdf files"),
+        ("keep the last 3 logs and delete the rest", "trash · log files except the 3 newest log files"),
+        ("replace config.yaml with config.yaml.bak", "copy · config.yaml.bak · to config.yaml · overwrite"),
+        ("copy report.pdf to docs as final.pdf", "copy · report.pdf · to docs/final.pdf"),
+        ("delete the files with (1) in the name", "trash · files named *(1)*"),
+        ("delete everything below line 20 in notes.txt", "delete lines · notes.txt · lines 21 to the end"),
+        ("delete the lines before line 5 in notes.txt", "delete lines · notes.txt · lines 1 to 4"),
+        ("files bigger than 1mb but smaller than 10mb", "find · files of 1 MB to 10 MB"),
+        ("non-python files in src", "find · files in src except python files"),
+        ("find files whose name doesn't contain copy", "find · files except anything named *copy*"),
+    ],
+)
+def test_what_is_to_stay_stays(route, line, understood):
+    found = route(line)
+    assert (found.kind, found.understood) == ("intent", understood)
+
+
+@pytest.mark.parametrize(
+    ("line", "names"),
+    [
+        ("delete the rest, keep the first two", "c.csv d.json e.log"),
+        ("I only need the first one, delete the others", "b.txt c.csv d.json e.log"),
+        ("delete those, the last one can stay", "a.pdf b.txt c.csv d.json"),
+        ("delete the second to last", "d.json"),
+        ("delete b.txt", "b.txt"),
+        ("delete the biggest one", "a.pdf b.txt c.csv d.json e.log"),
+        ("delete everything except the pdf", "a.pdf b.txt c.csv d.json e.log"),
+    ],
+)
+def test_after_a_list_it_chooses_among_what_was_listed(kernel, line, names):
+    files = kernel.route(line, Imaginary(dialogue=Dialogue(LISTED))).arguments["files"]
+    assert [str(path) for path in files.paths] == [f"/home/user/Downloads/{name}" for name in names.split()]
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("delete app.log, server.log is still needed", "server.log"),
+        ("trash old, docs has everything now", "docs"),
+        ("zip the pdfs, I have to send them today", "modified"),
+    ],
+)
+def test_a_file_or_a_day_in_a_remark_is_no_part_of_the_change(route, line, unwanted):
+    found = route(line)
+    assert found.kind == "clarify" and all(unwanted not in o.label.partition("ignoring")[0] for o in found.options)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "clean up src/utils.py", "commit to main", "discard my last commit", "add _v2 to the name of report.pdf",
+        "cancel the reboot", "kill job 2", "undo the last push", "update the npm packages", "let alice read notes.txt",
+        "move report.pdf to docs and keep the original", "copy report.pdf to web1", "extract notes.txt from backup.zip",
+        "remove blank lines from notes.txt and save it as clean.txt", "any blank lines in notes.txt",
+        "I copied report.pdf to docs, delete the original", "replace a with b in notes.txt ignoring case",
+        "third largest file in docs", "last 5 commits on main", "5 ft 10 in cm",
+    ],
+)  # fmt: skip
+def test_what_only_looks_like_a_request_is_not_taken_for_it(route, line):
+    assert route(line).kind != "intent"

@@ -28,6 +28,10 @@ _WARNING = re.compile(
     re.IGNORECASE,
 )
 """In a remark after a change, these may hold part of it back."""
+_ELSEWHERE = re.compile(
+    r"(?i)\b(?:already|also|backed up|originals?|cop(?:y|ies)|saved|safe(?:ly)?)\b.*\b(?:in|on|to)\b"
+)
+"""Such a remark says where the copies are that stay."""
 _FILES = frozenset({"files", "file", "folder", "place"})
 _TEXTS = frozenset({"words", "word", "name", "names", "command", "address", "person", "written"})
 _A_NAME = re.compile(r"(?!(?:it|that|this|those|these|there|ones?|some\w+)$)\w+|(?:the|my) [\w-]+ [\w-]+", re.I)
@@ -83,7 +87,7 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
             return alone
         return questions.or_else(whole, alone) if whole.kind == "intent" else questions.or_else(alone, whole)
     others = [o for o in questions.runnable(whole) if (o.intent, o.arguments) != (alone.intent, alone.arguments)]
-    if capability.careful and bearing == framed.after and _adds_files(whole, alone):
+    if capability.careful and bearing == framed.after and (_ELSEWHERE.search(bearing) or _adds_files(whole, alone)):
         return questions.between(text, [_ignoring(alone, bearing)], alone, bearing)
     if (
         whole.kind == "intent"

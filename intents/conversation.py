@@ -29,6 +29,8 @@ from dwim.services.failure import Failed
 from dwim.services.gate import Gate
 from dwim.services.memory.keeping import Memory
 
+_ASKS_A_FACT = re.compile(r"(?i)wh(?:at|o|en|ere|ich)")
+
 
 class Conversation:
     def __init__(
@@ -62,6 +64,13 @@ class Conversation:
             )
             if not route.problem or route.problem.code != "needs_answer":
                 self.dialogue = replace(self.dialogue, focus=self.dialogue.focus if route.options else Focus())
+            if (
+                route.kind == "clarify"
+                and _ASKS_A_FACT.match(route.text)
+                and (noted := self._from_notes(route, caller))
+            ):
+                self.dialogue = replace(self.dialogue, question=None)
+                return replace(noted, options=tuple(each for each in route.options if each.arguments is not None))
             return (
                 self._from_notes(route, caller) or self._with_a_model(self._look_up(turn, route, caller), caller)
                 if route.problem and route.problem.code == "no_language_model"

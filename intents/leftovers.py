@@ -19,6 +19,7 @@ from dwim.intents.lexicon import (
     is_a_changing_verb,
     stem,
 )
+from dwim.intents.picks import ANY_FILES, picks_otherwise
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.line import QUOTED, Line, Mention
 from dwim.intents.slots.nouns import ONLY_EXTENSIONS
@@ -43,7 +44,6 @@ _DETERMINERS = frozenset("the a an my all any every those these".split())
 _PARTICLES = frozenset("away together down back over recursively permanently forcibly forcefully".split())
 _DESTROYING = frozenset("delete remove prune kill erase terminate".split())
 _PER_FILE = frozenset({"move", "copy", "trash", "back_up"})
-_ANY_FILES = frozenset("things contents changes edits modifications ones items".split())
 _WANT_PATHS = frozenset({"files", "file", "folder", "destination", "place"})
 
 
@@ -61,7 +61,8 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     odd = {index for mention in unused for index in range(mention.start, mention.end)}
     loose = [index for index in claims.loose if line.word(index) not in (",", *capability.words)]
     loose = [index for index in loose if not _stands_for_every(claims, index)]
-    odd |= {index for index in loose if _is_a_condition(claims, index, usual)}
+    firm = {index for index in loose if picks_otherwise(claims, index)}
+    odd |= firm | {index for index in loose if _is_a_condition(claims, index, usual)}
     odd |= {i for i in loose if capability.changes and line.word(i - 1) == "by" and line.word(i) in ("who", "where")}
     ranked = {
         m.end for m in line.mentions if m.kind in ("order", "except") and line.word(m.end) == "one"
@@ -90,7 +91,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
         }
     least = 0 if claims.is_choosing and "files" not in capability.readers else 0.25  # "the yarn cache"
     odd |= {i for i in strange if capability.changes and line.word(i - 1) == "the" and tags[i][Role.CONDITION] > least}
-    if capability.careful and len(odd) <= _MOST_WAIVED and all(may_be_waived(claims, index) for index in odd):
+    if capability.careful and not firm and len(odd) <= _MOST_WAIVED and all(may_be_waived(claims, i) for i in odd):
         odd, strange = set(), sorted({*strange, *(index for index in odd if not goes_without_saying(claims, index))})
     if odd or any(tags[index][Role.CONDITION] > 0.5 for index in doubted):
         odd |= misread
@@ -101,8 +102,7 @@ def account_for(claims: Claims, usual: Mapping[str, int]) -> Leftovers:
     if is_idle and not odd:
         strange = sorted({*strange, *narrowing})
     idle: set[int] = set()
-    may_pass = not (capability.careful or any(_picks_otherwise(claims, index) for index in odd))
-    if may_pass and (odd or len(strange) > 1) and can_be_passed(claims, odd | {*strange}):
+    if not (capability.careful or firm) and (odd or len(strange) > 1) and can_be_passed(claims, odd | {*strange}):
         idle, odd, strange = odd | {*strange}, set(), []
     if odd:  # so that the message quotes a whole clause
         odd |= {index for index in claims.loose if tags[index][Role.CONDITION] > 0.5}
@@ -142,7 +142,7 @@ def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool
     has_a_noun = any(m.kind in ("kind", "type", "names", "path", "position") for m in line.mentions)
     if claims.is_choosing and not has_a_noun and line.word(index - 1) in _DETERMINERS and word.endswith("s"):
         needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
-        return is_seldom or (needs_files and word not in _ANY_FILES)  # "the emails from last year" are not all files
+        return is_seldom or (needs_files and word not in ANY_FILES)  # "the emails from last year" are not all files
     if "names" in claims.readers and index > 1 and line.word(index + 1) == "," and index + 2 in claims.spoken:
         return is_seldom  # the first of a list
     before = line.mention_at(index - 1)
@@ -180,8 +180,6 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
         return True
     if not index and word in _DESTROYING and not claims.capability.careful and usual.get(stem(word), 0) < 4 * _USUAL:
         return True  # to list them is no answer
-    if "files" in claims.readers and _picks_otherwise(claims, index):
-        return True
     if claims.changes and claims.is_choosing and index and word in ONLY_EXTENSIONS and usual.get(word, 0) < 4 * _USUAL:
         return True
     if "files" in claims.readers and (word in SELECTING | NEGATIONS or _is_about_names(claims, index)):
@@ -191,17 +189,6 @@ def _is_a_condition(claims: Claims, index: int, usual: Mapping[str, int]) -> boo
     if word == QUOTED or word in NEGATIONS | HYPOTHETICAL or not re.fullmatch(r"[a-z][a-z'-]*|[-&—]", word):
         return word == QUOTED or usual.get(stem(word), 0) < _USUAL or claims.tags[index][Role.WORDING] < 0.8
     return False
-
-
-def _picks_otherwise(claims: Claims, index: int) -> bool:
-    """As "the rest", "the second largest" and "the same name" do, which no selector can."""
-    line, word, following = claims.line, claims.line.word(index), claims.line.mention_at(index + 1)
-    needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
-    return (
-        (claims.changes and needs_files and word in ("rest", "others") and line.word(index - 1) == "the")
-        or (word in ORDINALS[1:] and following is not None and following.kind == "order")
-        or ((word, line.word(index + 1)) == ("same", "name") and claims.capability.selects)
-    )
 
 
 def _is_a_strange_acronym(claims: Claims, index: int, usual: Mapping[str, int]) -> bool:

@@ -18,12 +18,14 @@ from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.focusing import REMOVING_THE_SOURCES
 from dwim.intents.lexicon import REQUEST_VERBS, is_a_changing_verb
 from dwim.intents.plain import read_answer
+from dwim.intents.reservations import held_back
 from dwim.intents.route import Route
 from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.sparing import with_exceptions
 from dwim.intents.surroundings import Surroundings
 from dwim.intents.understanding import ACT_ON_CHANGE
 from dwim.intents.weighing import is_a_program
+from dwim.services.capability.context import short_path
 from dwim.services.capability.declaration import Capability
 from dwim.services.failure import Failure
 from dwim.services.files.selector import Selector
@@ -136,7 +138,9 @@ def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
         return _mend(correction["meant"], around, kernel)
     plain = _as_a_copy(with_exceptions(text), around)
     route = route_framed(plain, around, kernel.english.registry, lambda request: _request(request, around, kernel))
-    return route if plain == text else replace(route, text=text)
+    route = route if plain == text else replace(route, text=text)
+    is_a_change = route.kind == "intent" and kernel.english.registry[route.intent or ""].careful
+    return (held_back(route) if is_a_change else None) or route
 
 
 def _as_a_copy(text: str, around: Surroundings) -> str:
@@ -265,6 +269,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if "answer" in second.arguments and english.registry[first.intent or ""].changes:
             message = f'I did nothing: that would change the original, and leave nothing to "{tail}". Copy it first.'
             return Route("agent", text, confidence=0, problem=Failure("not_understood", "input", message))
+        tail = _in_the_same_place(tail, first, second, around)
         if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
             if second.intent == first.intent and not (joint["then"] or first.arguments) and second.kind == "intent":
                 return replace(second, text=text)  # "split the window and run top in a pane" says one thing twice
@@ -280,6 +285,16 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if refused and refused.kind == "agent"
         else english.understand(text, around)
     )
+
+
+def _in_the_same_place(tail: str, first: Route, second: Route, around: Surroundings) -> str:
+    """In "move the PDFs in Downloads to docs and delete the zips", the zips are those in Downloads."""
+    earlier, later = first.arguments.get("files"), second.arguments.get("files")
+    if not (isinstance(earlier, Selector) and isinstance(later, Selector) and len(earlier.where) == 1):
+        return tail
+    place = short_path(str(earlier.where[0]), str(around.cwd), str(around.home))
+    is_placeless = later.kinds and not (later.where or later.paths) and earlier.where[0] != around.cwd
+    return f'in "{place}", {tail}' if is_placeless and earlier.kinds and '"' not in place else tail
 
 
 def _runs_on(first: Route, head: str, tail: str, capability: Capability) -> bool:

@@ -6,7 +6,10 @@ from dwim.intents.clauses import QUOTES
 from dwim.intents.courtesy import without_courtesy
 
 _VERB = r"(?P<verb>delete|remove|trash|bin|move|archive|zip|get rid of|throw away)"
-_KEPT = r"(?:keep(?: only| just)?|i only (?:need|want)|i (?:need|want) to keep) (?!(?:one|a|1) )(?P<kept>[^,;]+?)"
+_KEPT = (
+    r"(?:keep(?: only| just)?|skip|ignore|i only (?:need|want)|i (?:need|want) to keep)"
+    r" (?!(?:one|a|1) )(?P<kept>[^,;]+?)"
+)
 _THE_REST = r"(?:the (?:rest|others)|all the others|everything else)(?P<where> (?:to|into) \S+)?"
 _AND = r"(?:,? (?:and(?: then)?|but|so|then)|[,;])"
 _THE_REST_GOES = (

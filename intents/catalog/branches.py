@@ -180,7 +180,7 @@ def git_delete_branch(context: Context, branch: Branch) -> Plan:
     return Plan(f"Delete the branch {branch}", [_deletion(top, branch)], notes)
 
 
-@capability("delete all the merged branches", changes=True)
+@capability("delete all the merged branches", changes=True, never=r"(?:\bun|\bnon-|not |n't |n't been )merged\b")
 def git_delete_merged(context: Context) -> Plan:
     """Delete the local branches that are merged into this one, but never the default branch."""
     top = at_top(context)

@@ -43,7 +43,7 @@ def git_stage(context: Context, files: Selector = Selector()) -> Plan:
     return Plan(f"Stage {label(changes)}", [staging], notes, diff=preview(top, tracked))
 
 
-@capability("unstage everything", words="in to", shell="git reset", changes=True)
+@capability("unstage everything", words="in to", shell="git reset", changes=True, never=r"^discard\b")
 def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     """Take changes out of the next commit, and keep them in the files.
 

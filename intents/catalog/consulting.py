@@ -1,6 +1,7 @@
 """How the catalogue puts a question to memory, and lays out the answer. No capabilities here."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,7 +17,7 @@ from dwim.services.memory.words import all_terms, terms_of
 _CATCHING_UP_SECONDS = {True: 0.3, False: 8}
 """By whether there is a session, which goes on in the background."""
 _CLEARLY_BETTER, _WORTH_SHOWING, _AN_ANSWER = 0.15, 0.6, 0.45
-_LONGEST_SHOWN = 400
+_EVERY_WORD, _LONGEST_SHOWN = 0.99, 400
 _MARKS = {"note": "note", "preference": "note", "correction": "note", "lesson": "fix", "request": "asked"}
 
 
@@ -56,6 +57,8 @@ def answers(context: Context, asked: Recollection, most: int) -> tuple[list[Hit]
         hits = [*others, *hits][:most]
     if hits and not hits[0].is_close:
         return hits[:3], ["Nothing is close. These are the nearest", *notes]
+    if hits and hits[0].coverage > _EVERY_WORD:  # then a note that has none of them is padding
+        hits = [hit for hit in hits if hit.coverage or hit.entry.kind not in SAID or hit.cosine >= _AN_ANSWER]
     return [hit for hit in hits if hit.score >= _WORTH_SHOWING * hits[0].score], notes
 
 
@@ -63,7 +66,14 @@ def notes_that_answer(context: Context, question: str) -> list[Hit]:
     """For a line that may not be meant for memory at all."""
     if not context.memory.library.latest(1, Scope(kinds=SAID)):
         return []
-    return [hit for hit in searcher(context)[0].search(question, Scope(kinds=SAID), 2) if hit.cosine >= _AN_ANSWER]
+    names = {*all_terms(" ".join(re.findall(r"(?<=[a-z] )[A-Z][a-z]{2,}\b", question)))}
+    hits = searcher(context)[0].search(question, Scope(kinds=SAID), 2)
+    return [hit for hit in hits if hit.cosine >= _AN_ANSWER and not _is_about_another(hit.entry.text, names)]
+
+
+def _is_about_another(note: str, names: set[str]) -> bool:
+    """What Tom is allergic to is no answer about Sarah."""
+    return bool(names) and names.isdisjoint(all_terms(note))
 
 
 def _overrules(outside: Hit, inside: Hit, asked: Recollection) -> bool:

@@ -22,7 +22,11 @@ NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*
 
 
 @capability(
-    "trash logs older than 30 days", words="force forcibly garbage rubbish", changes=True, shell="rm -r {files}"
+    "trash logs older than 30 days",
+    words="force forcibly garbage rubbish",
+    changes=True,
+    shell="rm -r {files}",
+    never=r"\.(?:sh|py) (?:to|in|into) (?:my )?bin$|\bfrom (?:the |this |that )?(?:repo|repository|git|list|results)$",
 )
 def trash(context: Context, files: Selector) -> Plan:
     """Move files and folders to the trash.
@@ -33,7 +37,11 @@ def trash(context: Context, files: Selector) -> Plan:
     return Plan(f"Trash {chosen.label}", [Trash(path) for path in chosen.paths], chosen.notes)
 
 
-@capability("delete the duplicates in downloads", words="one", changes=True)
+@capability(
+    "delete the duplicates in downloads",
+    words="one",
+    changes=True,
+)
 def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
     """Trash all but one of each set of identical files.
 
@@ -133,7 +141,7 @@ def restore(context: Context, name: Words) -> Plan:
     )
 
 
-@capability("empty the trash", changes=True, shell="gio trash --empty")
+@capability("empty the trash", changes=True, shell="gio trash --empty", never=r"\band undo\b")
 def empty_trash(context: Context) -> Plan:
     """Erase everything in the trash for good."""
     items = system_trash.contents(context.env, context.cwd)

@@ -84,7 +84,8 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     "remove the lines containing {DEBUG} from app.log",
     changes=True,
     never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
-    r"|\b(?:un)?comment (?:out )?line",
+    r"|\b(?:un)?comment (?:out )?line"
+    r"|\bnon-?(?:blank|empty)\b",
 )
 def delete_lines(
     context: Context,

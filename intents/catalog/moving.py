@@ -32,7 +32,9 @@ Overwrite = Annotated[
     words="belong belongs",
     changes=True,
     shell="mv -[f{overwrite=yes}][n{overwrite=no}] {files} {to}",
-    never=r"\bkeep(?:ing)? the originals?\b|\bnext to \S+\.\w+",
+    never=r"\bkeep(?:ing)? the originals?\b|\bnext to \S+\.\w+"
+    r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
+    r"| (?:in|from|on) .*to an? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b",
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
     """Move files and folders.
@@ -47,7 +49,10 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     words="another even",
     changes=True,
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
-    never=r"\bnext to \S+\.\w+",
+    never=r"\bnext to \S+\.\w+"
+    r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
+    r"| (?:in|from|on) .*to an? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b"
+    r"|^move\b.* but\b",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
     """Copy files and folders.

@@ -28,7 +28,7 @@ def _address(context: Context, *arguments: str) -> str:
     return re.sub(r"^(https?://)[^/]*@", r"\1***@", git.read(context, "remote", "get-url", *arguments).strip())
 
 
-@capability("pull the latest changes")
+@capability("pull the latest changes", never=r"^pull\b.*\bwithout merging\b")
 def git_sync(context: Context, action: Action = "pull") -> Offer:
     """Pull from, push to or fetch from the remote.
 

@@ -39,7 +39,9 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     (source,) = choose(context, replace(files, one=True), nearest=True).paths
     if to in ("", ".", "..") or "*" in to:
         raise Failed("bad_path", f'"{to}" cannot be a name. Choose another.')
-    if "/" in to.rstrip("/"):
+    if to[0] == "." and source.suffix and source.is_file() and any(to[1:] in known for known in KINDS.values()):
+        target = source.with_suffix(to)
+    elif "/" in to.rstrip("/"):
         target = Path(os.path.normpath(context.home / to[2:] if to.startswith("~/") else context.cwd / to))
     else:
         suffix = "" if "." in to or source.is_dir() or to == source.stem else split_suffix(source.name)[1]
@@ -52,9 +54,10 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
 
 @capability(
     "replace {spaces} with <underscores> in the file names",
-    words="suffix prefix before after beginning ending",
+    words="suffix prefix before after beginning ending today's",
     changes=True,
-    never=r"^add .*\bextension to (?!them|those|everything)\S+$",
+    never=r"^add .*\bextension to (?!them|those|everything)\S+$"
+    r"|(?<= to )(?!\*\.\w+$)\S*\*\S*$",
 )
 def rename_all(
     context: Context, files: Selector = Selector(), how: How = "replace", old: Words = "", new: Name = ""

@@ -165,7 +165,8 @@ def read_destination(claims: Claims) -> Path | None:
     if outer and "/" not in text and outer.value.folder:
         claims.doubts.pop(path, None)
         folder = path_of(claims, outer)
-        return around.entry(folder, text) or folder / text
+        is_outermost = folder.is_relative_to(path)  # "to Documents, in Taxes"
+        return around.entry(folder, text) or (folder if is_outermost else folder / text)
     return path
 
 

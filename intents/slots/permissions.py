@@ -7,6 +7,7 @@ from dwim.intents.slots.line import ANY, Found, Line
 
 _HINT = re.compile(
     r"'s|own|propriet|belong|group|user|uid|gid|perm|mode|able|sticky|read-?only|read only|[0-7]{3}|exec| can "
+    r"|mine|y my"
 )
 _OWNED = r"(?:owned by|belong(?:s|ing)? to)"
 _WHO = (
@@ -129,7 +130,7 @@ def _owners(line: Line) -> None:
     ):
         for found in line.scan(pattern):
             _claim_owner(line, found)
-    for found in line.scan(r"(?:that )?i own"):
+    for found in line.scan(r"(?:that )?i own|(?:that|which) are mine|(?:only|just) my(?: own)?(?= files)"):
         found.claim("owner", None, "owned by user")
 
 

@@ -190,16 +190,22 @@ def _singles_one_out(claims: Claims, stated: Selector, nouns: Sequence[Mention] 
     nouns = nouns or [m for m in line.mentions if m.kind in ("kind", "type", "names", "named")]
     if stated.where or not rows:
         return False
+    is_all = not any(m.kind != "type" or claims.words(m) != ["everything"] for m in nouns)
+    if claims.changes and is_all and not stated.exclude and (nouns or claims.says("any")):
+        return True  # of the two that it may mean, the fewer
     if len(stated.exclude) == 1 and not (stated.kinds or stated.names):  # "everything but the PDF"
         return _singles_one_out(
             claims, stated.exclude[0], [inner for m in line.mentions if m.kind == "except" for inner in m.value[0]]
         )
     if stated.limit and stated.order and not nouns:
         return claims.says("one", "ones") or claims.changes
-    is_singular = len(nouns) == 1 and not claims.words(nouns[0])[-1].endswith("s") and len(stated.kinds) == 1
-    if not is_singular or stated.order or line.word(nouns[0].start - 1) not in ("the", "that", "this"):
+    are_singular = all(
+        line.word(noun.start - 1) in ("the", "that", "this") and not claims.words(noun)[-1].endswith("s")
+        for noun in nouns
+    )
+    if stated.order or not (are_singular and 0 < len(nouns) == len(stated.kinds)):
         return False
-    return sum(is_kind(str(row.get("path", "")), stated.kinds[0]) for row in rows) == 1
+    return all(sum(is_kind(str(row.get("path", "")), kind) for row in rows) == 1 for kind in stated.kinds)
 
 
 def referred(claims: Claims) -> Selector | None:
@@ -213,11 +219,13 @@ def referred(claims: Claims) -> Selector | None:
             return _listed([row["path"] for row in focus.rows if "path" in row and row not in rows])
         claims.picked_line = rows[0].get("line") if rows else None
         return _listed([row["path"] for row in rows])
-    plural = claims.says(*_PLURAL, "list", "narrow", "filter", "only") or not claims.says(*_SINGULAR)
+    plural = claims.says(*_PLURAL, "list", "narrow", "filter", "only", "any") or not claims.says(*_SINGULAR)
     plural |= any(m.kind == "kind" and claims.line.word(m.start - 1) in _SINGULAR for m in claims.line.mentions)
     if focus.selector and (plural or not focus.it):
         return focus.selector
     rows = [row for row in focus.rows if "path" in row and not row.get("original")]
+    if claims.changes and claims.says("both") and len(rows) > 2 and len(focus.it) != 2:
+        return None
     if len(rows) == 1:
         claims.picked_line = rows[0].get("line")
     chosen = _listed(focus.it if focus.it and (not plural or len(focus.it) > 1) else [row["path"] for row in rows])

@@ -13,7 +13,7 @@ from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES
 from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.conditions import CONDITION_KINDS
-from dwim.intents.slots.line import QUOTED, Mention
+from dwim.intents.slots.line import DAYS, QUOTED, Mention
 from dwim.intents.slots.locations import file_by_word, folder_named_by, unknown_place
 from dwim.intents.slots.paths import PLURAL, SEEKING, add_path, as_folder, means_contents, name_patterns, settle_paths
 from dwim.intents.slots.scope import out_of_scope
@@ -252,6 +252,18 @@ def _build(claims: Claims, mentions: list[Mention], excepted: bool = False) -> S
     return selector
 
 
+def _may_not_date_them(claims: Claims, period: Mention) -> bool:
+    """It may say when to do it or what for, or be a date to add. "Past 90 days" may as well be older as newer."""
+    line, words = claims.line, claims.words(period)
+    before = line.word(period.start - 1)
+    return (
+        (period.value.after or 0) >= claims.around.now.timestamp()
+        or line.word(period.end) == "date"
+        or (words[-1] in DAYS and (before, *words)[-2] in ("for", "by", "before") and len(words) < 3)
+        or (words[0] == "past" and before not in ("the", "this", "in", "from"))
+    )
+
+
 def _is_said_exactly(claims: Claims, order: Mention, selector: Selector) -> bool:
     """As "huge" is in "the huge logs, over 1 GB"."""
     bound = {"largest": selector.min_size, "smallest": selector.max_size}.get(order.value)
@@ -306,6 +318,10 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
                 fields["exclude"] += (*exceptions, *folders)
         case "size":
             single = {"min_size": value[0], "max_size": value[1]}
+        case "period" if claims.changes and _may_not_date_them(claims, mention):
+            return False
+        case "depth" if claims.changes and claims.words(mention)[0] == "in" and not value and not fields["where"]:
+            return False  # "the logs in subfolders" are not those here too
         case "period":
             single = {"after": value.after, "before": value.before, "clock": value.clock}
         case "permits":

@@ -1,5 +1,6 @@
 """Finds memories by a question: words, meaning and time make one score."""
 
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -14,7 +15,9 @@ from dwim.services.memory.library import Library
 if TYPE_CHECKING:
     from dwim.services.models.encoder import Encoder, Vector
 
+_A_WORD = re.compile(r"\b[a-z]{5,20}\b")
 _CANDIDATES = 30
+_NOT_FOUND = 127
 _KEPT_ON_PURPOSE = (*SAID, "lesson")
 _HALF_LIFE = 30 * 86400
 _CLOSE = 0.33
@@ -75,6 +78,7 @@ class Searcher:
 
     def search(self, text: str, scope: Scope = ANYTHING, most: int = 10) -> list[Hit]:
         """The best first."""
+        text = _A_WORD.sub(lambda word: self._spelt_right(word[0]), text, words.MOST_TERMS)
         terms, query = words.terms_of(text), None
         if self.encoder:
             from dwim.services.memory import meaning
@@ -87,6 +91,16 @@ class Searcher:
         for hit in sorted(hits, key=lambda hit: (-hit.score, -hit.entry.time)):
             best.setdefault((hit.entry.kind, hit.entry.text), hit)
         return list(best.values())[:most]
+
+    def _spelt_right(self, word: str) -> str:
+        """A word that neither the encoder nor any memory has may be a slip for a remembered one."""
+
+        def is_held(term: str) -> bool:
+            return any(self.library.gather(lambda book: [words.holds(book, term)]))
+
+        if not self.encoder or any(map(self.encoder.knows, (word, word.removesuffix("s")))) or is_held(word):
+            return word
+        return next(filter(is_held, words.slips_for(word)), word)
 
     def _in(
         self,
@@ -126,6 +140,7 @@ class Searcher:
             + weights.said * (entry.kind in _KEPT_ON_PURPOSE)
         )
         score -= weights.said / 2 * (entry.kind == "request")  # it is in the question's own language
+        score /= 1 + (entry.status == _NOT_FOUND)  # a slip, or the very word that is looked for
         return Hit(entry, score * (weights.near if entry.book in self.near else 1), cosine, coverage)
 
 

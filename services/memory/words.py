@@ -31,6 +31,18 @@ def terms_of(text: str) -> list[str]:
     return ([word for word in words if word not in _EMPTY] or words)[:MOST_TERMS]
 
 
+def holds(book: Book, term: str) -> bool:
+    return bool(book.database.read("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", _quoted(term)))
+
+
+def slips_for(word: str) -> list[str]:
+    """What it may be a slip of the finger for: two letters swapped, one too many, or one left out."""
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word))]
+    swapped = (left + right[1] + right[0] + right[2:] for left, right in cuts[:-1])
+    longer = (left + letter + right for left, right in cuts for letter in (left[-1], *"aeiou"))
+    return list(dict.fromkeys([*swapped, *longer, *(left + right[1:] for left, right in cuts)]))
+
+
 def frequencies(book: Book, terms: Sequence[str]) -> list[tuple[str, float]]:
     """How many memories hold each; for a common one, judged by the latest. Under "", how many there are."""
     total = book.highest()

@@ -152,3 +152,42 @@ def test_a_file_or_a_day_in_a_remark_is_no_part_of_the_change(route, line, unwan
 )  # fmt: skip
 def test_what_only_looks_like_a_request_is_not_taken_for_it(route, line):
     assert route(line).kind != "intent"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "delete everything I don't need from docs", "delete app.log, actually server.log", "empty the trash, cancel that",
+        "delete the unmerged branches", "delete not app.log but server.log", "empty half the trash",
+        "discard my changes or not?", "wait, delete the logs?", "Ann says to uninstall docker", "commit tomorrow",
+        "that would discard my changes", "delete none of the pdfs", "we could empty the trash", "trash build or dist",
+        "delete the scans from last year in Documents", "delete the photos, they're already in Pictures",
+        "copy config.yaml to api and website", "delete logs past 90 days", "zip the photos for Saturday",
+        "remove data.csv from the repo", "move notes.txt into backup.zip", "delete the logs in subfolders only",
+    ],
+)  # fmt: skip
+def test_a_reservation_holds_a_change_back(route, line):
+    assert route(line).kind != "intent"
+
+
+def test_such_words_in_a_message_hold_nothing_back(route):
+    assert route('commit with the message "none of the tests, maybe"').intent == "git_commit"
+
+
+def test_a_second_step_looks_where_the_first_did(route):
+    found = route("move the pdfs in Downloads to docs and delete the zips")
+    assert route(found.then).understood == "trash · zip files in ~/Downloads"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["remember that we never deploy on Fridays", "note: the bins go out every Tuesday", "make a note: rent is monthly"],
+)
+def test_a_note_that_names_a_time_is_no_daemon(route, line):
+    assert route(line).intent == "remember"
+
+
+def test_a_bare_extension_changes_only_that_and_no_line_is_added_to_json(user):
+    (user.cwd / "site.yaml").write_text("a: 1\n"), (user.cwd / "package.json").write_text("{}\n")
+    assert user.done("rename site.yaml to .yml").applied and (user.cwd / "site.yml").exists()
+    assert "break its JSON" in user.do("add express to package.json").failure.message

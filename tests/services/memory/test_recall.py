@@ -132,7 +132,7 @@ def test_another_encoder_embeds_everything_anew_and_words_work_meanwhile(busy):
     real = busy.memory.encoder()
 
     class Shorter:
-        identity = "another"
+        identity, knows = "another", staticmethod(real.knows)
 
         def embed(self, text):
             vector = real.embed(text)[:100]
@@ -231,3 +231,21 @@ def test_no_question_that_is_scored_was_trained_on():
         and trained
         and not [row for row in rows if {key(row["question"]), key(row.get("memory", "-"))} & trained - {""}]
     )
+
+
+@pytest.mark.parametrize("slip", ["terrafrom", "teraform", "terraforrm"])
+def test_a_slip_of_the_finger_still_finds_it(busy, slip):
+    busy.ran("terraform plan"), busy.note("the staging admin is Lucia")
+    result = busy.result("recall", question=slip)
+    assert [row["text"] for row in result.rows][:1] == ["terraform plan"] and "Nothing is close" not in result.note
+
+
+def test_a_word_that_was_typed_as_a_command_comes_after_the_note_that_has_it(busy):
+    busy.note("the landlord is Mr Okafor"), busy.ran("Okafor", 127, "bash: Okafor: command not found")
+    assert busy.recall("Okafor")[0] == "the landlord is Mr Okafor"
+
+
+def test_a_note_answers_before_a_doubtful_guess_but_not_about_someone_else(user):
+    user.done("remember that the office wifi is called Heron5G"), user.done("remember that Tom is allergic to peanuts")
+    assert user.done("what's the wifi name?").result.rows[0]["text"].endswith("Heron5G")
+    assert user.done("what is Tom allergic to?").result.rows and user.do("what is Sarah allergic to?").failure

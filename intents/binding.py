@@ -73,7 +73,8 @@ def bind(
         asks = line.word(1) if capability.changes and line.word(1) in _ASKING_AFTER_A_VERB else None
         is_cued = not capability.words or any(token.word in capability.words for token in line.tokens)
         certainty = 1.0 if not capability.changes else _WITH_NO_WORD_CHECKED if is_cued else 0.5  # or a mere remark
-        return Reading(capability, {capability.parameters[0].name: line.text}, objection=asks, certainty=certainty)
+        whole = {capability.parameters[0].name: line.text}
+        return Reading(capability, whole, conditions=_ruled_out(capability, line), objection=asks, certainty=certainty)
     claims, usual = Claims(line, capability, tags, usual or {}), usual or {}
     arguments: dict[str, Any] = {}
     missing, certainty = [], 1.0

@@ -73,6 +73,8 @@ def _excepted(exception: Selector, around: Surroundings) -> str:
     said = describe_selector(exception, around)
     if exception.type is None and exception.names and said.startswith("files named"):
         return said.replace("files", "anything", 1)
+    if exception.type == "folder" and exception.names:
+        return f"{said} and all inside"
     return "empty ones" if exception == Selector(empty=True) else said
 
 

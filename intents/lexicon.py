@@ -73,7 +73,7 @@ SELECTING = word_set("""
     ignoring skipping minimum maximum least permission permissions perms owner group groups writable readable
     point points pointing
     exclude specified listed followed pattern patterns matches match parent separated redirect redirecting
-    user's another specific given nobody noone somebody someone
+    user's orphaned another specific given nobody noone somebody someone
 """)
 """They choose among files. Left over once the selector is read, they mean that it chooses the wrong ones."""
 

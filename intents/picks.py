@@ -24,7 +24,8 @@ def _joins_more(claims: Claims, index: int) -> bool:
     line, word = claims.line, claims.line.word(index)
     before, following = line.mention_at(index - 1), line.mention_at(index + 1)
     if word == "or":
-        return bool(before and before.kind == "path" and not (before.marker or before.value.pattern))
+        is_named = before and before.kind == "path" and not (before.marker or before.value.pattern)
+        return bool(is_named) and not claims.says("any", "every", "all")
     if word in ("those", "these") and line.word(index + 1) == "and":
         return line.mention_at(index + 2) is not None
     if word in ("on", "onward", "onwards") and before and before.kind == "position":

@@ -1,4 +1,4 @@
-"""Words that hold a whole change back, wherever they stand. They are looked for before any remark is set aside."""
+"""Words that hold a whole change back. They are looked for in the line as typed, since a remark may be set aside."""
 
 import re
 
@@ -8,24 +8,37 @@ from dwim.intents.lexicon import REQUEST_VERBS
 from dwim.intents.route import Route
 from dwim.services.failure import Failure
 
-_AFTER_AN_ORDER = re.compile(
-    r"(?<=, )(?:(?:oh|no|or) )?(?:actually|sorry|oops|wait|make that)(?=,? (?!(?:for|about|to|i|i'm|it|it's|just)\b)\S)"
-    r"|(?<=, )(?:(?:actually|no|wait),? )*(?:cancel that|ignore that|hold o(?:n|ff)|hang on|stop|keep (?:it|them)|maybe"
-    r"|perhaps|are you sure|yes or no)$|\bor not$"
-    r"|^[^,]*?(?<! for)(?<! or)(?<! until)(?<! till) (?P<when>later|tomorrow|tonight)$"
-    r"|^\w+ (?P<part>not(?= .+ but )|(?:some|part|half) of(?= (?:the|my) )|half(?= (?:the|my) )|or(?= \w+ (?:the|my) ))"
+_VERBS = REQUEST_VERBS | {"uninstall", "install", "organize"}
+_NO_ORDER_FOLLOWS = r"(?!.*(?:[,;]|\. | so ))"
+_IN_AN_ORDER = (
+    # A correction, a retraction or a doubt.
+    r"^(?!undo|restore).*?, (?:(?:oh|no|or) )?(?P<x>actually|sorry|oops|wait|make that)"
+    r"(?=,? (?!(?:for|about|to|i|i'm|it|it's|just|we|that|my|didn't)\b)\S)",
+    r", (?:(?:actually|no|wait),? )*(?P<x>cancel that|ignore that|hold o(?:n|ff)|hang on|stop|maybe|perhaps"
+    r"|are you sure|yes or no)$",
+    r"^(?!empty|truncate|clear|copy).*, (?:(?:actually|no|wait),? )*(?P<x>keep (?:it|them))$",
+    r"\b(?P<x>or not)$",
+    # Another time.
+    r"^(?!.*(?:,| so | because | since ))(?!.* (?:for|or|until|till|called|named|to|into) \w+$)"
+    r".* (?P<x>later|tomorrow|tonight)$",
+    # Only a part, or one of two.
+    r"^\w+ (?P<x>not(?= .+ but )|(?:some|part|half) of(?= (?:the|my) )|half(?= (?:the|my) )|or(?= \w+ (?:the|my) ))",
+    r"^(?:\w+ ){1,2}(?P<x>none of) ",
+    # What only the user can tell.
+    r"(?:(?<=[a-z]s )|(?<=what )|(?<=thing )|(?<=ever ))(?:that )?"
+    r"(?P<x>i (?:don'?t |do not |no longer )?(?:need|want))(?: any ?more)?(?=$| (?:from|in) | to \S+$)",
+    r"(?<!to )\b(?P<x>the (?:folder|directory) (?:they(?:'re| are)|it(?:'s| is)) in)$",
+    r"^(?P<x>cancel the \w+ of)\b",
 )
-_ANYWHERE = re.compile(
-    r"\bnone of(?= (?:the|my|them|those|these)\b(?!.*,))|^cancel the \w+ of\b"
-    r"|^(?:i|we) could\b(?! (?:use|do with|really)\b)"
-    r"|^(?:\S+ ){1,3}(?:says?|said|told me|tells me|suggests?) to\b(?!.*[,;])"
-    r"|^(?:that|this|it) (?:(?:would|will|might|could)(?! (?:be|help|have)\b)"
-    r"|deletes|removes|discards|kills)\b(?!.*[,;])"
-    r"|(?<=[^,;.] )(?:that )?i (?:don'?t |do not |no longer )?(?:need|want)(?: any ?more)?(?=$| (?:from|in) | to \S+$)"
-    r"|\bthe (?:folder|directory) (?:they(?:'re| are)|it(?:'s| is)) in$"
+_IN_ANY_OTHER_LINE = (
+    r"^(?P<x>(?:i|we) could)\b(?! (?:use|do with|really)\b)",
+    rf"^(?:\S+ ){{1,3}}(?P<x>(?:says?|said|told me|tells me|suggests?) to)\b{_NO_ORDER_FOLLOWS}",
+    r"^(?P<x>(?:that|this|it) (?:(?:would|will|might|could)(?! (?:be|help|have)\b)|deletes|removes|discards|kills))\b"
+    rf"{_NO_ORDER_FOLLOWS}",
 )
 _DOUBTING = re.compile(
-    r"(?:wait|so i(?! can| could)|so you want me to)\b(?!.*\b(?:can|could|would|will) you\b)(?=[^?]*\?$)"
+    r"(?P<x>wait|so i(?! can| could)|so you want me to)\b"
+    r"(?!.*\b(?:(?:can|could|would|will) (?:you|u|we|i)|please)\b)[^?]*\?$"
 )
 
 
@@ -33,13 +46,10 @@ def held_back(route: Route) -> Route | None:
     """For a route that would change something."""
     typed = blank_quotes(route.text).lower().replace("’", "'")
     bare = without_courtesy(typed).rstrip(".?! ")
-    is_an_order = bare.partition(" ")[0] in REQUEST_VERBS | {"uninstall", "install", "organize"}
-    match = _DOUBTING.match(typed) or _ANYWHERE.search(bare) or (is_an_order and _AFTER_AN_ORDER.search(bare))
-    if not match:
-        return None
-    words = match[match.lastgroup or 0]
+    patterns = _IN_AN_ORDER if bare.partition(" ")[0] in _VERBS else _IN_ANY_OTHER_LINE
+    match = _DOUBTING.match(typed) or next(filter(None, (re.search(each, bare) for each in patterns)), None)
     texts = (value.lower() for value in route.arguments.values() if isinstance(value, str))
-    if any(words in text and words != text for text in texts):
-        return None  # they are part of a message
-    message = f'I did nothing: with "{words}", that does not read as an order.'
+    if not match or any(match["x"] in text and match["x"] != text for text in texts):  # or it is part of a message
+        return None
+    message = f'I did nothing: with "{match["x"]}", that does not read as an order.'
     return Route("agent", route.text, confidence=route.confidence, problem=Failure("not_an_order", "input", message))

@@ -83,7 +83,9 @@ _COMPLEMENTS = (
     ),
     (
         "command",
-        re.compile(r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there))\.?$"),
+        re.compile(
+            r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there|on (?:both|each)))\.?$"
+        ),
         r" running \1\2",
     ),
     (
@@ -136,18 +138,23 @@ def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
         return replace(_steps(meant, around, kernel), text=text)
     if correction := _MEANT.fullmatch(text):
         return _mend(correction["meant"], around, kernel)
-    plain = _as_a_copy(with_exceptions(text), around)
-    route = route_framed(plain, around, kernel.english.registry, lambda request: _request(request, around, kernel))
-    route = route if plain == text else replace(route, text=text)
+
+    def read(line: str) -> Route:
+        route = route_framed(line, around, kernel.english.registry, lambda request: _request(request, around, kernel))
+        return route if line == text else replace(route, text=text)
+
+    plain = with_exceptions(text, any("path" in row for row in around.focus.rows[:1])) or _as_a_copy(text, around)
+    if not (plain and (route := read(plain)).kind == "intent" and "files" in route.arguments):
+        route = read(text)
     is_a_change = route.kind == "intent" and kernel.english.registry[route.intent or ""].careful
     return (held_back(route) if is_a_change else None) or route
 
 
-def _as_a_copy(text: str, around: Surroundings) -> str:
+def _as_a_copy(text: str, around: Surroundings) -> str | None:
     """To replace one file with another is not to replace text."""
     said = _REPLACING_A_FILE.fullmatch(without_courtesy(text))
     is_a_file = said and around.exists(around.path(said["old"]))
-    return f"copy {said['new']} to {said['old']} overwrite" if said and is_a_file else text
+    return f"copy {said['new']} to {said['old']} overwrite" if said and is_a_file else None
 
 
 def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:

@@ -72,7 +72,8 @@ def make_executable(context: Context, files: Selector) -> Plan:
     changes=True,
     shell="chmod {mode} {files}",
     never=r"^(?:let|allow|give|grant) (?!(?:me|us|it|them|those|these|that|all|others?|people|every\w+|any\w+|group"
-    r"|owner|world|users?) )[a-z][\w-]*(?= (?:to )?(?:read|write|edit|run|execute)\b"
+    r"|owner|world|users?|read|write|full|only|just|no|nobody|myself) )"
+    r"[a-z][\w-]*(?= (?:to )?(?:read|write|edit|run|execute)\b"
     r"(?!.* (?:for|to) (?:me|the|all|every)))",
 )
 def set_mode(context: Context, files: Selector, mode: Annotated[str, Slot("mode")]) -> Plan:

@@ -63,7 +63,7 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     shell="[git add --all && {what=all}]git commit -m {message}",
     changes=True,
     never=r"(?<=^commit )(?:(?:this|it|that|everything) )?(?:to|on|into) \S+$"
-    r"|(?<=^commit )(?:and push$|the \w+$|\S+\.\w+\b)",
+    r"|(?<=^commit )(?:and push$|the (?!changes|work|lot)\w+$|\S+\.[a-z]\w*(?=$| (?:with|as|and)\b))",
 )
 def git_commit(context: Context, message: Annotated[str, asking("With what message?")], what: What = "staged") -> Plan:
     """Commit what is staged, or everything.

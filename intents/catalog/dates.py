@@ -60,7 +60,7 @@ def date_of(context: Context, day: Annotated[date, written(days.find_day, "Which
 
 @capability(
     "how many days until christmas",
-    never=r"\bdays (?:are )?(?:left |remaining |there )?(?:in|this) (?!\S+ (?:until|till|to) )(?!between)",
+    never=r"\bdays (?:are )?(?:left |remaining |there )?(?:in|this) (?!\S+ (?:until|till|to) )(?!between|total|all )",
 )
 def days_between(
     context: Context,

@@ -84,7 +84,7 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     "remove the lines containing {DEBUG} from app.log",
     changes=True,
     never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
-    r"|\b(?:un)?comment (?:out )?line"
+    r"|^(?:un)?comment (?:out )?line"
     r"|\bnon-?(?:blank|empty)\b",
 )
 def delete_lines(
@@ -127,7 +127,8 @@ def delete_lines(
     changes=True,
     shell="echo {text} >> {to}",
     never=r"\bto the (?:file ?)?names? of\b|(?<=^add )\.(?:bak|old|orig|txt)(?= to \S*\w\.\w+$)"
-    r"|(?<=^add )(?:an? (?:new ?|blank |empty )line|the date|today's date|line numbers)(?= (?:to|at) )",
+    r"|(?<=^add )(?:an? (?:new ?|blank |empty )line|the date|today's date|line numbers)"
+    r"(?= (?:to|at) (?:the \w+ of )?[^\s:]+$)",
 )
 def append(
     context: Context,

@@ -14,7 +14,14 @@ from dwim.services.system import units
 RANKED = 10
 
 
-@capability("find the PDF from last month", words="filenames", family="find", selects=True, shell="{files}")
+@capability(
+    "find the PDF from last month",
+    words="filenames",
+    family="find",
+    selects=True,
+    shell="{files}",
+    never=r"^(?:is|check (?:if|whether)) (?:the )?(?:directory |folder )?\S+ (?:is )?empty$",
+)
 def find(context: Context, files: Selector = Selector()) -> Table:
     """Find files by place, kind, name, size, age, content or owner.
 

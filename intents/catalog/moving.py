@@ -34,7 +34,9 @@ Overwrite = Annotated[
     shell="mv -[f{overwrite=yes}][n{overwrite=no}] {files} {to}",
     never=r"\bkeep(?:ing)? the originals?\b|\bnext to \S+\.\w+"
     r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
-    r"| (?:in|from|on) .*to an? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b",
+    r"| (?:in|from|on) (?:my |the )?(?:downloads|desktop|documents|pictures|[~/]"
+    r"|(?!last|this|today|may)[a-z]+ (?:in)?to ).*"
+    r"\ban? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b",
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
     """Move files and folders.
@@ -51,7 +53,9 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
     never=r"\bnext to \S+\.\w+"
     r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
-    r"| (?:in|from|on) .*to an? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b"
+    r"| (?:in|from|on) (?:my |the )?(?:downloads|desktop|documents|pictures|[~/]"
+    r"|(?!last|this|today|may)[a-z]+ (?:in)?to ).*"
+    r"\ban? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b"
     r"|^move\b.* but\b",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:

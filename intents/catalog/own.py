@@ -34,7 +34,8 @@ Sort = Annotated[
 @capability(
     "undo that",
     changes=True,
-    never=r"\b(?:the|that|my)(?: last)? (?:push|pull|kill)\b|\bone before\b|\bsecond(?: to|-to-)? ?last\b",
+    never=r"\b(?:the|that|my)(?: last)? (?:push|pull|kill)\b|\bone before\b|\bsecond(?: to|-to-)? ?last\b"
+    r"|\b(?:the|my)(?: last)? undo$",
 )
 def undo(context: Context, change: Number | None = None, sort: Sort | None = None) -> Plan:
     """Take back the latest change, or one from the history."""
@@ -123,7 +124,9 @@ def _later_of_others(context: Context, own: Change | None) -> Change | None:
     return None
 
 
-@capability("what changes have you made", live=True, never=r"^what did (?!you|dwim|we|i )\w+ change")
+@capability(
+    "what changes have you made", live=True, never=r"^what did (?!you|dwim|we|(?:i|u|ya|it|that|this) )\w+ change"
+)
 def history(context: Context, count: Count | None = None, period: Period | None = None) -> Table:
     """List the changes that dwim has made, and the typed commands that it protected, the latest first.
 

@@ -41,7 +41,7 @@ Codec = Annotated[
     words="compressed archive from",
     changes=True,
     shell="[zip -r{format=zip}][tar -caf{format=tar.gz}] {to} {files}",
-    never=r"\b(?:separately|individually)\b|\beach\b(?! other)"
+    never=r"\b(?:separately|individually)\b|\beach\b(?! other| of .* (?:in|into|to) (?:one|\S+\.\w+))"
     r"|^(?:convert|turn) \S+\.(?:zip|gz|tgz|tar|7z)\b",
 )
 def archive(context: Context, files: Selector, to: Destination | None = None, format: Format = "zip") -> Plan:
@@ -99,7 +99,7 @@ def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
     changes=True,
     shell="bsdtar -xf {files}[ -C {to}]",
     never=r"(?<=\w )\S+\.(?:txt|md|json|ya?ml|py|js|csv|pdf|sh|conf|log|html|sql) (?:from|out of)(?= \S+\.\w)"
-    r"|\b(?:the \S+ (?:folder|directory)|just \S+) from(?= \S+\.\w)",
+    r"|\b(?:the (?!whole|entire)\S+ (?:folder|directory)|just \S+) from(?= \S+\.\w)",
 )
 def extract(context: Context, files: Selector, to: Destination | None = None) -> Plan:
     """Unpack a zip, a tarball or a compressed file."""

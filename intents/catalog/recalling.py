@@ -14,7 +14,12 @@ _FOUND, _LISTED, _IN_THE_PANE = 5, 20, 50
 _LAST_FOR_AN_AGENT, _RELEVANT_FOR_AN_AGENT = 5, 3
 
 
-@capability("what was that ffmpeg command last spring", recalls=True, off_record=True)
+@capability(
+    "what was that ffmpeg command last spring",
+    recalls=True,
+    off_record=True,
+    never=r"^(?:find|search)\b.*\band (?:run|execute)\b",
+)
 def recall(context: Context, question: Sentence = "", count: int | None = None, unasked: bool = False) -> Table:
     """Find earlier commands, requests and notes: by words, meaning, date, folder or failure."""
     from dwim.intents.catalog import consulting

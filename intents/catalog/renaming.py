@@ -57,7 +57,7 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     words="suffix prefix before after beginning ending today's",
     changes=True,
     never=r"^add .*\bextension to (?!them|those|everything)\S+$"
-    r"|(?<= to )(?!\*\.\w+$)\S*\*\S*$",
+    r"|(?<= to )(?!\*(?:\.\w+)+$)\S*\*\S*$",
 )
 def rename_all(
     context: Context, files: Selector = Selector(), how: How = "replace", old: Words = "", new: Name = ""

@@ -65,7 +65,10 @@ def git_status(context: Context) -> Table:
 
 
 @capability(
-    "show me my changes", words="since", shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]"
+    "show me my changes",
+    words="since",
+    shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]",
+    never=r"^(?:show )?(?:the )?diff of the (?:last|latest) commit$",
 )
 def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
     """Show uncommitted changes, or how your files differ from a branch.

@@ -18,7 +18,7 @@ Measure = Annotated[Literal["cpu", "memory"], choice(memory="memory|ram|mem|rss"
 Force = Annotated[bool, flag(r"force(?:fully|d)?|forcibly|with force|sigkill|hard|-9")]
 
 
-@capability("what's using the most memory", live=True)
+@capability("what's using the most memory", live=True, never=r"\bvirtual memory\b|\bIPC\b")
 def processes(
     context: Context,
     name: Program | None = None,
@@ -63,7 +63,7 @@ def process_tree(context: Context) -> Tree:
     return Tree(os.uname().nodename, branches(None), units.counted(len(rows), "process", "processes"))
 
 
-@capability("stop whatever is on port 3000", changes=True, outside=True, never=r"\bjob %?\d")
+@capability("stop whatever is on port 3000", changes=True, outside=True, never=r"\bjob %?\d\d?\b")
 def stop_process(
     context: Context,
     name: Program | None = None,

@@ -221,7 +221,7 @@ def sandbox_apply(
     return replace(preview.plan_of(context, title, changes, notes), scratch=box.folder if is_spent else None)
 
 
-@capability("destroy sandbox {experiment}", changes=True)
+@capability("destroy sandbox {experiment}", changes=True, never=r"^keep\b")
 def sandbox_destroy(
     context: Context, name: Sandbox = "", every: Annotated[bool, flag("all|every|both")] = False
 ) -> Plan:

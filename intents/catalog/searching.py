@@ -34,7 +34,8 @@ Invert = Annotated[
     words="match matches matching string contain contains containing",
     family="find",
     shell="grep -nHF[i{text=lowercase}][v{invert=yes}] -e {text} {files}",
-    never=r"(?:(?<=find )|(?<=for )|(?<=all )|(?<=the ))(?:e-?mail addresses|urls|ip addresses|phone numbers)\b",
+    never=r"(?:(?<=find )|(?<=for )|(?<=all )|(?<=the ))(?:e-?mail addresses|urls|ip addresses|phone numbers)\b(?!\.\w)"
+    r"|^find all \w+'s\b|^search for (?:the )?(?:directory|folder) \w+",
 )
 def search(
     context: Context, text: Words, files: Selector = Selector(), invert: Invert = False, at: At = "anywhere"

@@ -81,7 +81,7 @@ def _alternatives(table: dict[str, str]) -> str:
 
 _ADJECTIVE = rf"(?:{_alternatives(_KIND_ADJECTIVES)})(?: {_FILES}|(?= (?:and|or|,) (?:{ANY} files|\x00)))"
 _LANGUAGES = "python|javascript|typescript|rust|ruby|perl|golang|java|kotlin|swift|bash"
-_ADJECTIVE += rf"|(?<=lines of )(?P<language>{_LANGUAGES}|go|js|ts|c|css|html|php|sql)(?: code)?"
+_ADJECTIVE += rf"|(?<=lines of )(?P<language>{_LANGUAGES}|code|go|js|ts|c|css|html|php|sql)(?: code)?"
 _NOUN = rf"(?:{_alternatives(_KIND_NOUNS)})(?:'?s)?(?: files?)?"
 
 

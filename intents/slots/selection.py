@@ -77,8 +77,17 @@ def read_selector(claims: Claims) -> Selector | None:
     ):
         claims.sureness *= _AT_ODDS
     says_both = any(m.kind == "type" and _BOTH.search(" ".join(claims.words(m))) for m in mentions)
-    if says_both and claims.capability.selects and selector.type == "any" and not selector.takes_folders:
+    if (
+        says_both
+        and not claims.changes
+        and "words" not in claims.readers
+        and not selector.order
+        and selector.type == "any"
+        and not selector.takes_folders
+    ):
         selector = replace(selector, type="both")
+        if not selector.takes_folders:  # a folder has no size or text of its own to go by
+            claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
     named = _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
@@ -202,7 +211,7 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     targets = (claims.line.mention_at(start) for start, _ in claims.spans(Role.TARGET))
     leading_there = {target.start for target in targets if target}  # "move them under assets"
     goes_down = any(word in _ALL_THE_WAY_DOWN and at not in leading_there for at, word in enumerate(words))
-    goes_down |= selector.where == (Path("/"),) and bool({"entire", "whole"} & {*words})
+    goes_down |= selector.where == (Path("/"),) and bool({"entire", "whole", "system", "filesystem"} & {*words})
     if selector.depth is None and selector.where and goes_down:
         selector = replace(selector, depth=0 if claims.changes or not selector.narrows else None)
     places = selector.where or (claims.around.cwd,)
@@ -432,4 +441,4 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
 
 
 def _is_quality(word: str) -> bool:
-    return word in QUALITIES or word in CONDITIONS or word in FUNCTION_WORDS or word == QUOTED
+    return word in QUALITIES | CONDITIONS | FUNCTION_WORDS | {QUOTED, "found", "residing", "located"}

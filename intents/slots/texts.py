@@ -126,7 +126,7 @@ def _is_only_a_file(claims: Claims, spans: list[tuple[int, int]]) -> bool:
     """Where either text or a file will do, a bare name such as ca.crt is the file."""
     paths = claims.of("path")
     is_marked = len(paths) == 1 and spans == [(paths[0].end - 1, paths[0].end)]
-    return is_marked and bool(re.fullmatch(r"[\w/~.-]+\.[a-z]{2,4}", claims.line.word(paths[0].end - 1)))
+    return is_marked and bool(re.fullmatch(r"(?!eyj)[\w/~.-]+\.[a-z]{2,4}", claims.line.word(paths[0].end - 1)))
 
 
 def read_word(claims: Claims) -> str | None:

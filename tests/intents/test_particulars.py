@@ -116,6 +116,7 @@ def test_what_is_to_stay_stays(route, line, understood):
         ("I only need the first one, delete the others", "b.txt c.csv d.json e.log"),
         ("delete those, the last one can stay", "a.pdf b.txt c.csv d.json"),
         ("delete the second to last", "d.json"),
+        ("keep the pdfs and delete the rest", "a.pdf b.txt c.csv d.json e.log"),
         ("delete b.txt", "b.txt"),
         ("delete the biggest one", "a.pdf b.txt c.csv d.json e.log"),
         ("delete everything except the pdf", "a.pdf b.txt c.csv d.json e.log"),
@@ -191,3 +192,29 @@ def test_a_bare_extension_changes_only_that_and_no_line_is_added_to_json(user):
     (user.cwd / "site.yaml").write_text("a: 1\n"), (user.cwd / "package.json").write_text("{}\n")
     assert user.done("rename site.yaml to .yml").applied and (user.cwd / "site.yml").exists()
     assert "break its JSON" in user.do("add express to package.json").failure.message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "back up .env so I can restore it later", "create a folder called later", "undo that, oops wrong file",
+        "now I need to undo", "delete notes.txt which I don't need anymore", "wait, can we undo that?",
+        "add a new line to todo.txt: buy milk", "give read write permissions to notes.txt", "empty app.log, keep it",
+        "delete all .DS_Store files from the repo", "search for TODO in the urls.py file",
+    ],
+)  # fmt: skip
+def test_the_guards_let_a_plain_order_through(route, line):
+    assert route(line).kind == "intent"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "keep this week's logs and delete the rest", "keep logs/app.log and delete the rest",
+        "delete everything else and skip the trash", "keep the main branch and delete the rest",
+        "keep the last 100 lines of app.log and delete the rest", "keep the originals and delete the rest",
+    ],
+)  # fmt: skip
+def test_the_rest_of_nothing_in_particular_is_never_chosen(route, line):
+    found = route(line)
+    assert found.kind != "intent" and not any(option.arguments for option in found.options)

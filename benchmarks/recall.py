@@ -1,6 +1,6 @@
 """How often the right memory is in the top 3, among 5,000 real commands: fused, by words alone and by meaning alone.
 
-    python benchmarks/recall.py DATA [--split hard|validation] [--keep FOLDER]
+    python benchmarks/recall.py DATA [--split chosen|validation] [--keep FOLDER]
 
 DATA is the folder with nl2bash-dev.jsonl. A question names its answers among those by hash, or brings its own.
 """
@@ -71,7 +71,7 @@ def measure(home: Path, data: Path, split: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("data", type=Path)
-    parser.add_argument("--split", choices=("test", "hard", "validation"), default="test")
+    parser.add_argument("--split", choices=("test", "chosen", "validation"), default="test")
     parser.add_argument("--keep", type=Path, help="a home to use again, so that nothing is embedded twice")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

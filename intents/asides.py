@@ -273,12 +273,15 @@ def _has_values_for(aside: str, capability: Capability, alone: Route, around: Su
         value, reader = alone.arguments.get(parameter.name), parameter.slot.reader
         if reader == "files":
             selector = value or Selector()
-            is_settled = selector.paths or (selector.narrows and selector.where and not capability.careful)
+            is_settled = selector.paths or (
+                selector.where and not capability.careful and (selector.narrows or kinds == {"path"})
+            )
             if not is_settled and kinds & CONDITION_KINDS - {"content", "order", "count", "broken"}:
                 return True
         elif not value:
             kind = "path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader
-            if kind in kinds or any(name in aside.lower().split() for name, _ in parameter.slot.options):
+            is_its_flag = reader == "flag" and parameter.name in aside.lower().split()
+            if kind in kinds or is_its_flag or any(name in aside.lower().split() for name, _ in parameter.slot.options):
                 return True
     return False
 

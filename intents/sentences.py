@@ -84,7 +84,8 @@ _COMPLEMENTS = (
     (
         "command",
         re.compile(
-            r"(?i)(?:,? and|,) (?:run|execute|start|launch) (?:there (.+)|(.+?) (?:in it|there|in there|on (?:both|each)))\.?$"
+            r"(?i)(?:,? and|,) (?:run|execute|start|launch) "
+            r"(?:there (.+)|(.+?) (?:in it|there|in there|on (?:both|each)))\.?$"
         ),
         r" running \1\2",
     ),

@@ -18,7 +18,7 @@ Overwrite = Annotated[
     bool,
     flag(
         rf"{_IF_TAKEN}(?: ,)?(?: then)? (?:overwrite|replace)(?: it| them)?"
-        r"|(?:(?:with|you (?:may|can)|feel free to|(?:it's )?(?:fine|ok|okay) to) )?"
+        r"|(?:(?:with|you (?:may|can|have my permission to)|feel free to|(?:it's )?(?:fine|ok|okay) to) )?"
         r"(?:overwrit(?:e|ing)|clobber(?:ing)?|replacing|superseding|replace(?= (?:the |any )?existing))(?: of)?"
         r"(?: (?:it|them|any|the|what(?:ever)?(?: is|'s)))?(?: (?:existing|old|earlier|current))?"
         r"(?: (?:files?|ones?|copy|copies|versions?|destination))?(?: (?:of|with) (?:that|the same) name)?"

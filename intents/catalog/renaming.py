@@ -57,7 +57,8 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     words="suffix prefix before after beginning ending today's",
     changes=True,
     never=r"^add .*\bextension to (?!them|those|everything)\S+$"
-    r"|(?<= to )(?!\*(?:\.\w+)+$)\S*\*\S*$",
+    r"|(?<= to )(?!\*(?:\.\w+)+$)\S*\*\S*$"
+    r"|\b(?:start|begin)\w* with \S+ to (?:start|begin) with\b",
 )
 def rename_all(
     context: Context, files: Selector = Selector(), how: How = "replace", old: Words = "", new: Name = ""

@@ -13,7 +13,8 @@ _IDIOMS = {
     r"|that's ok(?:ay)?)"
     r"|when you (?:get|have) a (?:chance|moment|sec(?:ond)?|minute)|(?<=^see )if|(?<=^check )if|if so$",
     "overwrite": r"(?:but |and )?(?:without|don't|do not) (?:overwrit(?:e|ing)|clobber(?:ing)?)(?: anything)?$",
-    "keep": r"(?:but |and )?(?:(?:keep|leave|keeping|leaving) the files?(?: itself| themselves| there| in place)?"
+    "keep": r"(?:but |and |while )?(?:(?:keep|leave|keeping|leaving|retaining) the files?"
+    r"(?: itself| themselves| there| in place)?"
     r"|the files?(?: itself| themselves)? (?:must|should|has to|can) (?:stay|remain)"
     r"|(?:without|don't|do not|not) (?:delet|remov|eras)(?:e|ing) (?:it|them|the files?)(?: itself| themselves)?)$",
     "how": r"(?:as |to )?0*1 , 0*2(?: , 0*3)?(?: ,)?(?: and so (?:on|forth)| etc)?$",

@@ -209,6 +209,10 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return "my"
     if word in _SHORT_DAYS and before in ("since", "before", "after", "last", "until", "till"):
         return _SHORT_DAYS[word]
+    if word == "img" and before in ("or", "and") and rest.startswith("files"):
+        return ".img"
+    if word == "tf" and before in ("where", "what", "who", "why"):
+        return "damn"
     if word == "dl" and not before:
         return "download"
     if word == "1st" and re.match(r"\d\d?\b|lines?\b|rows?\b", rest):

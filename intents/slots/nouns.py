@@ -103,7 +103,8 @@ def find(line: Line) -> None:
             is_a_folder = line.tokens[start].text in ("Documents", "Pictures", "Videos", "Music")
             if start and is_a_folder and found.span()[1] == start + 1 and line.word(start - 1) not in ("all", "the"):
                 continue  # by its capital, the folder
-            if start > 0 or kind not in ("archive", "backup", "go"):  # verbs, in first place
+            is_a_verb = kind in ("archive", "backup", "go") or (kind == "tarball" and line.word(1) in ("the", "my"))
+            if start > 0 or not is_a_verb:
                 mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])
                 found.claim("kind", kind, mask, soft=True)
     for found in line.scan(r"screen ?shots?"):
@@ -123,7 +124,7 @@ def find_bare(line: Line) -> None:
         place = line.mention_at(end)
         is_placed = place is not None and (place.marker == "in" or place.kind in ("period", "size"))
         is_the_object = not start or (start == 1 and line.word(0) in REQUEST_VERBS)
-        is_a_noun = is_the_object and (is_placed or line.word(end) in ("dumps", "exports"))
+        is_a_noun = (is_the_object and is_placed) or line.word(end) in ("dumps", "exports")
         earlier = line.mention_at(start - 2)
         is_a_noun |= line.is_joiner(start - 1) and earlier is not None and earlier.kind == "kind"
         if len(found["x"]) > 1 and (line.word(start - 1) in ("the", "all", "every", "each") or is_a_noun):

@@ -53,7 +53,8 @@ def _first(*kinds: str, markers: tuple[str, ...] | None = None) -> Callable[[Cla
 
 
 def _port(claims: Claims) -> int | None:
-    markers = ("on",) if "number" in claims.readers and not claims.says("port", "listening", "bound") else None
+    is_about_a_port = claims.says("port", "listening", "bound", "holding", "hogging", "squatting", "occupying")
+    markers = ("on",) if "number" in claims.readers and not is_about_a_port else None
     for mention in claims.of("address") if "address" not in claims.readers else ():
         if local := re.fullmatch(r"(?:http://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?/?", mention.value):
             claims.take(mention)

@@ -62,7 +62,7 @@ def find(line: Line) -> None:
     for found in line.scan(
         rf"(?:the|that(?= \w+ one)) (?P<x>{one}(?: (?:,|and)(?: the)? {one})*)(?:(?P<thing> {_THING}){_OF_THEM}?"
         rf"|{_OF_THEM}"
-        rf"|{_ENDS})|(?P<y>{ORDINAL}(?: and {one})?)(?: one|{_OF_THEM}| file$| of th(?:is|ese|ose) files)"
+        rf"|{_ENDS})|(?P<y>{ORDINAL}(?: and {one})?)(?: ones?|{_OF_THEM}| file$| of th(?:is|ese|ose) files)"
     ):
         words = re.findall(one, found["x"] or found["y"])
         if line.word(found.span()[0] - 1) == "to" and not (found["thing"] or line.around.focus.rows):

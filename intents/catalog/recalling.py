@@ -12,6 +12,7 @@ from dwim.services.system import units
 
 _FOUND, _LISTED, _IN_THE_PANE = 5, 20, 50
 _LAST_FOR_AN_AGENT, _RELEVANT_FOR_AN_AGENT = 5, 3
+_A_FOLLOW_UP = 4
 
 
 @capability(
@@ -130,7 +131,9 @@ def memory_context(context: Context, task: str) -> Text:
     last = context.memory.hot[-_LAST_FOR_AN_AGENT:]
     if len(last) < _LAST_FOR_AN_AGENT:
         last = library.latest(_LAST_FOR_AN_AGENT, Scope(after=1, kinds=TYPED), library.near(context.cwd))[::-1] or last
-    hits = consulting.searcher(context)[0].search(task, most=_RELEVANT_FOR_AN_AGENT + len(last))
+    follows_up = len(task.split()) <= _A_FOLLOW_UP and last and last[-1].kind == "request"  # "and its port?"
+    subject = f"{last[-1].text} {task}" if follows_up else task
+    hits = consulting.searcher(context)[0].search(subject, most=_RELEVANT_FOR_AN_AGENT + len(last))
     hits = [hit for hit in hits if hit.is_close or hit.entry.kind != "request"]
     relevant = [hit.entry for hit in hits if hit.entry.text not in {e.text for e in last}][:_RELEVANT_FOR_AN_AGENT]
     parts, handoff = {"last": last, "relevant": relevant}, read_handoff(library)[0]

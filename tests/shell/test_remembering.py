@@ -112,7 +112,7 @@ def test_leaving_writes_a_handoff_and_the_session_can_be_resumed(tmux, home):
     (home / "work").mkdir()
     tmux.start().enter("echo built-$?; touch once", "built-0")
     (
-        tmux.enter("sh -c 'echo error: nope; exit 3'", "exit 3"),
+        tmux.enter("sh -c 'echo error: nope; exit 3'", "✗ exit 3"),
         tmux.enter("cd work", "~/work"),
         tmux.enter("exit", "dwim ended"),
     )

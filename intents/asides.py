@@ -68,7 +68,7 @@ def route_framed(text: str, around: Surroundings, registry: Registry, route: Cal
         orders_a_change = is_a_changing_verb(framed.request.partition(" ")[0].lower()) and _PRONOUN.search(
             framed.request
         )
-        if best.kind == "intent" and _is_reported(framed.before, registry[best.intent or ""]) and best is not alone:
+        if best.kind == "intent" and _is_reported(framed.before, registry[best.intent or ""]):
             return alone
         if orders_a_change and best.kind == "intent" and not registry[best.intent or ""].careful:
             best = alone  # to show them is no answer to "… are stale, delete them"

@@ -128,9 +128,9 @@ def bind(
 
 def _ruled_out(capability: Capability, line: Line) -> tuple[str, ...]:
     match = capability.never and re.search(capability.never, blank_quotes(line.text).rstrip(".?! "), re.IGNORECASE)
-    within = [
-        n for n, token in enumerate(line.tokens) if match and token.start < match.end() and match.start() < token.end
-    ]
+    if not match:
+        return ()
+    within = [n for n, token in enumerate(line.tokens) if token.start < match.end() and match.start() < token.end]
     return (line.typed(within[0], within[-1] + 1),) if within else ()
 
 

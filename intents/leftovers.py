@@ -141,8 +141,8 @@ def _is_a_new_noun(claims: Claims, index: int, usual: Mapping[str, int]) -> bool
         return word in QUALITIES or (is_seldom and not claims.capability.parameters)
     has_a_noun = any(m.kind in ("kind", "type", "names", "path", "position") for m in line.mentions)
     if claims.is_choosing and not has_a_noun and line.word(index - 1) in _DETERMINERS and word.endswith("s"):
-        needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
-        return is_seldom or (needs_files and word not in ANY_FILES)  # "the emails from last year" are not all files
+        # "The emails from last year" are not all files.
+        return is_seldom or (claims.needs_files and word not in ANY_FILES)
     if "names" in claims.readers and index > 1 and line.word(index + 1) == "," and index + 2 in claims.spoken:
         return is_seldom  # the first of a list
     before = line.mention_at(index - 1)
@@ -267,7 +267,7 @@ def _qualifies_a_value(claims: Claims, index: int, usual: Mapping[str, int]) -> 
     if word in ("old", "unused", "other") or not claims.changes:
         return word in ("old", "unused", "other") or seen < (20 if line.word(index - 1) == "my" else 2)
     # Where the files need not be named, a usual word says what is done to them: "the duplicate photos".
-    return seen < 10 or any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
+    return seen < 10 or claims.needs_files
 
 
 def _asks_for_more(claims: Claims, index: int, seen: int) -> bool:

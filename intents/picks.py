@@ -15,8 +15,7 @@ def picks_otherwise(claims: Claims, index: int) -> bool:
         return True  # "the second largest"
     if not claims.changes:
         return (word, line.word(index + 1)) == ("same", "name") and claims.capability.selects
-    needs_files = any(p.required and p.slot.reader == "files" for p in claims.capability.parameters)
-    return _joins_more(claims, index) or (needs_files and _names_other_things(claims, index))
+    return _joins_more(claims, index) or (claims.needs_files and _names_other_things(claims, index))
 
 
 def _joins_more(claims: Claims, index: int) -> bool:

@@ -121,12 +121,16 @@ def ask_for_slot(text: str, reading: Reading, confidence: float) -> Route:
     )
 
 
+def no_order(text: str, objection: str, confidence: float) -> Route:
+    message = f'I did nothing: with "{objection}", that does not read as an order.'
+    return Route("agent", text, confidence=confidence, problem=Failure("not_an_order", "input", message))
+
+
 def for_the_agent(
     text: str, recognised: Reading | None, nearest: Sequence[Reading], around: Surroundings, confidence: float
 ) -> Route:
     if recognised and recognised.objection:
-        message = f'I did nothing: with "{recognised.objection}", that does not read as an order.'
-        return Route("agent", text, confidence=confidence, problem=Failure("not_an_order", "input", message))
+        return no_order(text, recognised.objection, confidence)
     options = tuple(option(reading, around, likely=False) for reading in nearest)
     quoted = '", "'.join(recognised.unexplained if recognised else ())
     why = f'I did not understand "{quoted}".' if quoted else "I cannot do that by myself."

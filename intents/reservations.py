@@ -5,8 +5,8 @@ import re
 from dwim.intents.clauses import blank_quotes
 from dwim.intents.courtesy import without_courtesy
 from dwim.intents.lexicon import REQUEST_VERBS
+from dwim.intents.questions import no_order
 from dwim.intents.route import Route
-from dwim.services.failure import Failure
 
 _VERBS = REQUEST_VERBS | {"uninstall", "install", "organize"}
 _NO_ORDER_FOLLOWS = r"(?!.*(?:[,;]|\. | so ))"
@@ -51,5 +51,4 @@ def held_back(route: Route) -> Route | None:
     texts = (value.lower() for value in route.arguments.values() if isinstance(value, str))
     if not match or any(match["x"] in text and match["x"] != text for text in texts):  # or it is part of a message
         return None
-    message = f'I did nothing: with "{match["x"]}", that does not read as an order.'
-    return Route("agent", route.text, confidence=route.confidence, problem=Failure("not_an_order", "input", message))
+    return no_order(route.text, match["x"], route.confidence)

@@ -38,11 +38,7 @@ def trash(context: Context, files: Selector) -> Plan:
     return Plan(f"Trash {chosen.label}", [Trash(path) for path in chosen.paths], chosen.notes)
 
 
-@capability(
-    "delete the duplicates in downloads",
-    words="one",
-    changes=True,
-)
+@capability("delete the duplicates in downloads", words="one", changes=True)
 def trash_duplicates(context: Context, files: Selector = Selector()) -> Plan:
     """Trash all but one of each set of identical files.
 

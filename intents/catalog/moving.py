@@ -14,6 +14,14 @@ _IF_TAKEN = (
     r"if (?:(?:it |one )?(?:already )?exists(?: already)?|there is one|it's (?:already )?there"
     r"|needed|necessary|need be|present)"
 )
+_NO_DESTINATION = (
+    r"\bnext to \S+\.\w+"
+    r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
+    r"| (?:in|from|on) (?:my |the )?(?:downloads|desktop|documents|pictures|[~/]"
+    r"|(?!last|this|today|may)[a-z]+ (?:in)?to ).*"
+    r"\ban? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b"
+)
+"""Beside a file, into an archive, or into a subfolder of another place: a destination says none of these."""
 Overwrite = Annotated[
     bool,
     flag(
@@ -32,11 +40,7 @@ Overwrite = Annotated[
     words="belong belongs",
     changes=True,
     shell="mv -[f{overwrite=yes}][n{overwrite=no}] {files} {to}",
-    never=r"\bkeep(?:ing)? the originals?\b|\bnext to \S+\.\w+"
-    r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
-    r"| (?:in|from|on) (?:my |the )?(?:downloads|desktop|documents|pictures|[~/]"
-    r"|(?!last|this|today|may)[a-z]+ (?:in)?to ).*"
-    r"\ban? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b",
+    never=rf"\bkeep(?:ing)? the originals?\b|{_NO_DESTINATION}",
 )
 def move(context: Context, files: Selector, to: Destination, overwrite: Overwrite = False) -> Plan:
     """Move files and folders.
@@ -51,12 +55,7 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     words="another even",
     changes=True,
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
-    never=r"\bnext to \S+\.\w+"
-    r"|(?<!\.zip)(?<!\.gz) into \S+\.(?:zip|tar|tgz|tar\.\w+)$"
-    r"| (?:in|from|on) (?:my |the )?(?:downloads|desktop|documents|pictures|[~/]"
-    r"|(?!last|this|today|may)[a-z]+ (?:in)?to ).*"
-    r"\ban? (?:\w+ )?(?:sub-?folder|subdirectory|folder there)\b"
-    r"|^move\b.* but\b",
+    never=rf"{_NO_DESTINATION}|^move\b.* but\b",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
     """Copy files and folders.

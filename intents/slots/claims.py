@@ -57,6 +57,10 @@ class Claims:
         self.picked_line: int | None = None
         """The line of the search result that is referred to."""
 
+    @property
+    def needs_files(self) -> bool:
+        return any(p.required and p.slot.reader == "files" for p in self.capability.parameters)
+
     def of(self, *kinds: str, markers: Collection[str] | None = None) -> list[Mention]:
         return [m for m in self.mentions if m.kind in kinds and (markers is None or m.marker in markers)]
 

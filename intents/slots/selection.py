@@ -21,6 +21,7 @@ from dwim.services.files.kinds import is_kind, narrower_kind
 from dwim.services.files.selector import Selector
 
 _NOT_FILES = set("branch commit account user password container database history cache session key repo".split())
+_NO_NAMES = QUALITIES | CONDITIONS | FUNCTION_WORDS | {QUOTED, "found", "residing", "located"}
 _ALL_THE_WAY_DOWN = {"tree", "hierarchy", "under", "below", "beneath", "underneath"}
 _BOTH = re.compile(r"file.*(?:folder|dir)|(?:folder|dir).*file")
 _SUPERLATIVE = ("est", "most", "last", "least")
@@ -420,7 +421,7 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
         return selector
     ((start, end),) = spans
     words = [line.word(index) for index in range(start, end)]
-    if end - start > 3 or any(_is_quality(word) for word in words) or (claims.changes and words[-1] in _NOT_FILES):
+    if end - start > 3 or not _NO_NAMES.isdisjoint(words) or (claims.changes and words[-1] in _NOT_FILES):
         return selector
     if "words" in claims.readers and words[-1] in ("string", "word", "text", "phrase", "pattern"):
         return selector
@@ -438,7 +439,3 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
     if not noun and len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
         parts[-1] = parts[-1].removesuffix("s")
     return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",), one=claims.changes and not plural)
-
-
-def _is_quality(word: str) -> bool:
-    return word in QUALITIES | CONDITIONS | FUNCTION_WORDS | {QUOTED, "found", "residing", "located"}

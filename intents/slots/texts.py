@@ -175,9 +175,9 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
 
 
 def read_mode(claims: Claims) -> str | None:
+    """The marked words say what it becomes. The loose ones may add for whom, or that it is taken away."""
     if by_class := claims.of("modes"):
         return str(claims.take(by_class[0]).value)
-    """The marked words say what it becomes. The loose ones may add for whom, or that it is taken away."""
     spans, line = claims.spans(Role.TARGET), claims.line
     digits = [
         index

@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from dwim.services.capability.context import Caller
 from dwim.services.effects import actions, git_guard, memory_actions, transfer, trash
@@ -35,11 +36,12 @@ class Executor:
 
     def apply(self, plan: Plan, caller: Caller, on_step: Callable[[int], None] = lambda step: None) -> Applied:
         identifier = secrets.token_hex(8)
-        effects, notes = self._with_slots(verify(plan.effects, caller.pulse), identifier, caller)
-        change = plan.reverses.change if plan.reverses else None
-        run = Run(identifier, change, plan.title, caller.principal, caller.session, effects)
-        with self._lock(run.id):
-            self._journal.begin(run, plan)
+        effects, change = verify(plan.effects, caller.pulse), plan.reverses.change if plan.reverses else None
+        with self._lock(identifier):
+            with self._turn_at_the_trash(effects):
+                effects, notes = self._with_slots(effects, identifier, caller)
+                run = Run(identifier, change, plan.title, caller.principal, caller.session, effects)
+                self._journal.begin(run, plan)
             step, said = 0, list[str | Trial | None]()
             try:
                 git_guard.lock(effects, run.id)
@@ -64,11 +66,26 @@ class Executor:
         if sum(e.before.size for e in effects if isinstance(e, Trash) and e.stored and e.before) > self._undo_store.cap:
             effects = [replace(effect, stored=None) for effect in effects]
             notes.append("What it took away is more than the undo store holds, so that is in the trash.")
-        in_trash, in_store = trash.Slots(caller.env), self._undo_store.slots(run)
+        is_for_the_trash = any(isinstance(effect, Trash) and not effect.stored for effect in effects)
+        in_trash = trash.Slots(caller.env, self._slots_spoken_for() if is_for_the_trash else ())
+        in_store = self._undo_store.slots(run)
         return [
             replace(e, slot=(in_store if e.stored else in_trash).pick(e.path)) if isinstance(e, Trash) else e
             for e in effects
         ], notes
+
+    def _slots_spoken_for(self) -> Iterator[Path]:
+        """By the plans on their way, which may not have filled them yet."""
+        for run in filter(None, map(self._journal.run, self._journal.unfinished())):
+            yield from (effect.slot for effect in run.effects if isinstance(effect, Trash) and effect.slot)
+
+    @contextlib.contextmanager
+    def _turn_at_the_trash(self, effects: list[Effect]) -> Iterator[None]:
+        """Held until the journal has the slots that were picked, so that two plans never pick the same."""
+        with contextlib.ExitStack() as held:
+            if any(isinstance(effect, Trash) for effect in effects):
+                fcntl.flock(held.enter_context((self._journal.folder / "trash.lock").open("a")), fcntl.LOCK_EX)
+            yield
 
     def recover(self) -> list[str]:
         """Finishes or rolls back each plan whose process is gone, and says what it did."""

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -20,11 +20,11 @@ _LONGEST_NAME = 220  # leaves room for a number and ".trashinfo" in 255 bytes
 class Slots:
     """Picks a free place in the right trash folder for each path of one plan."""
 
-    def __init__(self, env: Mapping[str, str]) -> None:
+    def __init__(self, env: Mapping[str, str], taken: Iterable[Path] = ()) -> None:
         self._home = _home_trash(env)
         self._by_device: dict[int, Path] = {device_of(self._home): self._home}
         self._numbers: dict[Path, Iterator[int]] = {}
-        self._taken: set[Path] = set()
+        self._taken = set(taken)
 
     def pick(self, path: Path) -> Path:
         device = device_of(path.parent)

@@ -19,7 +19,7 @@ from dwim.services.effects.sealing import seal
 from dwim.services.effects.store import Store
 from dwim.services.effects.undo_store import UndoStore
 from dwim.services.failure import Failed
-from support import picture
+from support import picture, put
 
 NAMES = ["a", "b", "c.txt", "-rf", "*", "$(x)", "two\nlines", "日本語", os.fsdecode(b"\xff\xfe"), ".hidden", "x y"]
 
@@ -151,3 +151,17 @@ def test_a_plan_stopped_anywhere_and_then_undone_leaves_the_same_tree(tmp_path, 
 
     bin_ = tmp_path / ".local/share/Trash"
     assert {f"{p.name}.trashinfo" for p in bin_.glob("files/*")} == {p.name for p in bin_.glob("info/*")}
+
+
+def test_two_plans_at_once_never_pick_the_same_place_in_the_trash(tmp_path):
+    caller = Caller(principal="user", session="s", cwd=tmp_path, env={"HOME": str(tmp_path)})
+
+    def trash_notes_in(folder, on_step=lambda step: None):
+        put(tmp_path / folder / "notes", folder)
+        journal = Journal(tmp_path / "state")
+        executor = Executor(journal, Store(tmp_path / "state/content"), UndoStore(journal))
+        executor.apply(Plan("trash", seal([Trash(tmp_path / folder / "notes")])), caller, on_step)
+
+    trash_notes_in("first", on_step=lambda step: trash_notes_in("second"))
+    trashed = {item.original.parent.name: item.slot.read_text() for item in trash.contents(caller.env, tmp_path)}
+    assert trashed == {"first": "first", "second": "second"}

@@ -27,6 +27,7 @@ from dwim.services.capability.results import Heard, Offer, Shown, Table
 from dwim.services.events.log import EventLog
 from dwim.services.failure import Failed
 from dwim.services.gate import Gate
+from dwim.services.memory.entry import SAID, Scope
 from dwim.services.memory.keeping import Memory
 
 _ASKS_A_FACT = re.compile(r"(?i)wh(?:at|o|en|ere|ich)")
@@ -81,7 +82,8 @@ class Conversation:
         outcome = self._gate.call(route.intent, route.arguments, replace(caller, shown=self.dialogue.shown), dry_run)
         outcome = outcome if dry_run else self._remembered(outcome, route, caller)
         kind = "agent" if outcome.said and not outcome.said.facts else route.kind
-        return self._turn(replace(outcome, route=kind, understood=route.understood), route, caller)
+        turn = self._turn(replace(outcome, route=kind, understood=route.understood), route, caller)
+        return self._beside_a_note(turn, route, caller)
 
     def go_on(self, turn: Turn, caller: Caller) -> Turn:
         """With an agent's task or a recipe that has paused. This waits until its request is answered."""
@@ -180,11 +182,28 @@ class Conversation:
             return replace(turn, equivalent=offer.command, draft="" if capability.guides else offer.command)
         return turn
 
-    def _from_notes(self, route: Route, caller: Caller) -> Turn | None:
+    def _beside_a_note(self, turn: Turn, route: Route, caller: Caller) -> Turn:
+        """ "What port is staging on?" reads as an intent. A note may be the answer, but never hides a live one."""
+        is_asked = route.kind == "intent" and caller.principal == USER and _ASKS_A_FACT.match(route.text)
+        if not is_asked or turn.waits or turn.outcome.said or self._registry[route.intent or ""].off_record:
+            return turn
+        if not self._memory.library.latest(1, Scope(kinds=SAID)):
+            return turn
+        if not (noted := self._from_notes(route, caller, every_word=True)):
+            return turn
+        if not turn.outcome.ok:
+            return noted
+        assert isinstance(noted.outcome.result, Table)
+        understood = f"{route.understood} · your note: {noted.outcome.result.rows[0]['shown']}"
+        return replace(turn, outcome=replace(turn.outcome, understood=understood))
+
+    def _from_notes(self, route: Route, caller: Caller, every_word: bool = False) -> Turn | None:
         recall = next((capability for capability in self._registry if capability.recalls), None)
         if not (recall and A_QUESTION.match(route.text)):
             return None
-        outcome = self._gate.call(recall.name, {"question": route.text, "unasked": True}, caller)
+        outcome = self._gate.call(
+            recall.name, {"question": route.text, "unasked": True, "every_word": every_word}, caller
+        )
         return Turn(outcome, route=route) if isinstance(outcome.result, Table) and outcome.result.rows else None
 
     def _look_up(self, turn: Turn, route: Route, caller: Caller) -> Turn:

@@ -359,6 +359,8 @@ def _is_harmless(claims: Claims, mention: Mention) -> bool:
     if mention.kind == "kind" and "names" in claims.readers and claims.changes and mention.value != "txt":
         return any("." in token.text for token in claims.line.tokens)  # "a python file called hello" lacks its .py
     if mention.soft:
+        if mention.kind == "path" and "folder" in claims.readers and _is_beside_another(claims.line, mention):
+            return False
         if mention.kind == "path" and mention.value.path in (claims.around.cwd, claims.around.project()):
             return True
         return sureness >= (HARMLESS_IN_A_CHANGE if careful else HARMLESS) and not (
@@ -380,6 +382,12 @@ def _is_harmless(claims: Claims, mention: Mention) -> bool:
         case "number":  # "am i on 64 bit"
             return not claims.capability.parameters and mention.value in (1, 2, 4, 5, 6, 15, 32, 64)
     return False
+
+
+def _is_beside_another(line: Line, path: Mention) -> bool:
+    """As in "src and tests", where a slot holds only one."""
+    sides = ((path.start - 1, path.start - 2), (path.end, path.end + 1))
+    return any(line.is_joiner(joint) and (m := line.mention_at(at)) and m.kind == "path" for joint, at in sides)
 
 
 def _phrases(line: Line, indices: set[int]) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ from dwim.intents.focusing import REMOVING_THE_SOURCES
 from dwim.intents.lexicon import REQUEST_VERBS, is_a_changing_verb
 from dwim.intents.plain import read_answer
 from dwim.intents.reservations import held_back
+from dwim.intents.rewording import reworded
 from dwim.intents.route import Route
 from dwim.intents.slots.conditions import ALREADY_SHOWN
 from dwim.intents.sparing import with_exceptions
@@ -54,22 +55,10 @@ _MEANT = re.compile(
     re.IGNORECASE,
 )
 _JOINT = re.compile(
-    r"(?P<then>[,;.]? (?:and )?(?:(?<!more )(?<!less )(?<!older )then|after that,?|afterwards,?) )"
+    r"(?P<then>[,;.]? (?:and )?(?:(?<!more )(?<!less )(?<!older )(?<![gw]er )(?<!smaller )then"
+    r"|after that,?|afterwards,?) )"
     r"|(?<!go ahead),? and (?:also )?|, ",
     re.IGNORECASE,
-)
-_NEEDLESS = re.compile(
-    r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
-    r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )",
-    re.IGNORECASE,
-)
-_TAKING = re.compile(r"(?i)^(?:take|grab) (?P<what>.+?),? and (?P<verb>\w+) (?:it|them|they|'?em)(?= |$)")
-_SAVING_A_LIST = re.compile(
-    r"^(?:save|write|store)s? (?:the|a) list of (?P<which>.+) (?:to|into|as) (?P<file>(?:(?:the |a )?file )?\S+)$",
-    re.IGNORECASE,
-)
-_A_REPORT_OF = re.compile(
-    r"(?i)^(?:make|create|write|generate|build)(?: me)? an? (?:html )?report (?:of|on|about|showing) (?P<what>.+)"
 )
 _COMPLEMENTS = (
     (
@@ -239,9 +228,7 @@ def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
     english, refused = kernel.english, None
-    text = _TAKING.sub(_without_taking, _NEEDLESS.sub("", without_courtesy(text)))
-    text = _SAVING_A_LIST.sub(r"find \g<which> and then save that to \g<file>", text)
-    text = _A_REPORT_OF.sub(r"show \g<what> and then make that a report", text)
+    text = reworded(without_courtesy(text), around)
     unquoted = blank_quotes(text)
     joints = [
         joint
@@ -275,7 +262,7 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         ] == ", ":
             continue  # "find the pages and replace x with y" is not two requests, nor is "I made a mess, undo it"
         if "answer" in second.arguments and english.registry[first.intent or ""].changes:
-            message = f'I did nothing: that would change the original, and leave nothing to "{tail}". Copy it first.'
+            message = f'I did nothing: "{head}" is a change, with no answer for "{tail}". Ask for each by itself.'
             return Route("agent", text, confidence=0, problem=Failure("not_understood", "input", message))
         tail = _in_the_same_place(tail, first, second, around)
         if second.kind in ("intent", "shell") or (joint["then"] and second.kind == "clarify"):
@@ -310,11 +297,6 @@ def _runs_on(first: Route, head: str, tail: str, capability: Capability) -> bool
     texts = (first.arguments.get(p.name) for p in capability.parameters if p.slot.reader == "words")
     is_open = capability.changes and any(isinstance(said, str) and head.endswith(f"message {said}") for said in texts)
     return is_open and " " in tail and not re.match(r"(?i)push\b|\w+ (?:it|them|that)\b", tail)
-
-
-def _without_taking(said: re.Match[str]) -> str:
-    """ "Take the logs and move them" is "move the logs", but "take a backup of x and move it" is two requests."""
-    return said[0] if re.match(r"an? |back |out ", said["what"]) else f"{said['verb']} {said['what']}"
 
 
 def _acts(capability: Capability) -> bool:

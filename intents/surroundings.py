@@ -103,7 +103,17 @@ class Surroundings:
         if text == "~" or text.startswith("~/"):
             text = f"{self.home}{text[1:]}"
         text = re.sub(r"\$\{?(\w+)\}?", lambda match: self.env.get(match[1], match[0]), text)
-        return Path(os.path.normpath(self.cwd / os.path.expanduser(text.replace("\0", ""))))
+        path = Path(os.path.normpath(self.cwd / os.path.expanduser(text.replace("\0", ""))))
+        return self._with_its_capitals(path) if slash else path
+
+    def _with_its_capitals(self, path: Path) -> Path:
+        """Of the folders in it that exist: "documents/taxes" makes no twin of Taxes."""
+        missing = [*itertools.takewhile(lambda each: not self.exists(each), (path, *path.parents))]
+        found = missing[-1].parent if missing else path
+        for name in (each.name for each in reversed(missing)):
+            entry = self.entry(found, name)
+            found = entry if entry and self.is_folder(entry) else found / name
+        return found
 
     def place(self, name: str, mine: bool = False) -> Path | None:
         """A folder as people say it. "My" prefers the home to the current folder."""

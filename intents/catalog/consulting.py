@@ -71,6 +71,15 @@ def notes_that_answer(context: Context, question: str) -> list[Hit]:
     return [hit for hit in hits if hit.cosine >= _AN_ANSWER and not _is_about_another(hit.entry.text, names)]
 
 
+def notes_with_every_word(context: Context, question: str) -> list[Hit]:
+    """For a question that has an answer already, so it waits for no embedding."""
+    library = context.memory.library
+    if len(terms_of(question)) < 2:
+        return []
+    hits = Searcher(library, library.near(context.cwd), context.now.timestamp()).search(question, Scope(kinds=SAID), 1)
+    return [hit for hit in hits if hit.coverage > _EVERY_WORD]
+
+
 def _is_about_another(note: str, names: set[str]) -> bool:
     """What Tom is allergic to is no answer about Sarah."""
     return bool(names) and names.isdisjoint(all_terms(note))

@@ -22,13 +22,15 @@ def _moment(moment: datetime, seconds: bool = False) -> Text:
     return Text(f"{clock} {moment:%Z}, {_day(moment)}", moment.isoformat(timespec="seconds"), str(moment.tzinfo))
 
 
-@capability("what time is it in {Tokyo}", shell="date")
+@capability("what time is it in {Tokyo}", shell="date", never=r"\bin (?:\d+|an?|half an) (?:hours?|minutes?|mins?)\b")
 def now(context: Context, place: Words = "") -> Text:
     """Show the date and the time, here or in a city or zone."""
     return _moment(context.now.astimezone(zone_called(place) if place else local_zone(context.env)))
 
 
-@capability("which time zone am i in", shell="date +'%Z %z'")
+@capability(
+    "which time zone am i in", shell="date +'%Z %z'", never=r"(?<=zone is )(?!it|this|the|my|set|conf)\w+(?=.* in$)"
+)
 def time_zone(context: Context) -> Text:
     """Show this machine's time zone."""
     moment = context.now.astimezone(local_zone(context.env))
@@ -60,7 +62,7 @@ def date_of(context: Context, day: Annotated[date, written(days.find_day, "Which
 
 @capability(
     "how many days until christmas",
-    never=r"\bdays (?:are )?(?:left |remaining |there )?(?:in|this) (?!\S+ (?:until|till|to) )(?!between|total|all )",
+    never=r"\bdays (?:are )?(?:there )?(?:in|this) (?!\S+ (?:until|till|to) )(?!between|total|all )",
 )
 def days_between(
     context: Context,

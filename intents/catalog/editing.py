@@ -11,10 +11,12 @@ from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.catalog.searching import At
+from dwim.intents.catalog.settings_files import with_value
 from dwim.intents.lexicon import natural
 from dwim.services.capability.slots import Answer, Slot, Span, asking, choice, flag
 from dwim.services.failure import Lacking
 from dwim.services.files import text as texts
+from dwim.services.files.kinds import is_kind
 from dwim.services.files.search import nearby
 from dwim.services.system import units
 
@@ -26,6 +28,10 @@ Which = Annotated[
         repeated="(?:duplicated?|repeated) (?:lines?|rows?)|^please repeated",
     ),
 ]
+_NOT_JOINED = {
+    "pdf": "pdfunite", "video": "ffmpeg", "jpeg": "ImageMagick", "png": "ImageMagick", "json": "jq -s",
+    "zip": "zipmerge", **dict.fromkeys(("word", "excel", "presentation"), "their own program"),
+}  # fmt: skip
 _BLANKS = {"tab": "\t", "space": " ", "nothing": "", "comma": ",", "semicolon": ";", "underscore": "_", "pipe": "|"}
 
 
@@ -52,6 +58,9 @@ def replace(
         raise Failed(
             "nothing_matched", f'"{old}" is not there, with those capitals. Search for it to see how it is spelt.'
         )
+    for path, document in documents.items() if len(documents) == 1 and new else ():
+        if (text := with_value(path, document.text, old, new)) is not None:
+            return rewrite(context, f"Set {old} to {new} in {context.show(path)}", {path: document.encoded(text)})
     as_a_key = sum(len(re.findall(rf"{pattern.pattern}[\"']? ?[:=]", document.text)) for document in documents.values())
     if as_a_key == times and re.fullmatch(r"true|false|null|yes|no|on|off|[\d.]+", new.lower()):
         raise Failed(
@@ -85,7 +94,9 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     changes=True,
     never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
     r"|^(?:un)?comment (?:out )?line"
-    r"|\bnon-?(?:blank|empty)\b",
+    r"|\bnon-?(?:blank|empty)\b"
+    r"|\b(?:first|last|extra|excess|double|trailing|leading|consecutive) (?=(?:blank|empty) )"
+    r"|\b(?:blank|empty|missing) (?:cells?|fields?|values?|columns?)\b",
 )
 def delete_lines(
     context: Context,
@@ -181,6 +192,9 @@ def concatenate(context: Context, files: Selector, to: IntoFile) -> Plan:
         raise Failed(
             "too_large", f"Only plain files of up to {units.size(texts.MAX_BYTES)} in all can be joined here. Use cat."
         )
+    for kind, way in _NOT_JOINED.items() if paths[1:] else ():
+        if whole := next((path for path in paths if is_kind(path.name, kind)), None):
+            raise Failed("bad_argument", f"Joined end to end, {whole.suffix} files would no longer open. Use {way}.")
     is_added_to = (context.cwd / to).is_file() and context.cwd / to not in paths  # "merge a into b" keeps what b holds
     parts = [path.read_bytes() for path in [context.cwd / to] * is_added_to + paths]
     is_text = not any(b"\0" in part[:8192] for part in parts)
@@ -212,7 +226,8 @@ def _one_file(context: Context, path: Path) -> Path:
     words="but keep in empty blank zero bytes size of 0 length zero-length",
     changes=True,
     shell="truncate -s 0 {files}",
-    never=r"^(?:clean|tidy)(?: up)?(?= \S+\.(?!log\b)\w+$)",
+    never=r"^(?:clean|tidy)(?: up)?(?= \S+\.(?!log\b)\w+$)"
+    r"|\b(?:blank|empty) lines?\b",
 )
 def truncate(context: Context, files: Selector) -> Plan:
     """Empty files, and keep them.

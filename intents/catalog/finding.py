@@ -20,7 +20,8 @@ RANKED = 10
     family="find",
     selects=True,
     shell="{files}",
-    never=r"^(?:is|check (?:if|whether)) (?:the )?(?:directory |folder )?\S+ (?:is )?empty$",
+    never=r"^(?:is|check (?:if|whether)) (?:the )?(?:directory |folder )?\S+ (?:is )?empty$"
+    r"|\b(?:did|have) (?:i|we) (?:delete|remove|trash|move|rename)d?\b",
 )
 def find(context: Context, files: Selector = Selector()) -> Table:
     """Find files by place, kind, name, size, age, content or owner.
@@ -67,7 +68,12 @@ def biggest(context: Context, files: Selector = Selector(order="largest", limit=
     return bars(found, joined(tally(found, files) if found.total else "Nothing matches", *gaps(context, found)))
 
 
-@capability("show recently changed files", family="find", shell="{files}")
+@capability(
+    "show recently changed files",
+    family="find",
+    shell="{files}",
+    never=r"\b(?:did|have) (?:i|we) (?:delete|remove|trash|move|rename)d?\b",
+)
 def recent(context: Context, files: Selector = Selector(order="newest")) -> Table:
     """Show the files that changed most recently.
 
@@ -97,7 +103,10 @@ def list_folder(context: Context, files: Selector = Selector(depth=1)) -> Table:
 
 
 @capability(
-    "how many python files are there", shell="{files} | wc -l", never=r"\bin(?:side)? \S+\.(?:zip|tar|tgz|tar\.\w+|7z)$"
+    "how many python files are there",
+    shell="{files} | wc -l",
+    never=r"\bin(?:side)? \S+\.(?:zip|tar|tgz|tar\.\w+|7z)$"
+    r"|\bcommits\b",
 )
 def count(context: Context, files: Selector = Selector()) -> Text:
     """Count files, and add up their size.

@@ -22,7 +22,8 @@ TREE_DEPTH = 3
 @capability(
     "what's eating my disk",
     shell="du -xh -d 1[ {folder}] | sort -rh | head -n {top}",
-    never=r"\bspace (?:is )?(?:left|free|available)\b|(?<!my )\bfree space\b",
+    never=r"\bspace (?:is )?(?:left|free|available)\b|(?<!my )\bfree space\b"
+    r"|\b(?:is|does) (?:docker|podman|the trash) (?=using|taking|take|use|eating)",
 )
 def disk_usage(context: Context, folder: Folder | None = None, top: Count = USAGE_ROWS) -> Bars:
     """Show what takes up the space in a folder.

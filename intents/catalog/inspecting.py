@@ -41,7 +41,8 @@ def details(context: Context, files: Selector) -> Text | Table:
     """
     found = select(context, named_or_below(context, files))
     if len(found.rows) != 1:
-        return file_table(found, tally(found, files) if found.rows else "Nothing matches")
+        table = file_table(found, tally(found, files) if found.rows else "Nothing matches")
+        return _with_whole_sizes(context, table) if files.paths and not files.narrows else table
     path = Path(found.rows[0].path)
     status, stamp = path.lstat(), take_stamp(path, context.pulse)
     facts: dict[str, Any] = {"path": str(path), "type": stamp.type, "size": stamp.size, "modified": status.st_mtime}
@@ -171,3 +172,14 @@ def _differences(context: Context, first: Path, second: Path) -> list[tuple[str,
         elif not filecmp.cmp(left, right, shallow=False):
             found.append(("differs", left))
     return found
+
+
+def _with_whole_sizes(context: Context, table: Table) -> Table:
+    """A folder that is named has the size of all that is in it."""
+    if all(row["type"] != "folder" for row in table.rows):
+        return table
+    rows = [
+        {**row, "size": take_stamp(Path(row["path"]), context.pulse).size} if row["type"] == "folder" else row
+        for row in table.rows
+    ]
+    return Table(table.columns, rows, f"{units.size(sum(row['size'] for row in rows))} in all")

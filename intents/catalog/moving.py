@@ -55,7 +55,9 @@ def move(context: Context, files: Selector, to: Destination, overwrite: Overwrit
     words="another even",
     changes=True,
     shell="cp -a[n{overwrite=no}][{overwrite=yes}] {files} {to}",
-    never=rf"{_NO_DESTINATION}|^move\b.* but\b",
+    never=rf"{_NO_DESTINATION}|^move\b.* but\b"
+    r"|(?<=^copy )(?:the|its|their) (?:full |absolute )?(?:paths?|(?:file ?)?names?|list(?= of))(?= of |$| to )"
+    r"|(?<=^copy )the (?:contents?|text)(?= of \S+\.\w+$)",
 )
 def copy(context: Context, files: Selector, to: Destination | None = None, overwrite: Overwrite = False) -> Plan:
     """Copy files and folders.

@@ -1,11 +1,12 @@
 """Sorting a folder's loose files into subfolders."""
 
 import os
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from dwim import Context, Folder, Move, Plan, Selector, Text, capability, select
+from dwim import Context, Failed, Folder, Move, Plan, Selector, Text, capability, select
 from dwim.services.capability.slots import choice
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
@@ -34,17 +35,32 @@ Scheme = Annotated[
 ]
 
 
-@capability("organize my downloads", changes=True)
-def organize(context: Context, folder: Folder | None = None, by: Scheme = "kind") -> Plan | Text:
+@capability(
+    "organize my downloads",
+    words="folder folders subfolder subfolders sub-folders subdirs dirs directories subdirectories group one",
+    changes=True,
+    never=r"\b(?:git )?(?:repo(?:sitory)?|codebase|imports|code(?= ?$| in ))\b"
+    r"|^sort\b(?=(?! out)(?!.*folders).* by (?:date|time|name|age)$| (?:them|those|these) by \w+$)",
+)
+def organize(
+    context: Context, folder: Folder | None = None, by: Scheme = "kind", files: Selector = Selector()
+) -> Plan | Text:
     """Sort a folder's loose files into subfolders, by kind or by date."""
-    root = search.folder(context, folder)
-    found = select(context, Selector(where=(root,), type="file", depth=1), keep=MAX_EFFECTS + 1)
+    places = {*files.where, *(path.parent for path in files.paths), *filter(None, [folder])}
+    if len(places) > 1:
+        raise Failed("ambiguous", "It organizes one folder at a time. Name the first.")
+    root = search.folder(context, next(iter(places), None))
+    which = files if files.paths else replace(files, where=(root,), type="file", depth=1)
+    found = select(context, which, keep=MAX_EFFECTS + 1)
     names = {row.path for row in found.rows}
     arriving = {row.path for row in found.rows if row.path.lower().endswith(_STILL_ARRIVING)}
     arriving |= {os.path.splitext(path)[0] for path in arriving} & names  # Firefox's empty stand-in
     loose = [row for row in found.rows if row.type == "file" and row.path not in arriving]
     if not loose:
         return Text(f"{context.show(root)} has no loose files to organize.")
+    if _are_source(context, root, loose):
+        message = f"{context.show(root)} holds a project's code, which would break if it were sorted into folders."
+        raise Failed("not_understood", message, alternatives=("clean the caches", "run the linter"))
     forecast = Forecast()
     effects: list[Effect] = []
     homes = {name.lower(): root / name for name in os.listdir(root) if (root / name).is_dir()}
@@ -72,3 +88,9 @@ def _group(entry: Entry, by: str) -> str:
     if by == "extension":
         return split_suffix(name)[1].lower().strip(".") or "Other"
     return datetime.fromtimestamp(entry.modified).strftime("%Y-%m" if by == "month" else "%Y")
+
+
+def _are_source(context: Context, root: Path, files: list[Entry]) -> bool:
+    """A repository of dotfiles makes no project of the whole home."""
+    below_home = (folder for folder in (root, *root.parents) if not context.home.is_relative_to(folder))
+    return any(is_kind(row.path, "code") for row in files) and any((top / ".git").exists() for top in below_home)

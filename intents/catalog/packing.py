@@ -14,6 +14,7 @@ from dwim.services.capability.slots import choice
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast, split_suffix
 from dwim.services.files import archives
+from dwim.services.files.kinds import is_kind
 
 _AS = r"(?:(?:as|into|in|to) )?(?:an? |one )?"
 _FILE = r"(?: file| archive)?"
@@ -31,6 +32,7 @@ Format = Annotated[
         }
     ),
 ]
+_MEDIA, _HARDLY_SMALLER = ("image", "video", "audio"), 0.9
 Codec = Annotated[
     Literal["gz", "xz", "bz2", "zst"], choice(xz="xz|lzma", bz2="bzip2?|bz2", zst="zstd?|zstandard", gz="gzip|gz")
 ]
@@ -87,6 +89,9 @@ def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
         context.report(Progress(f"Compressing {context.show(path)}"))
         content, status = context.store.add(partial(archives.compress, context, path, f".{format}")), path.stat()
         packed = Write(path.with_name(f"{path.name}.{format}"), *content, status.st_mode & 0o777, status.st_mtime)
+        if packed.size > _HARDLY_SMALLER * status.st_size and any(is_kind(path.name, kind) for kind in _MEDIA):
+            message = f"{path.name} is compressed already, and as .{format} it would no longer open."
+            raise Failed("bad_argument", f"{message} ImageMagick or ffmpeg can make it smaller; zip can pack it.")
         effects += [packed, Trash(path)]
     if not effects:
         raise Failed("nothing_matched", f"{chosen.label}: already compressed.")

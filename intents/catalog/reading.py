@@ -108,7 +108,8 @@ def follow_file(context: Context, file: File) -> Launch:
 @capability(
     "how many lines are in the python files",
     shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}",
-    never=r"(?:n't|not) (?:contain|have|mention)\b",
+    never=r"(?:n't|not) (?:contain|have|mention)\b"
+    r"|\b(?:did|have) (?:i|we) (?:change|add|write|delete|remove|edit)\w*",
 )
 def count_lines(context: Context, files: Selector = Selector(), unit: Unit = "lines") -> Table:
     """Count the lines, words or characters in files.

@@ -21,13 +21,16 @@ _A_FOLLOW_UP = 4
     off_record=True,
     never=r"^(?:find|search)\b.*\band (?:run|execute)\b",
 )
-def recall(context: Context, question: Sentence = "", count: int | None = None, unasked: bool = False) -> Table:
+def recall(
+    context: Context, question: Sentence = "", count: int | None = None, unasked: bool = False, every_word: bool = False
+) -> Table:
     """Find earlier commands, requests and notes: by words, meaning, date, folder or failure."""
     from dwim.intents.catalog import consulting
     from dwim.services.memory.importing import take_in_once
 
     if unasked:
-        return consulting.table_of(context, consulting.notes_that_answer(context, question), ["From your notes"])
+        notes_for = consulting.notes_with_every_word if every_word else consulting.notes_that_answer
+        return consulting.table_of(context, notes_for(context, question), ["From your notes"])
     if context.principal == USER and not context.conversing and context.settings.memory:
         with contextlib.suppress(Failed):  # the search will say what is wrong
             take_in_once(context.memory.library, context)  # a session does it in the background

@@ -28,6 +28,10 @@ How = Annotated[
 ]  # fmt: skip
 
 
+_FORMATS = {"markdown": ".md"} | {name: f".{name}" for name in "md txt csv json yaml yml html jpg jpeg png".split()}
+"""As a new name, one of these is a new extension."""
+
+
 @capability("rename notes.txt to <ideas.txt>", changes=True, shell="mv -n{overwrite=no} {files} {to}")
 def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = False) -> Plan:
     """Give a file or folder a new name.
@@ -39,6 +43,7 @@ def rename(context: Context, files: Selector, to: Name, overwrite: Overwrite = F
     (source,) = choose(context, replace(files, one=True), nearest=True).paths
     if to in ("", ".", "..") or "*" in to:
         raise Failed("bad_path", f'"{to}" cannot be a name. Choose another.')
+    to = _FORMATS.get(to, to) if source.suffix and source.is_file() else to
     if to[0] == "." and source.suffix and source.is_file() and any(to[1:] in known for known in KINDS.values()):
         target = source.with_suffix(to)
     elif "/" in to.rstrip("/"):

@@ -73,7 +73,8 @@ def work_log(context: Context, period: Period | None = None) -> Table:
                 "branches": [*dict.fromkeys(entry.branch for entry in stint.entries if entry.branch)],
                 "highlights": highlights,
                 "when": f"{start:%a %-d %b %H:%M}–{end:%H:%M}",
-                "text": f"{stint.place or 'somewhere'} ({counts}): " + " · ".join(text[:70] for text in highlights),
+                "text": f"{stint.place or 'folder unknown'} ({counts}): "
+                + " · ".join(text[:70] for text in highlights),
             }
         )
     columns = (Column("when", "whole", ""), Column("text", "prose", ""))

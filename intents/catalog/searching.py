@@ -12,6 +12,9 @@ from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby, selec
 from dwim.services.files.walk import Found
 from dwim.services.system import units
 
+_SORTS_OF_LINE = (
+    "error|warning|message|request|response|statement|call|code|line|entries|queries|attempt|login|event|exception"
+)
 _LINES = r"(?:lines?|rows?) (?:that |which |who )?"
 At = Annotated[
     Literal["anywhere", "start", "end"],
@@ -35,7 +38,8 @@ Invert = Annotated[
     family="find",
     shell="grep -nHF[i{text=lowercase}][v{invert=yes}] -e {text} {files}",
     never=r"(?:(?<=find )|(?<=for )|(?<=all )|(?<=the ))(?:e-?mail addresses|urls|ip addresses|phone numbers)\b(?!\.\w)"
-    r"|^find all \w+'s\b|^search for (?:the )?(?:directory|folder) \w+",
+    r"|^find all \w+'s\b|^search for (?:the )?(?:directory|folder) \w+"
+    r"|\bwhere (?:the )?\w+ (?:is|=|==|equals|>|<) (?!in\b|used|called|mentioned|set|\w+ed\b)\S+$",
 )
 def search(
     context: Context, text: Words, files: Selector = Selector(), invert: Invert = False, at: At = "anywhere"
@@ -51,10 +55,13 @@ def search(
 
     wanted = contents.Wanted(text, at, invert)
     found = follow(context, table, contents.matching_lines, _searched(context, files), wanted, MAX_ROWS)
-    if not (found.total or invert) and (one := _singular(text)):
+    if not (found.total or invert) and (one := _looser(text)):
         nearly = search.function(context, one, files, invert, at)
         if isinstance(nearly, Table) and nearly.rows:
-            return replace(nearly, note=f'No line has "{text}". With "{one}": {nearly.note}')
+            rest = (
+                nearly.note.partition(". ")[2] if nearly.note.startswith("No line") else f'With "{one}": {nearly.note}'
+            )
+            return replace(nearly, note=f'No line has "{text}". {rest}')
     where = units.counted(len({hit.path for hit in found.rows}), "file")
     summary = (
         f"{units.counted(found.total, 'line')} in {where}"
@@ -77,12 +84,11 @@ def count_matches(context: Context, text: Words, files: Selector = Selector(), a
     Use it for how many times a word or an error appears, or how many lines contain it.
     """
     found = follow(context, None, contents.occurrences, _searched(context, files), contents.Wanted(text, at))
-    if not found.size and (one := _singular(text)):
+    if not found.size and (one := _looser(text)):
         nearly = count_matches.function(context, one, files, at)
         if isinstance(nearly, Text) and nearly.data["times"]:
-            return replace(
-                nearly, text=f'No line has "{text}". "{one}": {nearly.text}', data=nearly.data | {"text": one}
-            )
+            rest = nearly.text.partition(". ")[2] if "text" in nearly.data else f'"{one}": {nearly.text}'
+            return replace(nearly, text=f'No line has "{text}". {rest}', data={"text": one} | nearly.data)
     counts = {"times": found.size, "lines": sum(row.count_ for row in found.rows), "files": found.total}
     said = (
         f"{units.counted(found.size, 'time')}, on {units.counted(counts['lines'], 'line')} in "
@@ -93,9 +99,12 @@ def count_matches(context: Context, text: Words, files: Selector = Selector(), a
     )
 
 
-def _singular(text: str) -> str:
-    """A log says ERROR where people say errors, and "none" would be a false all-clear."""
-    return text[:-1] if re.fullmatch(r"[a-z]{4,}(?<![sui])s", text) else ""
+def _looser(text: str) -> str:
+    """A log says ERROR where people say errors or error messages, and "none" would be a false all-clear."""
+    if re.fullmatch(r"(?:\w+ )?[a-z]{4,}(?<![sui])(?<!ie)s", text):
+        return text[:-1]
+    described = re.fullmatch(rf"(\w+) (?:{_SORTS_OF_LINE})", text)
+    return described[1] if described else ""
 
 
 def _searched(context: Context, files: Selector) -> Selector:

@@ -56,7 +56,11 @@ def reverse_lines(context: Context, file: File) -> Text:
     return Text("\n".join(reversed(text.read(nearby(context, file)).lines)))
 
 
-@capability("most common lines in app.log", shell="sort{unit=lines} {file} | uniq -c | sort -rn | head -n {top}")
+@capability(
+    "most common lines in app.log",
+    shell="sort{unit=lines} {file} | uniq -c | sort -rn | head -n {top}",
+    never=r"\btop \d+ \w+s by (?!count|freq|number|occur|how)\w+",
+)
 def frequent(
     context: Context,
     file: File,

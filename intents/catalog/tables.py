@@ -44,7 +44,10 @@ def columns(
     return as_table(sheet, sheet.rows, [index for name in columns for index in sheet.indices_of(name)])
 
 
-@capability("sum the {price} column of sales.csv")
+@capability(
+    "sum the {price} column of sales.csv",
+    never=r"\b(?:total|sum|average|mean) (?:of )?\w+ (?:for|where|per|by) (?!the |column )\w+(?= in )",
+)
 def column_stats(context: Context, file: File, column: Annotated[str, asking("Which column?")] = "") -> Text:
     """Show the sum, mean, median, least and greatest of a column."""
     sheet = sheets.read(nearby(context, file))

@@ -11,15 +11,20 @@ from dwim.intents.slots.periods import DATED, MONTH, MONTHS, SPAN, interval, shi
 
 _FIXED = {
     r"(?:christmas|xmas) eve": "24 december", r"(?:christmas|xmas)(?: day)?": "25 december", "halloween": "31 october",
-    r"new year'?s eve|(?:the )?end of (?:the|this) year|year end": "31 december",
+    r"new year'?s eve|(?:the )?end of (?:the |this )?year|year end": "31 december",
     r"(?:the )?(?:new year(?:'?s)?(?: day)?|(?:start|beginning) of (?:the|this) year)": "1 january",
     r"valentine'?s(?: day)?": "14 february",
 }  # fmt: skip
 _SHIFT = r"from|after|before|ago|back|later|ahead|earlier|out"
+_NTH = ("first", "second", "third", "fourth", "last")
+_IN_A_MONTH = (
+    rf"(?:the )?({'|'.join(_NTH)}) ({'|'.join(DAYS)}) (?:of|in) ((?:the|this|next) month|{MONTH}(?: \d{{4}})?)"
+)
 _PLAIN = (
+    rf"{_IN_A_MONTH}|"
     rf"(?:the day (?:after|before) )?(?:today|now|tomorrow|yesterday)(?:'s)?|(?:(?:next|last|this|(?:this "
     rf"|the )?coming) )?"
-    rf"(?:{'|'.join(DAYS)})|the weekend|(?:the )?end of (?:the|this) month|(?:{'|'.join(_FIXED)})(?: \d{{4}})?"
+    rf"(?:{'|'.join(DAYS)})|the weekend|(?:the )?end of (?:the |this )?month|(?:{'|'.join(_FIXED)})(?: \d{{4}})?"
     rf"|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?{MONTH}(?: ,)? \d{{4}}|{MONTH} \d\d?(?:st|nd|rd|th)?"
     rf"(?: ,)? \d{{4}}|\d{{4}}-\d\d-\d\d|{DATED}"
 )
@@ -56,6 +61,8 @@ def _days_in(line: str, now: datetime) -> Iterator[tuple[date, int, int]]:
 
 def _day(said: str, now: datetime, backward: bool, yearly: bool) -> datetime:
     """A day with no year is the next such, or looking back the last; or with `yearly`, this year's."""
+    if nth := re.fullmatch(_IN_A_MONTH, said):
+        return _weekday_in(nth[3], nth[1], nth[2], now, backward)
     words = said.removesuffix("'s").split()
     near = {"today": 0, "now": 0, "tomorrow": 1, "yesterday": -1}
     if words[-1] in near:
@@ -72,6 +79,16 @@ def _day(said: str, now: datetime, backward: bool, yearly: bool) -> datetime:
     day = interval(f"{said} {now.year}", now)[0]
     wrong_side = not yearly and (day.date() > now.date() if backward else day.date() < now.date())
     return day.replace(year=now.year + (-1 if backward else 1)) if wrong_side else day
+
+
+def _weekday_in(month: str, nth: str, weekday: str, now: datetime, backward: bool) -> datetime:
+    said = find_month(month, now)
+    first = datetime.fromisoformat(f"{said[0]}-01") if said else now.replace(day=1)
+    if not (backward or month[-1].isdigit()) and (first.year, first.month) < (now.year, now.month):
+        first = first.replace(year=first.year + 1)
+    days = (first + timedelta(days=count) for count in range(31))
+    such = [day for day in days if day.month == first.month and DAYS[day.weekday()] == weekday]
+    return such[-1 if nth == "last" else _NTH.index(nth)]
 
 
 def find_day(line: str, now: datetime) -> tuple[date, int, int] | None:

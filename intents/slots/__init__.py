@@ -21,6 +21,7 @@ from dwim.intents.slots import (
     places,
     references,
     sizes,
+    spoken,
 )
 from dwim.intents.slots.line import Line, tokenize
 from dwim.intents.surroundings import Surroundings
@@ -28,8 +29,8 @@ from dwim.intents.surroundings import Surroundings
 # The most particular first: "in the last week" must be gone before "in X" is read as a place.
 _PARSERS = (
     commands.find, idioms.find, literals.find, sizes.find, periods.find, modes.find, permissions.find,
-    references.find, conditions.find, naming.find, places.find_marked, nouns.find, periods.find_beside_nouns,
-    places.find_bare, nouns.find_bare, conditions.find_numbers, exceptions.find,
+    references.find, conditions.find, naming.find, spoken.find, places.find_marked, nouns.find,
+    periods.find_beside_nouns, places.find_bare, nouns.find_bare, conditions.find_numbers, exceptions.find,
 )  # fmt: skip
 
 

@@ -1,6 +1,8 @@
 """One attempt to read a line as one capability: what its slots have taken so far, and what is left."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -40,7 +42,7 @@ class Claims:
         self.usual = usual
         """How often each stem is mere wording in the capability's phrases."""
         self.changes, self.readers = capability.changes, capability.readers
-        self.mentions = [mention for mention in line.mentions if not self._is_own_wording(mention)]
+        self.mentions = [self._in_the_project(m) for m in line.mentions if not self._is_own_wording(m)]
         self.loose = [index for index, word in enumerate(line.free) if word != CLAIMED]
         self.spoken: set[int] = set()
         """The tokens that were taken as free text."""
@@ -116,6 +118,13 @@ class Claims:
         own, following = self.capability.words, self.line.mention_at(mention.end)
         is_adjective = following is not None and following.kind in ("kind", "type") and mention.start > 0
         return bool(own) and not is_adjective and all(word in own for word in self.words(mention))
+
+    def _in_the_project(self, mention: Mention) -> Mention:
+        """In a change, "the root folder" is the project's."""
+        is_root = mention.kind == "path" and re.fullmatch(r"(?:the )?root (?:folder|dir\w*)", mention.value.text)
+        if not (self.changes and is_root and self.around.exists((top := self.around.project()) / ".git")):
+            return mention
+        return replace(mention, value=mention.value._replace(path=top))
 
     def says(self, *words: str) -> bool:
         return any(self.line.word(index) in words for index in self.loose)

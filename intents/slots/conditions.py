@@ -28,7 +28,8 @@ _HOLDING_NOTHING = (
     r"|without (?:nothing|anything|(?:any )?(?:files|contents?)))(?! (?:but|named|called|of|that)\b)"
 )
 _ORDERS = {
-    "largest": "biggest|largest|(?:most|(?<=the )more) (?:big|large|heavy|voluminous|sizeable)|"
+    "largest": r"biggest|largest|longest(?= (?:\w+ )?(?:files?|scripts?|logs?)(?!\S))|"
+    "(?:most|(?<=the )more) (?:big|large|heavy|voluminous|sizeable)|"
     "(?:of )?(?:the )?greatest size|heaviest|fattest|bulkiest|hugest|chunkiest|big"
     "|large|huge|heavy|giant|massive"
     "|enormous|fat|(?:bigg|larg)er(?= ones)",

@@ -5,7 +5,7 @@ from dwim.intents.slots.line import Line
 _IDIOMS = {
     "always": r"(?:rn|too|as well|anyways?|just in case|on (?:the |my )?screen|would you|will you)$"
     r"|^k(?= [a-z]{3})|(?<=called )again$"
-    r"|(?<=say )again$|without (?:unpacking|extracting|unzipping) (?:it|them)$"
+    r"|(?<=say )again$|without (?:unpacking|extracting|unzipping)(?: it| them| anything)?$"
     r"|once and for all|for good measure|these days$|at the mo$|for a (?:bit|while|moment|sec)$|on earth"
     r"|the (?:heck|hell)"
     r"|in-?place$|right (?:away|now)$|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"

@@ -29,6 +29,7 @@ _DIGITS = re.compile(r"(?!0[xbo])\d[\d.,]*")
 _KINDS = frozenset(extension for extensions in KINDS.values() for extension in extensions)
 DAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _SHORT_DAYS = {day[:length]: day for day in DAYS for length in (3, 4, 5)}
+_COMPARATIVES = frozenset("bigger larger smaller older newer greater".split())
 _LONGEST_NAME = 8
 _SIGNS = {"->": "to", "=>": "to", "→": "to", "+": "and", "@": "at"}
 
@@ -211,6 +212,10 @@ def _written_out(word: str, before: str, rest: str) -> str:
         return _SHORT_DAYS[word]
     if word == "img" and before in ("or", "and") and rest.startswith("files"):
         return ".img"
+    if word == "then" and before in _COMPARATIVES:
+        return "than"
+    if word == "no" and rest.startswith("of "):
+        return "number"
     if word == "tf" and before in ("where", "what", "who", "why"):
         return "damn"
     if word == "dl" and not before:

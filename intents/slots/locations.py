@@ -19,7 +19,8 @@ _MISPLACED = 0.2
 _NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git"}
 _FILE_LIKE = re.compile(r"[A-Z]{5,}|[A-Z][a-z]+file|[a-z]+(?:_[a-z0-9]+)+")
 _NOT_PLACES = frozenset(
-    "trash bin clipboard usb cloud drive server phone printer email github somewhere temporary".split()
+    """trash bin clipboard usb cloud drive server phone printer email github somewhere temporary prod production dropbox
+    onedrive icloud gdrive s3 nas slack""".split()
 )
 """Unless there is such a folder, these mean something other than a new one."""
 
@@ -64,9 +65,15 @@ def _is_no_destination(claims: Claims, index: int) -> bool:
     return first in ("from", "out", "off") or (mention.kind == "kind" and first.startswith("."))
 
 
-def _is_up_from(claims: Claims, destination: Mention, moved: Mention) -> bool:
-    words = {*claims.words(destination)}
-    return bool({"up", "above"} & words or ("parent" in words and "/" in moved.value.text.strip("/")))
+def _holder_of(claims: Claims, moved: list[Mention]) -> Path:
+    """The folder that the files are in now. A bare name that is not here is looked for further down."""
+    around, first = claims.around, Path(moved[0].value.path)
+    if moved[-1].marker in ("in", "of"):
+        return Path(moved[-1].value.path)
+    if around.exists(first) or first.parent != around.cwd:
+        return first.parent
+    holders = [folder for folder in around.below(around.cwd) if around.entry(folder, first.name)]
+    return holders[0] if len(holders) == 1 else first.parent
 
 
 def _said_in_parts(claims: Claims) -> Path | None:
@@ -138,9 +145,9 @@ def read_destination(claims: Claims) -> Path | None:
         if mention.soft and not around.exists(mention.value.path) and claims.says("send", "give"):
             return None  # "send it to bob" makes no folder
         moved = [m for m in claims.of("path") if m is not mention]
-        if moved and mention.value.path == around.cwd.parent and _is_up_from(claims, mention, moved[0]):
+        if moved and mention.value.path == around.cwd.parent and {"up", "above", "parent"} & {*claims.words(mention)}:
             claims.take(mention)  # up from where the files are
-            return Path(moved[-1].value.path.parent if moved[-1].marker == "in" else moved[0].value.path.parent.parent)
+            return _holder_of(claims, moved).parent
         path = path_of(claims, mention)
     else:
         if (named := line.mention_at(start)) and named.kind == "named":  # "into a folder called old"
@@ -193,17 +200,17 @@ def read_folder(claims: Claims) -> Path | None:
 
 def unknown_place(claims: Claims) -> Path | None:
     """In "the PDFs in exports", a word that is nothing else is a folder, even if there is none: it is never dropped."""
-    line = claims.line
+    line, is_for_files = claims.line, claims.readers & {"files", "folder"} == {"files"}
     for index in claims.loose if len(line.tokens) <= _BRIEF else ():
         noun, is_placed = line.mention_at(index - 2), line.word(index - 1) in ("in", "inside", "under")
-        if "files" in claims.readers:
+        if is_for_files:
             fits, most = is_placed and noun is not None and noun.kind in ("kind", "type"), _SELDOM
         else:
             is_the_object = index == 1 and not claims.spoken and line.word(2) in ("into", "by")
             fits, most = claims.changes and (is_placed or is_the_object), 3 * _SELDOM
         if fits and _is_a_bare_name(claims, index, most) and line.tokens[index].text.islower():
             return claims.around.path(claims.take_tokens(index, index + 1))
-    return None if claims.changes and "files" in claims.readers else _folder_further_down(claims)
+    return None if claims.changes and is_for_files else _folder_further_down(claims)
 
 
 def _folder_further_down(claims: Claims) -> Path | None:

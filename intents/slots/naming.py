@@ -142,6 +142,7 @@ def _names(line: Line) -> None:
         groups = itertools.groupby(found.typed("x"), lambda token: token.word in ("or", "and", ","))
         names = [" ".join(token.text for token in group) for separator, group in groups if not separator]
         is_a_noun = found["x"].partition(" ")[0] in _NEVER_NAMED or found.match[0].endswith("names of files")
+        is_a_noun &= not (found.match[0].startswith("called my ") and line.word(found.span()[0] - 2) in ("a", "new"))
         if names and not is_a_noun and line.word(found.span()[0] - 1) not in ("a", "an", "the"):
             is_a_clause = (
                 any(" " in name for name in names)

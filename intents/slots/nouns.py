@@ -2,7 +2,7 @@
 
 import re
 
-from dwim.intents.lexicon import REQUEST_VERBS, word_set
+from dwim.intents.lexicon import COMMON_WORDS, FUNCTION_WORDS, QUALITIES, REQUEST_VERBS, word_set
 from dwim.intents.slots.line import ANY, Line
 from dwim.services.files.kinds import KINDS
 
@@ -48,6 +48,7 @@ _OTHER_EXTENSIONS = (
     "ksh csh tcl hs ml r scala dart ex erl jsonl ndjson pkl pickle ckpt npy npz h5 hdf5 pt pth onnx safetensors avro "
     "orc rds whl gem hex elf dxf dwg stl srt vtt ics vcf eml sqlite3 plist pcap dump hprof woff2 rej dmp nfo gpx "
     "kml ttc pyi mdx "
+    "aux toc bbl blg fastq fasta bed nii dcm sav dta rdata xcf kra eps indd blend "
     "graphql tfstate svelte wasm qcow2 vmdk aac nef arw mobi"
 )
 _EXTENSIONS = "|".join(
@@ -71,6 +72,7 @@ _BEFORE_A_VERB = word_set("please pls to and then just you now also recursively 
 EXTENSIONS = frozenset(_LONE_EXTENSIONS.split() + _EXTENSIONS.split("|"))
 ONLY_EXTENSIONS = EXTENSIONS.difference(f"{_NOT_EXTENSIONS}|{_OTHER_NOUNS}".split("|"))
 """Those that are no other word."""
+_NO_KINDS = COMMON_WORDS | FUNCTION_WORDS | QUALITIES | (EXTENSIONS - ONLY_EXTENSIONS) | word_set("git local sample")
 WORDS = EXTENSIONS.union(re.findall(r"[a-z]{4,}", " ".join(_KIND_NOUNS.values())))
 """No typos, though they are in no dictionary."""
 
@@ -92,6 +94,7 @@ def find(line: Line) -> None:
         found.claim("kind", "unfinished", "files")
     _after_the_noun(line)
     _extensions(line)
+    _extensions_found_here(line)
     for table, pattern in ((_KIND_ADJECTIVES, _ADJECTIVE), (_KIND_NOUNS, _NOUN)):
         for found in line.scan(pattern):
             kind = next((kind for index, kind in enumerate(table) if found[f"k{index}"]), "")
@@ -104,7 +107,7 @@ def find(line: Line) -> None:
             if start and is_a_folder and found.span()[1] == start + 1 and line.word(start - 1) not in ("all", "the"):
                 continue  # by its capital, the folder
             is_a_verb = kind in ("archive", "backup", "go") or (kind == "tarball" and line.word(1) in ("the", "my"))
-            if start > 0 or not is_a_verb:
+            if start > 0 or not is_a_verb or found.match[0] == "go files":
                 mask = "log" if found.match[0] == "log" else _mask(kind, found.match[0])
                 found.claim("kind", kind, mask, soft=True)
     for found in line.scan(r"screen ?shots?"):
@@ -189,6 +192,14 @@ def _extensions(line: Line) -> None:
             if not verb_like or introduced or ((m := line.mention_at(before)) and m.kind == "order"):
                 kind = {"jpg": "jpeg", "yml": "yaml", "tar": "tarball"}.get(kind, kind)
                 found.claim("kind", kind, _mask(kind, found.match[0]), soft=True)
+
+
+def _extensions_found_here(line: Line) -> None:
+    """No table has every trade's: "the xyz files" are a kind where there is such a file."""
+    for found in line.scan(r"(?P<x>[a-z][a-z0-9]{1,5})(?: files|(?= (?:and|or) \x00))"):
+        typed = found.typed("x")[0].text.lower()
+        if typed not in _NO_KINDS and any(name.endswith(f".{typed}") for name in line.around.names(line.around.cwd)):
+            found.claim("kind", typed, "files", soft=True)
 
 
 def _types(line: Line) -> None:

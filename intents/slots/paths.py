@@ -136,11 +136,21 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
             fields["where"] = fields["where"] if place.path == claims.around.cwd else (place.path,)
         else:
             fields["where"] += (place.path,)
+    elif claims.changes and not excepted and _is_what_it_holds(claims, mention, every):
+        fields["where"] += (place.path,)
+        fields["type"] = fields.get("type") or "any"
     elif bare and (every or excepted) and place.text in (token.text for token in claims.line.tokens):
         fields["names"] += name_patterns(place.text)
     else:
         fields["paths"] += (place.path,)
     return True
+
+
+def _is_what_it_holds(claims: Claims, mention: Mention, every: bool) -> bool:
+    """ "All downloads" and "delete my downloads" are the files, and not the folder that programs save them to."""
+    line, is_named_so = claims.line, claims.words(mention)[-1] in WELL_KNOWN
+    is_removed = claims.readers == {"files"} and len(claims.line.mentions) == 1
+    return is_named_so and mention.value.path.parent == line.around.home and (every or is_removed)
 
 
 def _is_between_mentions(line: Line, index: int) -> bool:
@@ -174,8 +184,9 @@ def settle_paths(claims: Claims, selector: Selector, excepted: bool) -> Selector
     ):
         return replace(selector, paths=(), names=selector.names + tuple(glob.escape(path.name) for path in paths))
     if selector.where:  # "notes.txt in docs"
-        pairs = ((place, os.path.relpath(path, around.cwd)) for place in selector.where for path in paths)
-        bare = all(path.is_relative_to(around.cwd) for path in paths)
+        spoken = {m.value.path: m.value.text for m in line.mentions if m.kind == "path" and m.value.text.isalpha()}
+        names = [os.path.relpath(p, around.cwd) if p.is_relative_to(around.cwd) else spoken.get(p, "") for p in paths]
+        pairs, bare = itertools.product(selector.where, names), all(names)
         paths = tuple(Path(os.path.normpath(inside(claims, place, name))) for place, name in pairs) if bare else paths
     called_folders = {m.value.path for m in line.mentions if m.kind == "path" and (m.value.folder or m.marker == "of")}
     are_folders = all(

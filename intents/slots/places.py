@@ -30,7 +30,7 @@ _IN = (
     r"|across|throughout|at|on(?! earth)"
 )
 _TO = r"towards?|(?:over |back )?(?:to|into|onto|in to)|as"
-_MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
+MARKER = rf"(?:(?:(?P<in>{_IN})|(?P<to>{_TO})|(?P<of>of)|(?P<for>for)) )?"
 _NO_PLURAL = r"(?! (?!pls|thanks|is|as|has|was|does)[a-z]+s\b)"
 _TREE = r"(?: trees?| hierarchy)?"
 _NEVER_NAMES = (
@@ -78,10 +78,12 @@ def find_marked(line: Line) -> None:
          rf"(?:source )?code(?! (?:folder|dir|file)))(?: root"
          rf"| {FOLDER})?", None),
     )  # fmt: skip
+    for found in line.scan(r"(?P<to>to|into) (?P<x>the root)$") if line.word(0) in _SENDING else ():
+        claim_place(found, Place(around.project(), found["x"], folder=True))
     for pattern, path in named:
-        for found in line.scan(rf"{_MARKER}(?P<x>{pattern})"):
+        for found in line.scan(rf"{MARKER}(?P<x>{pattern})"):
             place = Place(path or around.project(), found["x"], folder=True)
-            _claim(
+            claim_place(
                 found,
                 place,
                 soft=path in (None, around.cwd) or _is_the_machine(found),
@@ -90,9 +92,9 @@ def find_marked(line: Line) -> None:
     for found in line.scan(
         r"(?:(?P<in>in|on|across) (?:the |this |my |your )?|(?<=search )the )(?P<x>(?:file ?)?system)"
     ):
-        _claim(found, Place(Path("/"), found["x"], folder=True), soft=True, default="in")
+        claim_place(found, Place(Path("/"), found["x"], folder=True), soft=True, default="in")
     article = r"(?:(?P<my>my) |the |(?P<new>an? ))?(?:new )?"
-    for found in line.scan(rf"{_MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
+    for found in line.scan(rf"{MARKER}{article}(?P<x>{ANY}) (?:sub-?)?{FOLDER}{_TREE}"):
         token, introduced = found.typed("x")[0], found.span("x")[0] > found.span()[0]
         if token.word in _NEVER_NAMES or token.word in _QUALIFYING:
             continue
@@ -100,17 +102,17 @@ def find_marked(line: Line) -> None:
         if not (known or _is_literal(token)) and "/" in line.word(found.span()[1]) and not found["in"]:
             continue  # "the nested folder a/b"
         if introduced or known or _is_literal(token) or (found.span()[0] and _is_further_down(line, token)):
-            _claim(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
+            claim_place(found, _place(line, token, bool(found["my"]), further=not found["new"])._replace(folder=True))
     _find_apposed(line)
     for found in line.scan(rf"(?:(?<=files )|(?<=file ))(?P<of>of) (?P<x>{ANY}){_NO_PLURAL}"):  # "the files of logs"
         if folder := _folder_called(line, found.typed("x")[0]):
-            _claim(found, folder)
+            claim_place(found, folder)
     for found in line.scan(
         rf"(?:(?<=search )|(?<=search the )|(?P<of>of) the |(?P<in>in) the (?=\w+ tree)){FOLDER}{_TREE} "
         rf"(?:of )?(?P<x>{ANY})(?P<my>)"
     ):
         if _is_literal(token := found.typed("x")[0]):
-            _claim(found, _place(line, token, mine=False)._replace(folder=True), default="in")
+            claim_place(found, _place(line, token, mine=False)._replace(folder=True), default="in")
     for found in line.scan(
         rf"(?:(?P<in>{_IN})|(?P<to>{_TO})) (?!(?:in|on)?to )(?:both |either )?{article}"
         rf"(?:(?P<called>{FOLDER}{_TREE}|path) )?(?P<x>{ANY})(?: tree| hierarchy)?"
@@ -122,9 +124,9 @@ def find_marked(line: Line) -> None:
             continue  # "the extension from .txt to .bak"
         called = found["called"] and token.word not in _ORDINARY
         if _is_literal(token) or _is_place(line, token) or (called and not token.word.endswith(("ing", "ed", "ly"))):
-            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
+            claim_place(found, _place(line, token, bool(found["my"]), further=True), soft=bool(found["new"]))
         elif (found["in"] or line.word(0).removesuffix("s") in _SENDING) and _is_further_down(line, token):
-            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
+            claim_place(found, _place(line, token, bool(found["my"]), further=True), soft=True)
 
 
 def _is_further_down(line: Line, token: Token) -> bool:
@@ -143,7 +145,7 @@ def _find_apposed(line: Line) -> None:
         token = found.typed("x")[0]
         is_governed = compiled(f"{_IN}|{_TO}|search").fullmatch(line.word(found.span()[0] - 1))
         if not is_governed and (place := _folder_called(line, token)):
-            _claim(found, place)
+            claim_place(found, place)
     folders = r"(?:folders|directories|dirs)"
     for pattern in (rf"the {folders} (?P<a>{ANY}) and (?P<b>{ANY})", rf"the (?P<a>{ANY}) and (?P<b>{ANY}) {folders}"):
         for found in line.scan(pattern):
@@ -165,17 +167,17 @@ def find_bare(line: Line) -> None:
         token, end = found.typed("x")[0], found.span()[1]
         following = line.mention_at(end)
         adjective = following is not None and following.kind in ("kind", "type") and line.word(end) != "file"
-        adjective |= token.word == "old" and line.word(end) in WELL_KNOWN
+        adjective |= token.word == "old" and (line.word(end) in WELL_KNOWN or _is_an_object(following))
         if re.fullmatch(r"\(*\d[\d.]*(?:\)*[-+/*^]\(*\d[\d.]*)+\)*", token.word) and not (
             line.around.exists(line.around.path(token.text)) or {"/", "*"}.isdisjoint(token.word)
         ):
             continue  # a sum
         if _is_literal(token):
-            _claim(found, _place(line, token, mine=False))
+            claim_place(found, _place(line, token, mine=False))
         elif _follows_its_contents(found) and not line.around.place(token.text) and _is_further_down(line, token):
-            _claim(found, _place(line, token, bool(found["my"]), further=True), soft=True)
+            claim_place(found, _place(line, token, bool(found["my"]), further=True), soft=True)
         elif adjective and line.word(end).endswith("s") and _is_a_place_before_its_files(line, token):
-            _claim(found, _place(line, token, bool(found["my"])), default="in")
+            claim_place(found, _place(line, token, bool(found["my"])), default="in")
         elif token.word not in _NEVER_BARE_NAMES and not adjective and line.word(end - 2) != "how":
             ordinary = token.word in COMMON_WORDS and (
                 line.word(end - 2) in _BEFORE_A_VERB or _begins_object(line, end)
@@ -186,7 +188,11 @@ def find_bare(line: Line) -> None:
             )
             is_here = line.around.entry(line.around.cwd, token.text) and not ordinary
             if is_here or token.word in WELL_KNOWN or (found["my"] and _is_place(line, token)):
-                _claim(found, _place(line, token, bool(found["my"])), soft=True)
+                claim_place(found, _place(line, token, bool(found["my"])), soft=True)
+
+
+def _is_an_object(mention: Mention | None) -> bool:
+    return mention is not None and mention.kind == "path" and not mention.marker
 
 
 def _follows_its_contents(found: Found) -> bool:
@@ -255,7 +261,7 @@ def _place(line: Line, token: Token, mine: bool, further: bool = False) -> Place
     )
 
 
-def _claim(found: Found, place: Place, soft: bool = False, default: str = "") -> None:
+def claim_place(found: Found, place: Place, soft: bool = False, default: str = "") -> None:
     groups = found.match.groupdict()
     marker = next((name for name in ("in", "to", "of", "for") if groups.get(name)), default)
     if marker == "to" and found.line.word(found.span()[0] - 1) == "give":  # "give to x a new name" is about x

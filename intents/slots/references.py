@@ -49,9 +49,10 @@ def ordinal_of(word: str) -> int:
 def find(line: Line) -> None:
     if line.around.focus.rows:
         _counted_positions(line)
+    files = "|files$" * any("path" in row for row in line.around.focus.rows[:1])
     for found in line.scan(
         rf"(?:the |those )?(?:(?P<m>{NUMBER}) (?=(?:first|last)(?: ones)?(?!\S)))?(?P<side>first|top|last|bottom)"
-        rf"(?(m)| (?P<n>{NUMBER}))(?: (?:ones|results|matches|hits))?"
+        rf"(?(m)| (?P<n>{NUMBER}))(?: (?:ones|results|matches|hits{files}))?"
         rf"(?:{_OF_THEM}|{_ENDS})"
     ):
         count = number_of(found["n"] or found["m"])
@@ -203,9 +204,19 @@ def _singles_one_out(claims: Claims, stated: Selector, nouns: Sequence[Mention] 
         line.word(noun.start - 1) in ("the", "that", "this") and not claims.words(noun)[-1].endswith("s")
         for noun in nouns
     )
+    if claims.changes and not (stated.order or are_singular) and _are_listed_elsewhere(claims, stated, nouns):
+        return True
     if stated.order or not (are_singular and 0 < len(nouns) == len(stated.kinds)):
         return False
     return all(sum(is_kind(str(row.get("path", "")), kind) for row in rows) == 1 for kind in stated.kinds)
+
+
+def _are_listed_elsewhere(claims: Claims, stated: Selector, nouns: Sequence[Mention]) -> bool:
+    """With another folder's files on the screen, "the PDFs" are those among them."""
+    paths = [Path(row["path"]) for row in claims.around.focus.rows if "path" in row]
+    meant = [path for path in paths if not stated.kinds or any(is_kind(path.name, kind) for kind in stated.kinds)]
+    is_definite = any(claims.line.word(noun.start - 1) == "the" for noun in nouns) and not stated.names
+    return is_definite and bool(meant) and not any(path.is_relative_to(claims.around.cwd) for path in meant)
 
 
 def referred(claims: Claims) -> Selector | None:

@@ -209,6 +209,10 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
         first = machine.string.count(" ", 0, machine.start())
         claims.loose = [index for index in claims.loose if not first <= index < first + 3]
         selector = replace(selector, where=(Path("/"),))
+    is_undated = selector.after is None and selector.before is None and not selector.order
+    if claims.capability.selects and is_undated and (old := _old_before_a_noun(claims)) is not None:
+        claims.loose.remove(old)  # how old is not said, so the oldest come first
+        selector = replace(selector, order="oldest")
     targets = (claims.line.mention_at(start) for start, _ in claims.spans(Role.TARGET))
     leading_there = {target.start for target in targets if target}  # "move them under assets"
     goes_down = any(word in _ALL_THE_WAY_DOWN and at not in leading_there for at, word in enumerate(words))
@@ -222,6 +226,11 @@ def _with_implied(claims: Claims, selector: Selector) -> Selector:
     if ranked and not (selector.kinds or selector.names or "everything" in words):  # "all but the newest log"
         selector = replace(selector, kinds=ranked.kinds, names=ranked.names)
     return selector
+
+
+def _old_before_a_noun(claims: Claims) -> int | None:
+    starts = {m.start for m in claims.line.mentions if m.kind in ("kind", "type", "names")}
+    return next((index for index in claims.loose if claims.line.word(index) == "old" and index + 1 in starts), None)
 
 
 def _says_all(claims: Claims) -> bool:

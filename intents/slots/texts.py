@@ -20,6 +20,9 @@ _AFTER_A_NAME = word_set("branch service process container package daemon now ag
 
 
 _ASIDE = ("i", "i'm", "because", "since", "so")
+_PRONOUNS = ("him", "her", "his", "them", "those", "these")
+_PARTS_OF_A_NAME = word_set("chrome studio code desktop compose cli text browser player office")
+"""They continue a package's name: google-chrome."""
 _ME = ("me", "my", "myself", "i", "mine", "i've")
 
 
@@ -54,7 +57,12 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         and line.word(end) not in ("", "in", "with", "to")
     ):
         return None
-    if claims.capability.careful and end - start == 1 and line.word(start) in ("him", "her", "his"):
+    if (
+        claims.capability.careful
+        and end - start == 1
+        and line.word(start) in _PRONOUNS
+        and line.word(start - 1) != "word"
+    ):
         return None
     quoted = [index for index in range(start, end) if line.word(index) == QUOTED]
     while (
@@ -84,6 +92,8 @@ def read_words(claims: Claims) -> str | None:
         if said and claims.line.word(said[0].end - 1) != QUOTED and "name" not in claims.readers and not claims.changes
         else read_text(claims)
     )
+    if text and claims.changes and "destination" in claims.readers and _is_described(claims, text):
+        claims.sureness = 0
     if text is None and claims.required:
         for mention in claims.of("content") or claims.of("path", markers=("", "for")):
             if mention.kind == "content" or claims.line.word(mention.end - 1) == QUOTED:
@@ -119,7 +129,14 @@ def read_words(claims: Claims) -> str | None:
         text = re.sub(r"^([A-Z]{3,}|\d{3})s$", r"\1", text)  # TODOs, 404s
         caseless = [claims.take(mention) for mention in claims.of("caseless")]
         return text.lower() if caseless else text  # lower case matches any case
+    if text and text in CHARACTERS and re.search(rf"\b(?:with|in) an? {text}\b", claims.line.text):
+        return CHARACTERS[text]
     return text
+
+
+def _is_described(claims: Claims, text: str) -> bool:
+    """ "Add a title" does not say what the title is."""
+    return text.islower() and bool(re.search(rf"^\w+ (?:an?|some) {re.escape(text)} (?:to|at|in)", claims.line.text))
 
 
 def _is_only_a_file(claims: Claims, spans: list[tuple[int, int]]) -> bool:
@@ -147,14 +164,15 @@ def read_name(claims: Claims) -> str | None:
     name = read_text(claims, Role.TARGET)
     if any(m not in claims.mentions for m in chosen_by) and claims.line.word(0) == "add":
         claims.sureness = 0  # in "add .a to the files with the .b extension", .b says which
-    return name
+    is_no_text = "words" in claims.readers and re.search(r" with (?:an? )?(?:empty|blank)\b", claims.line.text)
+    return "nothing" if is_no_text and name in ("empty", "blank", "empty string", "an empty string") else name
 
 
 def read_names(claims: Claims) -> tuple[str, ...] | None:
     names = []
     spans, called = claims.spans(Role.VALUE), claims.of("named")
     if called and all(called[0].start <= start and end <= called[0].end for start, end in spans):
-        return tuple(claims.take(called[0]).value)
+        return _as_one(claims, tuple(claims.take(called[0]).value))
     aside = (
         next((i for i in range(spans[0][1], len(claims.line.tokens)) if claims.line.word(i) in _ASIDE), None)
         if spans
@@ -170,8 +188,19 @@ def read_names(claims: Claims) -> tuple[str, ...] | None:
         del names[0]
     are_several = len(names) == 1 and any(m.kind == "type" and m.mask.endswith("s") for m in claims.line.mentions)
     are_words = claims.capability.careful and "folder" not in claims.readers  # no package has a space in its name
+    if are_words:
+        names = [re.sub(rf" (?=(?:{'|'.join(_PARTS_OF_A_NAME)})$)", "-", name) for name in names]
     are_words |= are_several and claims.line.word(spans[0][0]) != QUOTED
-    return tuple(dict.fromkeys(word for name in names for word in (name.split() if are_words else [name]))) or None
+    are_words |= len(names) > 1 and all(re.fullmatch(r"[a-z_-]+\d+", word) for name in names for word in name.split())
+    words = (word for name in names for word in (name.split() if are_words else [name]))
+    return _as_one(claims, tuple(dict.fromkeys(words))) or None
+
+
+def _as_one(claims: Claims, names: tuple[str, ...]) -> tuple[str, ...]:
+    """ "A folder called Research and Development" is one."""
+    whole = " and ".join(names)
+    is_one = re.search(rf"\ban? (?:new )?(?:folder|directory) (?:called|named) {re.escape(whole)}", claims.line.text)
+    return (whole,) if is_one and len(names) == 2 and not re.search(r"[./]", whole) else names
 
 
 def read_mode(claims: Claims) -> str | None:

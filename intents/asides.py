@@ -281,7 +281,13 @@ def _has_values_for(aside: str, capability: Capability, alone: Route, around: Su
         elif not value:
             kind = "path" if reader in _FILES | {"destination"} else "span" if reader == "line" else reader
             is_its_flag = reader == "flag" and parameter.name in aside.lower().split()
-            if kind in kinds or is_its_flag or any(name in aside.lower().split() for name, _ in parameter.slot.options):
+            is_written = parameter.slot.find and parameter.slot.find(aside.lower(), around.now)
+            if (
+                kind in kinds
+                or is_written
+                or is_its_flag
+                or any(name in aside.lower().split() for name, _ in parameter.slot.options)
+            ):
                 return True
     return False
 

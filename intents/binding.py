@@ -166,6 +166,8 @@ def _settle(parameter: Parameter, said: str | None, shares: Mapping[str, float],
     """A value that is typed outright settles it. Other words for it do unless the classifier is sure of another."""
     if not parameter.slot.options:  # a slot with a reader of its own, whose values the classifier may also have learnt
         return said or next((value for value, share in shares.items() if share > _SURE_OF_CHOICE), None), 1
+    if not said and parameter.slot.unless and re.search(parameter.slot.unless, typed):
+        return None, 1
     outright = [value for value, _ in parameter.slot.options if re.search(rf"(?<![\w.]){re.escape(value)}\b", typed)]
     if outright == [said] and said != parameter.default and not str(said).isalpha():  # the classifier sees no digits
         return said, 1

@@ -31,6 +31,7 @@ from dwim.services.memory.entry import SAID, Scope
 from dwim.services.memory.keeping import Memory
 
 _ASKS_A_FACT = re.compile(r"(?i)wh(?:at|o|en|ere|ich)")
+_SURE = 0.9
 
 
 class Conversation:
@@ -58,7 +59,7 @@ class Conversation:
         route = picked(route, self._registry, self._staff, caller)
         self.record(route, caller)
         self._learn(route.teaches, caller)
-        self.dialogue = replace(self.dialogue, question=route.question, previous=route)
+        self.dialogue = replace(self.dialogue, question=route.question, previous=route, is_unapplied=False)
         if route.problem or route.intent is None:
             turn = Turn(
                 Outcome(route.kind, route.intent, route.understood, failure=route.problem), route.options, route=route
@@ -158,9 +159,8 @@ class Conversation:
         return self._memory.request(caller, route.text, replace(outcome, understood=route.understood))
 
     def _turn(self, outcome: Outcome, route: Route, caller: Caller) -> Turn:
-        self.dialogue = replace(
-            self.dialogue, focus=focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd, route.then)
-        )
+        focus = focus_after(self.dialogue.focus, route.arguments, outcome, caller.cwd, route.then)
+        self.dialogue = replace(self.dialogue, focus=focus, is_unapplied=not outcome.applied)
         if outcome.ok and (outcome.said or (isinstance(outcome.result, Shown) and not outcome.plan)):
             self.dialogue = replace(self.dialogue, shown=(_own_step(route), outcome))
         capability, around = self._registry[route.intent or ""], Surroundings(caller.cwd, caller.env, caller.now)
@@ -189,7 +189,7 @@ class Conversation:
             return turn
         if not self._memory.library.latest(1, Scope(kinds=SAID)):
             return turn
-        if not (noted := self._from_notes(route, caller, every_word=True)):
+        if not (noted := self._from_notes(route, caller, every_word=route.confidence >= _SURE)):
             return turn
         if not turn.outcome.ok:
             return noted

@@ -44,6 +44,8 @@ def describe_call(capability: Capability, arguments: Mapping[str, Any], around: 
                 if value[0] < 0
                 else f"line {value[0]}"
                 if value[0] == value[1]
+                else f"all but the last {-1 - value[1]} lines"
+                if value[1] < 0
                 else f"lines {value[0]} to {'the end' if value[1] == THE_END else value[1]}"
             )
         elif value is not None and value is not False and reader not in ("answer", "given", "sentence"):

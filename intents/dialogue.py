@@ -38,5 +38,7 @@ class Dialogue:
     question: Question | None = None
     previous: "Route | None" = None
     """The latest line in English, for "no, I meant" to mend."""
+    is_unapplied: bool = False
+    """Whether that line has changed nothing so far."""
     shown: "tuple[str, Outcome] | None" = None
     """The latest line that had something to show, and that."""

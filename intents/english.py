@@ -108,7 +108,7 @@ class English:
         question = around.dialogue.question
         if not question or text.startswith("?") or is_surely_command(text, around):
             return None
-        capability = self.registry[question.intent]
+        capability, text = self.registry[question.intent], re.sub(r"(?i)^(?:call|name) it ", "", text)
         reading = read_answer(capability, question, text, around)
         is_free_text = any(
             p.name == question.slot and p.slot.reader in ("words", "command") for p in capability.parameters

@@ -3,10 +3,16 @@
 from dataclasses import dataclass, field
 
 from dwim.intents.lexicon import NO, YES
+from dwim.intents.patterns import lazily
 from dwim.intents.route import Option, Route
 from dwim.services.capability.context import Progress
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Offer, Table
+
+_CALLING_OFF = lazily(
+    r"(?:(?:no+|nope|oh|oops|sorry|actually|wait)[,.!]* )*(?:no+|wait|never ?mind|no thanks|stop|don'?t|hold on|typo"
+    r"|(?:cancel|scratch|forget|leave) (?:that|it)|cancel|not (?:now|today|yet)|wrong (?:one|file|folder|branch))"
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Turn:
 def answer_in(text: str, turn: Turn) -> int | None:
     """What a line says to a waiting turn: the option's number (1 for yes), 0 for no, None if it is no answer."""
     said = text.strip().lower().rstrip(".!")
+    said = "no" if _CALLING_OFF.fullmatch(said) else said
     if said in NO and turn.outcome.request:  # to leave a request unanswered is not to decline it
         return len(turn.options)
     if said in YES or said in NO:

@@ -44,9 +44,10 @@ def focus_after(earlier: Focus, arguments: Mapping[str, Any], outcome: Outcome, 
         return Focus(rows, selector=replace(files, where=files.where or (cwd,), depth=files.depth or 0), text=text)
     if len(rows) >= MAX_ROWS:
         return Focus(text=text)  # "those" would be only some of them
-    return Focus(
-        rows if isinstance(result, Table) and (rows or files) else [{"path": str(path)} for path in named], text=text
-    )
+    if not (isinstance(result, Table) and (rows or files)):
+        return Focus([{"path": str(path)} for path in named], text=text)
+    folders = [*paths_in(arguments)] if not (named or (files and (files.narrows or len(rows) == 1))) else []
+    return Focus(rows, folders if len(folders) == 1 and folders != [cwd] else (), text=text)  # "it" is the folder
 
 
 def _paths_of(plan: Plan, applied: bool) -> list[Path]:
@@ -64,15 +65,17 @@ def _plain_text(result: Result | None) -> str:
     match result:
         case Text(text) | Diff(text):
             return text
+        case Table(_, rows) if rows and {*rows[0]} == {"path", "line", "text"} and len({r["path"] for r in rows}) == 1:
+            return "\n".join(row["text"] for row in rows)  # as grep gives one file's
         case Table(columns, rows):
             keys = (
                 [column.key for column in columns if "path" not in rows[0] or column.format not in ("time", "size")]
                 if rows
                 else []
             )
-            return "\n".join(
-                map("\t".join, zip(*([str(row.get(key, "")) for row in rows] for key in keys), strict=True))
-            )
+            has_a_header = keys and all(column.label is None for column in columns) and "path" not in rows[0]
+            cells = [keys] * bool(has_a_header) + [[str(row.get(key, "")) for key in keys] for row in rows]
+            return "\n".join(map("\t".join, cells))
         case Tree():
             return json.dumps(result_data(result), indent=2)
     return ""

@@ -26,7 +26,75 @@ def _in_two_steps(said: re.Match[str]) -> str:
     return f"{said['first']} and then create {said['file']}" + f" in {said['folder']}/" * bool(is_inside)
 
 
-_TURNS: dict[str, str | Callable[[re.Match[str]], str]] = {
+def _counted_out(said: re.Match[str]) -> str:
+    numbers = range(int(said["first"]), int(said["last"]) + 1)
+    names = ", ".join(f"{said['stem']}{number:0{len(said['first'])}}{said['suffix']}" for number in numbers)
+    return f"{said['order']} {names}" if 1 < len(numbers) <= _MOST_COUNTED else said[0]
+
+
+Turns = dict[str, str | Callable[[re.Match[str]], str]]
+_MOST_COUNTED = 31
+_ENDINGS = {"python": "py", "markdown": "md", "text": "txt"}
+_FILE = r"[\w~./-]*\.[a-z]\w*"
+_SETTINGS = r"(?:[\w~./-]*\.(?:env|ya?ml|json|toml|ini|conf|cfg|properties))"
+_A_NEW_FOLDER = r"an? (?:new )?(?:folder|directory) (?:called |named )?(?P<folder>[\w./-]+)"
+
+_ABOUT_FILES: Turns = {
+    rf"^(?:make|create) {_A_NEW_FOLDER},? and (?:then )?(?:put|move|stick|drop|(copy)) (.+?) "
+    r"(?:in it|inside(?: it)?|(?:in )?there|(?:in)?to it)$":
+        lambda said: f"{said[2] or 'move'} {said[3]} to {said['folder'].rstrip('/')}/",
+    r"^(?:put|stick|drop) (.+) in(?:to)? a new (?:folder|directory) (?:called|named) ([\w./-]+)$":
+        r"move \1 into a folder called \2",
+    r"^(?P<order>(?:make|create) (?:the |empty )?(?:folders|directories|dirs|files)(?: called| named)?) "
+    r"(?P<stem>[a-z_-]*)(?P<first>\d+)(?P<suffix>(?:\.\w+)?) (?:to|through|thru) (?P=stem)(?P<last>\d+)(?P=suffix)":
+        _counted_out,
+    rf"^((?:make|create) (?:a (?:new )?(?:file|script) (?:called |named )?)?)({_FILE}) and make it executable$":
+        r"create an empty file called \2 and then make it executable",
+    r"^(?:remove|drop|strip|take) (?:the )?(\.\w+) (?:extension |suffix )?(?:from|off) (\S+)\1$": r"rename \2\1 to \2",
+    r"^((?:delete|remove|trash) all (?:the )?\w+s (?:except|but) the) last (\w+)$": r"\1 newest \2",
+    r"(?<= )(folder|directory),? (?:together |along )?(?:with|and) (?:all )?(?:of )?its contents?,?(?= |$)": r"\1",
+    r"(?<=the )(?:archives|images|pictures|videos|documents) (zip|png|jpe?g|gif|mp4|pdf)(?= (?:in|from|of|to) |$)":
+        r"\1 files",
+    r"^(move|copy) (the \w+ to (?:the |my )?\S+),? and (the \w+ to (?:the |my )?\S+)$": r"\1 \2 and then \1 \3",
+    rf"^restore ({_FILE}) from (\1\.(?:bak|old|orig))$": r"copy \2 to \1 overwrite",
+    r"^(?:make|create) an? (?:new |empty )?(python|markdown|text|json|yaml|csv|html) file "
+    r"(?:called|named) ([\w-]+)(?= in |$)":
+        lambda said: f"create a file called {said[2]}.{_ENDINGS.get(said[1].lower(), said[1].lower())}",
+    r"^(?:make|create) an? gitignore$": "create an empty file called .gitignore",
+    r"^((?:move|copy) .+ (?:to|into) the (?!current|whole)[\w-]+) (?:project|repo)$": r"\1 folder",
+}  # fmt: skip
+_ABOUT_TEXT: Turns = {
+    rf"^(?:set|change|update|bump) (?:the )?(?:value of )?([\w-]+)(?: from \S+)? to (\S+) in ({_SETTINGS})$":
+        lambda said: said[0] if said[1] in ("from", "permissions") else f"change {said[1]} to {said[2]} in {said[3]}",
+    r"^rename (?:the (?:function|variable|class|method) )?([a-z_]\w*) to ([a-z_]\w*) in "
+    r"(\S+\.(?:py|[jt]sx?|go|rs|java|rb|c|h|cpp|sh))$": r'replace the word "\1" with "\2" in \3',
+    r"^rename ([a-z_]\w*) to ([a-z_]\w*) (?:everywhere|in the code)$": r'replace the word "\1" with "\2" everywhere',
+    rf"^(?:remove|delete) the word (\w+) from ({_FILE})$": r'replace the word "\1" with nothing in \2',
+    r"^remove (?!the |all |lines? |dupl|comments|blank)(\S+) from (?:the |my )?\.?gitignore$":
+        r'remove the lines containing "\1" from .gitignore',
+    r"^add the (\S+?)/? (?:folder|directory) to (?:the |my )?\.?gitignore$": r'add "\1/" to .gitignore',
+    rf"^(?:save|write|copy|export|put) (the (?:(?:first|last) \w+ (?:lines|rows)|errors|warnings|lines .+?) "
+    rf"(?:from|in|of) {_FILE}) (?:to|into|as) ({_FILE})$": r"show \1 and then save that to \2",
+    r"^(?:convert|export|turn) (\S+\.(?:json|ya?ml|toml|csv)) (?:to|into) (\S+\.(json|yaml|csv))$":
+        r"show \1 as \3 and then save that to \2",
+    rf"^sort ({_FILE}(?<!\.csv)) (?:in[- ]place|and save it)$": r"show \1 sorted and then save that to \1",
+    r"^(?:(?:are there )?any|are there) (?:duplicates|dupes|duplicate lines) in (\S+\.(?:txt|csv|log|md))\??$"
+    r"|^does (\S+\.(?:txt|csv|log|md)) have (?:any )?duplicates\??$": r"most common lines in \1\2",
+    r"^how many (\w+) (?:are )?(?:there )?in (\1\.(?:csv|json))\??$": r"show \2 as a table",
+    r"^(?:list|show|what are|how many) (?:the )?(?:unique|distinct|different) (?!lines|rows|values|words)(\w+) "
+    r"(?:are )?in (\S+\.csv)\??$": r"most common values in the \1 column of \2",
+}  # fmt: skip
+_ABOUT_GIT: Turns = {
+    r"^(?:update my branch (?:with|from)|bring my branch up to date with) (\S+)$": r"merge \1 into this branch",
+    r"^commit and push$": "commit and then push",
+    r"^commit (?:all|everything): ([^\"]+)$": r'commit everything with the message "\1"',
+    rf"^commit (?:only |just )?({_FILE}) (?:with (?:the )?message|as|saying) (.+)":
+        r"stage \1 and then commit with the message \2",
+    r"^(commit (?:\w+ ){0,3}with (?:the |a )?message:?) (?!.* (?:and|then) )(?!of |like |that )([\w /#.-]+)$":
+        r'\1 "\2"',
+    r"^(?:git ?)?ignore (\S*[./]\S*)$": r'add "\1" to .gitignore',
+}  # fmt: skip
+_OTHERS: Turns = {
     r"(?:^|(?<=^recursively ))(?:find|list|locate)s? (?:and|&) "
     r"(?=(?:delete|remove|(?:un|de)?compress|copy|move|count|(?:un|g)?zip|archive|print|display|replace)e?s? )": "",
     r"^(?:take|grab) (?P<what>.+?),? and (?P<verb>\w+) (?:it|them|they|'?em)(?= |$)": _without_taking,
@@ -46,16 +114,29 @@ _TURNS: dict[str, str | Callable[[re.Match[str]], str]] = {
         r"list the contents of \1",
     r"\bdays (?:are )?(?:left|remaining|remain) (?:in the|in this|of the|of this|this) (year|month)\b":
         r"days until the end of the \1",
+    r"\bthe current (week|month|year)\b": r"this \1",
     r"^(?:what|which) time ?zone is (?!(?:it|this|the|my) )(.+) in\??$": r"what time is it in \1",
     r"""\b(\d) ?(?:'|ft |foot |feet )(\d\d?)(?:"|'')?(?= (?:in|to) c)""": r"\1 feet \2 inches",
     r"\b(?<!fl )(?<!fluid )(?:oz|ounces?)(?= (?:in|to|into) (?:ml|millilit|cups?\b|lit[er]))": "fl oz",
 }  # fmt: skip
-_PATTERNS = [(re.compile(pattern, re.IGNORECASE), new) for pattern, new in _TURNS.items()]
+_WRITING_IN = re.compile(
+    rf"""(?i)(?:write(?= .+ in(?:to)? \S+$)|save(?= ["'])) """
+    r"""(?P<text>(["']).+\2|(?!it |that |those |the )\w+) (?:in|into|to) """
+    rf"(?P<file>{_FILE})"
+)
+_PATTERNS = [
+    (re.compile(pattern, re.IGNORECASE), new)
+    for pattern, new in (_OTHERS | _ABOUT_FILES | _ABOUT_TEXT | _ABOUT_GIT).items()
+]
 
 
 def reworded(text: str, around: Surroundings) -> str:
     for pattern, new in _PATTERNS:
         text = pattern.sub(new, text)
+    if (said := _WRITING_IN.fullmatch(text)) and around.exists(around.path(said["file"])):
+        return f"add {said['text']} to {said['file']}"  # and not in place of all that it holds
+    if not around.focus.rows:
+        text = re.sub(r"(?i)^(zip|tar|pack|back) this up\b", r"\1 up this folder", text)
     if (said := _SEEKING_A_FILE.fullmatch(text)) and _is_a_file_sought(said, around):
         return f"find {said['name']}" + (f" in {said['before']}" if said["before"] else "") + (said["after"] or "")
     said = _SEEKING_IN_A_FOLDER.fullmatch(text)

@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwim.intents import questions
-from dwim.intents.arguments import paths_in, stated
+from dwim.intents.arguments import paths_in
 from dwim.intents.asides import route_framed
 from dwim.intents.binding import Reading
 from dwim.intents.clauses import blank_quotes
 from dwim.intents.courtesy import without_courtesy
 from dwim.intents.describe import describe_call
-from dwim.intents.dialogue import Dialogue, Focus, Question
+from dwim.intents.dialogue import Dialogue, Focus
 from dwim.intents.equivalents import shell_equivalent
 from dwim.intents.focusing import REMOVING_THE_SOURCES
+from dwim.intents.following import follow_up
 from dwim.intents.lexicon import REQUEST_VERBS, is_a_changing_verb
-from dwim.intents.plain import read_answer
+from dwim.intents.refilling import as_meant
 from dwim.intents.reservations import held_back
 from dwim.intents.rewording import reworded
 from dwim.intents.route import Route
@@ -74,7 +75,7 @@ _COMPLEMENTS = (
         "command",
         re.compile(
             r"(?i)(?:,? and|,) (?:run|execute|start|launch) "
-            r"(?:there (.+)|(.+?) (?:in it|there|in there|on (?:both|each)))\.?$"
+            r"(?:there (.+)|(.+?) (?:in it|there|in there|on (?:both|each)))[.?]?$"
         ),
         r" running \1\2",
     ),
@@ -128,6 +129,8 @@ def route_sentence(text: str, around: Surroundings, kernel: "Kernel") -> Route:
         return replace(_steps(meant, around, kernel), text=text)
     if correction := _MEANT.fullmatch(text):
         return _mend(correction["meant"], around, kernel)
+    if mended := follow_up(text, around, kernel.english.registry, lambda line, at: _steps(line, at, kernel)):
+        return mended
 
     def read(line: str) -> Route:
         route = route_framed(line, around, kernel.english.registry, lambda request: _request(request, around, kernel))
@@ -148,12 +151,11 @@ def _as_a_copy(text: str, around: Surroundings) -> str | None:
 
 
 def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:
-    if (how := _HOW.fullmatch(_ONLY_SHOWN.sub("", without_courtesy(text)))) and (
-        route := _guide(text, how["job"], around, kernel)
-    ):
+    bare = without_courtesy(text)
+    if (how := _HOW.fullmatch(_ONLY_SHOWN.sub("", bare))) and (route := _guide(text, how["job"], around, kernel)):
         return route
     for reader, pattern, joined in _COMPLEMENTS:
-        if (shorter := pattern.sub(joined, text)) != text:
+        if (shorter := pattern.sub(joined, bare)) != bare:
             route = kernel.english.understand(shorter, around)
             if route.kind == "intent" and reader in kernel.english.registry[route.intent or ""].readers:
                 return route
@@ -181,23 +183,10 @@ def _mend(meant: str, around: Surroundings, kernel: "Kernel") -> Route:
         return route
     earlier = english.registry.get(previous.intent or "")
     if earlier and meant.split()[0].lower() not in REQUEST_VERBS:  # "no, I meant the PDFs": another value for one slot
-        named = [
-            p
-            for p in earlier.parameters
-            if p.name in previous.arguments or p.required or p.slot.reader in ("files", "folder")
-        ]
-        is_a_folder = around.place(meant.split()[-1]) is not None or meant.lower().startswith(("to ", "into "))
-        for parameter in sorted(named, key=lambda p: (p.slot.reader == "destination") != is_a_folder):
-            reading = read_answer(earlier, Question(earlier.name, parameter.name, previous.arguments), meant, around)
-            is_free = parameter.slot.reader in ("words", "word", "name", "names") or (
-                route.kind == "intent" and len(meant.split()) > 3
-            )
-            if (
-                not (reading.unexplained or reading.missing)
-                and reading.arguments != previous.arguments
-                and not (is_free and route.kind == "intent")
-            ):
-                return questions.act_or_ask_which(meant, _with_earlier(reading, previous, parameter.name), around, 1)
+        is_a_request = route.kind == "intent"
+        is_whole = is_a_request and len(meant.split()) > 3
+        if not is_whole and (mended := as_meant(meant, previous, earlier, around, is_a_request)):
+            return mended
     named_outright = english.registry.get(meant.strip("/.! ").lower().replace(" ", "_"))
     capability = named_outright or english.registry.get(route.intent or "")
     if not capability or capability is earlier:
@@ -211,19 +200,6 @@ def _mend(meant: str, around: Surroundings, kernel: "Kernel") -> Route:
             route, teaches=lesson if fits and reading.arguments == route.arguments else replace(lesson, meant=meant)
         )
     return route
-
-
-def _with_earlier(reading: Reading, previous: Route, name: str) -> Reading:
-    """Of a selector, only what is said anew changes."""
-    old, new = previous.arguments.get(name), reading.arguments[name]
-    if (
-        not (isinstance(old, Selector) and isinstance(new, Selector))
-        or old.paths
-        or (new.paths and not new.paths[0].is_dir())
-    ):
-        return reading
-    said = {"where": new.paths} if new.paths else stated(new)
-    return replace(reading, arguments=reading.arguments | {name: replace(old, **said)})
 
 
 def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_STEPS) -> Route:
@@ -249,6 +225,8 @@ def _steps(text: str, around: Surroundings, kernel: "Kernel", left: int = MOST_S
         if joined := _as_one(text, first, tail, around, kernel, left):
             return joined
         if english.registry[first.intent or ""].changes and "files" in first.arguments and _REMOVING.fullmatch(tail):
+            tail = REMOVING_THE_SOURCES
+        if first.intent == "extract" and _REMOVING.fullmatch(re.sub(r"\bthe (?:zip|archive|tarball)s?\b", "it", tail)):
             tail = REMOVING_THE_SOURCES
         later = replace(around, dialogue=Dialogue(_STAND_IN))
         second = (kernel.route_quickly(tail, later) if joint["then"] else None) or _steps(tail, later, kernel, left - 1)
@@ -296,7 +274,7 @@ def _runs_on(first: Route, head: str, tail: str, capability: Capability) -> bool
     """A message with no quotes goes on past "and", unless what follows is as curt as "push"."""
     texts = (first.arguments.get(p.name) for p in capability.parameters if p.slot.reader == "words")
     is_open = capability.changes and any(isinstance(said, str) and head.endswith(f"message {said}") for said in texts)
-    return is_open and " " in tail and not re.match(r"(?i)push\b|\w+ (?:it|them|that)\b", tail)
+    return is_open and not re.match(r"(?i)(?:push|pull|sync)\b|\w+ (?:it|them|that)\b", tail)
 
 
 def _acts(capability: Capability) -> bool:
@@ -344,6 +322,10 @@ def _as_one(text: str, first: Route, tail: str, around: Surroundings, kernel: "K
     )
     if second.kind != "intent" or not uses_them:
         return None
+    bounds = (files.limit, files.min_size, files.max_size, files.after, files.before)
+    if registry[second.intent or ""].changes and files.order not in (None, "name") and not any(bounds):
+        message = 'I did nothing, since that would take them all. Say how many, or give a bound: "over 100 MB".'
+        return Route("agent", text, confidence=0, problem=Failure("not_an_order", "input", message))
     understood = describe_call(
         registry[second.intent or ""], second.arguments, around
     ) + f" · then {second.then}" * bool(second.then)

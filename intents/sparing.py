@@ -13,7 +13,8 @@ _DELETING = r"delete|remove|trash|bin|get rid of|throw away"
 _VERB = rf"(?P<verb>{_DELETING}|move|archive|zip)"
 _KEPT = (
     r"(?:keep(?: only| just)?|skip|ignore|i only (?:need|want)|i (?:need|want) to keep)"
-    r" (?!(?:one|a|1) |[^,;]*\b(?:lines?|rows?|header|trash|bin|folders?|originals?)\b)(?P<kept>[^,;/]+?)"
+    r" (?!(?:one|a|1) |[^,;]*\b(?:lines?|rows?|header|(?<!and )(?:trash|bin)|folders?|originals?)\b)"
+    r"(?P<kept>[^,;/]+?)"
 )
 _THE_REST = r"(?:the (?:rest|others)|all the others|everything else)(?P<where> (?:to|into) \S+)?"
 _AND = r"(?:,? (?:and(?: then)?|but|so|then)|[,;])"
@@ -28,7 +29,7 @@ _ONE = r"(?:\S+\.\w+|the (?:first|second|third|last|newest|latest|oldest)(?: one
 _SOME = rf"{_ONE}(?: and {_ONE})?"
 _SOME_STAY = re.compile(
     rf"(?P<order>(?:{_DELETING}) (?:the \w+s|the \w+ files|all|every\w*|those|them|these)\b[^,;]*?)(?:,? but|[,;]) "
-    rf"(?:i (?:(?:still|only) need|(?:want|need) to keep) (?P<a>{_SOME})"
+    rf"(?:i (?:(?:(?:still|only) )?need|(?:want|need) to keep) (?P<a>{_SOME})"
     rf"|(?P<b>{_SOME}) (?:(?:can|should|must) stay|stays|(?:is|are) still needed))(?: though)?",
     re.IGNORECASE,
 )

@@ -74,7 +74,8 @@ def make_executable(context: Context, files: Selector) -> Plan:
     never=r"^(?:let|allow|give|grant) (?!(?:me|us|it|them|those|these|that|all|others?|people|every\w+|any\w+|group"
     r"|owner|world|users?|read|write|full|only|just|no|nobody|myself) )"
     r"[a-z][\w-]*(?= (?:to )?(?:read|write|edit|run|execute)\b"
-    r"(?!.* (?:for|to) (?:me|the|all|every)))",
+    r"(?!.* (?:for|to) (?:me|the|all|every)))"
+    r"|\b(?:the|this|my) repo(?:sitory)? (?:private|public)$",
 )
 def set_mode(context: Context, files: Selector, mode: Annotated[str, Slot("mode")]) -> Plan:
     """Change the permissions of files.

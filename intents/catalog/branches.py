@@ -1,20 +1,39 @@
 """Git branches: listing, switching, making and deleting."""
 
 import difflib
+import re
 import shlex
 from collections.abc import Collection
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from dwim import Column, Context, Failed, Name, Offer, Plan, Table, capability
 from dwim.intents.catalog.listing import joined
 from dwim.intents.catalog.uncommitted import at_top, effect, listed
-from dwim.services.capability.slots import asking, choice, flag
+from dwim.services.capability.slots import Slot, asking, choice, flag, written
 from dwim.services.effects.effect import Git
 from dwim.services.failure import Lacking
 from dwim.services.system import git, programs, units, worktree
 
 Branch = Annotated[str, asking("Which branch?", "word")]
 Merged = Annotated[Literal["yes", "no"], choice(no="unmerged|(?:not|never|[a-z]+n't) (?:yet |been )*merged")]
+
+
+def _after(lead: str) -> Slot:
+    """A branch that is named after those words."""
+    pattern = rf"\b(?:{lead}) (?:the )?(?:branch )?(?!(?:{_THIS_ONE})(?!\S))([\w./-]+)(?: branch)?"
+    pattern += "(?= (?:called|named|as|start|make|create) |$)"
+
+    def find(line: str, now: datetime) -> tuple[str, int, int] | None:
+        found = re.search(pattern, line)
+        return found and (found[1], *found.span())
+
+    return written(find)
+
+
+_THIS_ONE = "here|this|it|mine|my|current|head|branch|one|now|already|yet|the|repo|git|project|scratch|me|in"
+Start = Annotated[str, _after("off(?: of)?|from|based on")]
+Into = Annotated[str, _after("into|(?<=merged )(?:in|to|with)|(?<=landed )(?:in|on)")]
 
 _COLUMNS = (
     Column("current", label=""), Column("branch", label=""), Column("time", "time", ""), Column("subject", label=""),
@@ -44,17 +63,26 @@ def git_branches(context: Context, remote: Annotated[bool, flag("remotes?|origin
 
 
 @capability("which branches are already merged", shell="git branch[ --merged{merged=yes}][ --no-merged{merged=no}]")
-def git_merged(context: Context, merged: Merged = "yes") -> Table:
-    """List the branches that are merged into this one, or those that are not."""
-    rows = _others(context, "--merged=HEAD" if merged == "yes" else "--no-merged=HEAD")
+def git_merged(context: Context, merged: Merged = "yes", into: Into = "") -> Table:
+    """List the branches that are merged into this one or another, or those that are not."""
+    into, rows = _others(context, "--merged" if merged == "yes" else "--no-merged", into)
     how = "merged" if merged == "yes" else "not merged"
     count = units.counted(len(rows), "branch", "branches") if rows else "No branches"
-    return Table(_COLUMNS[1:], rows, f"{count} {how} into {git.current_branch(context) or 'HEAD'}")
+    return Table(_COLUMNS[1:], rows, f"{count} {how} into {into}")
 
 
-def _others(context: Context, test: str) -> list[dict[str, Any]]:
-    found = _branches(context, test, "refs/heads") if git.has_commits(context) else {}
-    return [row for row in found.values() if not row["current"]]
+def _others(context: Context, test: str, said: str) -> tuple[str, list[dict[str, Any]]]:
+    """The branch that they are held against, and those that pass the test."""
+    name, ref = _with_its_ref(at_top(context), said) if said else (git.current_branch(context) or "HEAD", "HEAD")
+    found = _branches(context, f"{test}={ref}", "refs/heads") if git.has_commits(context) else {}
+    return name, [row for row in found.values() if row["branch"] != name]
+
+
+def _with_its_ref(top: Context, said: str) -> tuple[str, str]:
+    if said in _branches(top, "refs/remotes"):
+        return said, f"refs/remotes/{said}"
+    name, remote = _meant(top, said)
+    return remote or name, f"refs/remotes/{remote}" if remote else f"refs/heads/{name}"
 
 
 @capability("merge {fix-login} into <main>", words="branch")
@@ -81,20 +109,24 @@ def git_switch(context: Context, branch: Branch) -> Plan:
     if branch in ("previous", "last", "-") and not git.resolve(top, f"refs/heads/{branch}"):
         branch = git.read(top, "rev-parse", "--abbrev-ref", "@{-1}").strip()
     name, remote = _meant(top, branch)
-    current, commit = git.current_branch(top), git.resolve(top, "HEAD")
-    if name == current:
+    if name == git.current_branch(top):
         raise Failed("nothing_matched", f"You are already on {name}.")
-    switch = ("switch", "--quiet", "--no-guess", "--no-overwrite-ignore")
     target = git.resolve(top, f"refs/remotes/{remote}" if remote else f"refs/heads/{name}")
+    return _switching(top, f"Switch to {name}", name, target, is_new=bool(remote), remote=remote)
+
+
+def _switching(top: Context, title: str, name: str, target: str, is_new: bool, remote: str = "") -> Plan:
+    current, commit = git.current_branch(top), git.resolve(top, "HEAD")
+    switch = ("switch", "--quiet", "--no-guess", "--no-overwrite-ignore")
     dirty = worktree.changes(top)
     differing = git.read(top, "diff", "--name-only", "--no-renames", "-z", git.tree_of(top, commit), target, "--")
     if blocked := sorted(set(worktree.names(dirty)).intersection(differing.split("\0"))):
         message = f"Switching to {name} would overwrite your changes to {listed(blocked)}. Commit or stash them first."
         raise Failed("would_overwrite", message, "conflict", alternatives=("stash my changes",))
-    commands: list[tuple[str, ...]] = [(*switch, name)]
+    commands: list[tuple[str, ...]] = [(*switch, "--create", name, target) if is_new else (*switch, name)]
     watches, notes = [*_position(current), f"branch {name}"], []
     if remote:
-        commands = [(*switch, "--create", name, target), ("branch", f"--set-upstream-to=refs/remotes/{remote}", name)]
+        commands.append(("branch", f"--set-upstream-to=refs/remotes/{remote}", name))
         watches.append(f"config {name}")
         notes.append(f"{name} is new here, and will follow {remote}.")
     if carried := [change.name for change in dirty if not change.untracked]:
@@ -103,7 +135,7 @@ def git_switch(context: Context, branch: Branch) -> Plan:
         notes.append(f"The commit {commit[:7]} is on no branch, and is left behind.")
     back = ("--detach", commit) if not current else (current,) if commit else ("--orphan", current)
     about = f"{current or commit[:7]} → {name}"
-    return Plan(f"Switch to {name}", [effect(top, about, *commands, watches=watches, opposite=[switch + back])], notes)
+    return Plan(title, [effect(top, about, *commands, watches=watches, opposite=[switch + back])], notes)
 
 
 def _position(current: str) -> list[str]:
@@ -140,12 +172,11 @@ def _unknown(said: str, names: Collection[str]) -> Failed:
 
 @capability(
     "start a new branch called {fix-login}",
-    shell="git switch -c {branch}",
+    shell="git switch -c {branch}[ {start}]",
     changes=True,
-    never=r"\b(?:off(?: of)?|from|based on) (?:main|master|develop|origin/\S+)$",
 )
-def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?", "word")]) -> Plan:
-    """Make a branch from here, and switch to it.
+def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?", "word")], start: Start = "") -> Plan:
+    """Make a branch from here or from another, and switch to it.
 
     Use it to create or start a new feature branch.
     """
@@ -157,6 +188,10 @@ def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?
     for other in (current, *_branches(top, "refs/heads")):
         if f"{branch}/".startswith(f"{other}/") or other.startswith(f"{branch}/"):
             raise Failed("exists", f"There is already a branch {other}. Switch to it, or choose another name.")
+    if start:
+        start, ref = _with_its_ref(top, start)
+        title = f"Make the branch {branch} from {start}, and switch to it"
+        return _switching(top, title, branch, git.resolve(top, ref), is_new=True)
     about = f"{current or git.resolve(top, 'HEAD')[:7]} → {branch}"
     made = effect(top, about, ("switch", "--create", branch), watches=[*_position(current), f"branch {branch}"])
     return Plan(f"Make the branch {branch}, and switch to it", [made])
@@ -181,14 +216,13 @@ def git_delete_branch(context: Context, branch: Branch) -> Plan:
 
 
 @capability("delete all the merged branches", changes=True, never=r"(?:\bun|\bnon-|not |n't |n't been )merged\b")
-def git_delete_merged(context: Context) -> Plan:
+def git_delete_merged(context: Context, into: Into = "") -> Plan:
     """Delete the local branches that are merged into this one, but never the default branch."""
     top = at_top(context)
-    spared, into = _defaults(top), git.current_branch(top) or "HEAD"
-    merged = _others(top, "--merged=HEAD")
+    spared, (into, merged) = _defaults(top), _others(top, "--merged", into)
     names = [row["branch"] for row in merged if row["branch"] not in spared and "worktree" not in row]
     kept = [row["branch"] for row in merged if row["branch"] not in names]
-    notes = [f"Kept, as the default branch or as checked out elsewhere: {listed(kept)}."] if kept else []
+    notes = [f"Kept, as the default branch or as checked out: {listed(kept)}."] if kept else []
     if not names:
         raise Failed("nothing_matched", " ".join([f"No branch to delete is merged into {into}.", *notes]))
     title = f"Delete {units.counted(len(names), 'branch', 'branches')} merged into {into}"

@@ -1,5 +1,6 @@
 """How the changing verbs pick their files. No capabilities here."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -51,6 +52,7 @@ def choose(context: Context, files: Selector, nearest: bool, sparing: Path | Non
     named = {row.path for row in rows if whole}
     paths = [path for path in dict.fromkeys(Path(row.path) for row in rows) if named.isdisjoint(map(str, path.parents))]
     if not paths:
+        notes = _elsewhere(context, files) or notes
         raise Failed("nothing_matched", " ".join(["No file matches, so there is nothing to do.", *notes]))
     if files.one and len(paths) > 1:
         message = f'Which one? {len(paths):,} match. Pick one, or ask again with "all".'
@@ -59,6 +61,15 @@ def choose(context: Context, files: Selector, nearest: bool, sparing: Path | Non
     noun = "item" if len(kinds) > 1 else "folder" if True in kinds else "file"
     label = context.show(paths[0]) if len(paths) == 1 else units.counted(len(paths), noun)
     return Chosen(paths, label, notes, tops if everything and (files.takes_folders or files.paths) else ())
+
+
+def _elsewhere(context: Context, files: Selector) -> list[str]:
+    """A change never looks further by itself, but it can say where to."""
+    if files.where or files.paths or not (files.kinds or files.names) or context.home not in context.cwd.parents:
+        return []
+    rows = select(context, replace(files, where=(context.home,), depth=2)).rows
+    folders = [context.show(folder) for folder, _ in Counter(Path(row.path).parent for row in rows).most_common(2)]
+    return [f'There are some in {" and ".join(folders)}: add "in {folders[0]}".'] if folders else []
 
 
 def clear_the_way(context: Context, forecast: Forecast, target: Path, overwrite: bool, insist: bool) -> list[Effect]:

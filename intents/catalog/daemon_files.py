@@ -40,7 +40,7 @@ def _is_an_order(text: str, read: "Read", around: "Surroundings") -> bool:
     personal=True,
     opens=r"(?!(?:what|which(?!.*, every\b)|who|why|where|how|is|are|does|did|was|should|don'?t|do not|never|stop)\b)"
     r"(?!(?:\w+,? ){0,3}(?:remember|memori[sz]e|note|in mind)(?::| that\b| to self| down)|remember (?!to ))"
-    r"(?!(?!every|each).*, (?:what|which|how|who|where) [^,]*$)"
+    r"(?!(?!every|each).*, (?:what|which|how|who|where)(?:'?s)? [^,]*$)"
     r"(?!.*\b(?:(?:named|called) \w+ly\b|\w+ly in (?:the|its|their) name))"
     r"(?=.*\b(?:every|each|everyday|once|twice|\w{3,5}ly|\w+(?:day|end)s|times an? \w+|at \d+ and|changes|when(?:ever)?"
     r"|if|watch|monitor|daemon)\b)(?P<order>.+)",

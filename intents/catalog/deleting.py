@@ -138,7 +138,12 @@ def restore(context: Context, name: Words) -> Plan:
     )
 
 
-@capability("empty the trash", changes=True, shell="gio trash --empty", never=r"\band undo\b")
+@capability(
+    "empty the trash",
+    changes=True,
+    shell="gio trash --empty",
+    never=r"\band undo\b|\b(?:skip|bypass|without|instead of)\w* (?:\w+ ){0,2}the (?:trash|bin)\b",
+)
 def empty_trash(context: Context) -> Plan:
     """Erase everything in the trash for good."""
     items = system_trash.contents(context.env, context.cwd)

@@ -1,7 +1,5 @@
 """JSON, YAML and TOML."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,7 +9,7 @@ from typing import Annotated, Any, Literal
 from dwim import Column, Context, Failed, File, Selector, Table, Text, Words, capability, select
 from dwim.intents.catalog.listing import named_or_below, within
 from dwim.services.capability.slots import choice
-from dwim.services.files import structured
+from dwim.services.files import sheets, structured
 from dwim.services.files.search import nearby
 from dwim.services.system import units
 
@@ -95,18 +93,4 @@ def _dump(data: Any, format: str) -> str:
     rows = data if isinstance(data, list) else [data]
     if not all(isinstance(row, dict) for row in rows):
         raise Failed("bad_argument", "Only a list of records can be a CSV. Ask for JSON or YAML.")
-    sheet = io.StringIO()
-    writer = csv.DictWriter(sheet, list(dict.fromkeys(key for row in rows for key in row)), lineterminator="\n")
-    writer.writerow({key: _cell(key) for key in writer.fieldnames})
-    writer.writerows({key: _cell(value) for key, value in row.items()} for row in rows)
-    return sheet.getvalue().rstrip("\n")
-
-
-def _cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula stays text."""
-    if isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False)
-    is_formula = (
-        isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t")) and value[1:].strip("0123456789.")
-    )
-    return f"'{value}" if is_formula else value
+    return sheets.as_csv(sheets.cells_of(rows))

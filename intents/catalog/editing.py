@@ -6,15 +6,17 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Annotated, Literal
 
-from dwim import Context, Failed, File, Plan, Selector, Words, capability
+from dwim import Context, Failed, File, Plan, Selector, Words, capability, select
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.catalog.searching import At
 from dwim.intents.catalog.settings_files import with_value
 from dwim.intents.lexicon import natural
+from dwim.intents.slots.spoken import STARTUP_FILES
 from dwim.services.capability.slots import Answer, Slot, Span, asking, choice, flag
 from dwim.services.failure import Lacking
+from dwim.services.files import sheets
 from dwim.services.files import text as texts
 from dwim.services.files.kinds import is_kind
 from dwim.services.files.search import nearby
@@ -72,7 +74,15 @@ def replace(
         if counts[path]
     }
     where = context.show(next(iter(contents))) if len(contents) == 1 else units.counted(len(contents), "file")
-    return rewrite(context, f"Replace {units.counted(times, 'match', 'matches')} in {where}", contents)
+    title = f"Replace {units.counted(times, 'match', 'matches')} in {where}"
+    return rewrite(context, title, contents, [] if files.paths or files.hidden else _hidden_with(context, files, old))
+
+
+def _hidden_with(context: Context, files: Selector, text: str) -> list[str]:
+    """ "Everywhere" passes over .env, which is worth knowing."""
+    rows = select(context, changed(files, content=text, hidden="only", depth=1)).rows
+    names = ", ".join(context.show(row.path) for row in rows[:5])
+    return [f'It is also in {names}, which is left alone (add "including hidden").'] * bool(rows)
 
 
 def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
@@ -130,6 +140,8 @@ def delete_lines(
         context,
         f"Remove {units.counted(gone, 'line')} from {context.show(path)}",
         {path: document.encoded("".join(kept))},
+        ["Rows are counted as lines here, so the header is the first."]
+        * (bool(span) and path.suffix in sheets.SUFFIXES),
     )
 
 
@@ -156,12 +168,13 @@ def append(
     if path.suffix == ".json" and document.text.strip():
         raise Failed("bad_argument", f"A line added to {context.show(path)} would break its JSON. Open it instead.")
     is_a_file = source.suffix == path.suffix != "" and os.path.isfile(source)
-    added = "".join(line + document.newline for line in (texts.read(source).lines if is_a_file else [text]))
+    lines = re.split(r",? and |, ", text) if path.name.endswith("ignore") and text[:1] != "#" else [text]
+    added = "".join(line + document.newline for line in (texts.read(source).lines if is_a_file else lines))
     unended = bool(document.text) and not document.text.endswith("\n")
     content = added + document.text if at_the_top else document.text + document.newline * unended + added
-    return rewrite(
-        context, f"Add {text if is_a_file else 'a line'} to {context.show(path)}", {path: document.encoded(content)}
-    )
+    what = text if is_a_file else "a line" if len(lines) == 1 else units.counted(len(lines), "line")
+    notes = [f"There is no {context.show(path)} yet, so this makes it."] * (not path.exists())
+    return rewrite(context, f"Add {what} to {context.show(path)}", {path: document.encoded(content)}, notes)
 
 
 @capability("write {hello world} to a file called <hello.txt>", changes=True, shell="echo {text} > {to}")
@@ -176,6 +189,8 @@ def write(context: Context, text: Words, to: IntoFile) -> Plan:
 @capability("save that to <results.txt>", changes=True)
 def save(context: Context, answer: Answer, to: IntoFile) -> Plan:
     """Save the previous answer to a file."""
+    if to.suffix.lower() == ".csv" and "\t" in answer.partition("\n")[0]:
+        answer = sheets.as_csv(line.split("\t") for line in answer.split("\n"))
     return _written(context, to, f"{answer}\n".encode(errors="surrogateescape"))
 
 
@@ -211,14 +226,22 @@ def _written(context: Context, to: Path, content: bytes) -> Plan:
 
 
 def _one_file(context: Context, path: Path) -> Path:
-    """ "My todo" is todo.txt, if there is just one such file."""
+    """ "My todo" is todo.txt, and "app.py" is src/app.py, if there is just one such file."""
     path = context.cwd / path
-    alike = (
-        []
-        if path.exists() or path.suffix
-        else [p for p in path.parent.iterdir() if p.stem.lower().lstrip(".") == path.name.lower()]
-    )
-    return alike[0] if len(alike) == 1 else path
+    if path.exists() or not path.parent.is_dir():
+        return path
+    alike = [p for p in path.parent.iterdir() if not path.suffix and p.stem.lower().lstrip(".") == path.name.lower()]
+    if len(alike) == 1:
+        return alike[0]
+    if path.parent == context.cwd and path.name in STARTUP_FILES:
+        return context.home / path.name
+    is_each_folders_own = path.name[0] == "." or path.stem.upper() in ("README", "TODO", "NOTES", "__INIT__")
+    try:
+        return path if is_each_folders_own else nearby(context, path, exact=True)
+    except Failed as error:
+        if error.failure.code != "not_found":
+            raise
+        return path
 
 
 @capability(

@@ -66,7 +66,8 @@ def which(context: Context, name: Program) -> Table:
     columns = [Column("path", "path", ""), Column("target", "path", "leads to")]
     if not rows:
         other = versions.resolve(context, name)
-        return Table(columns, rows, joined(f"{name} is not on your PATH", f"there is {other[1]}" if other else ""))
+        instead = f"there is {other[1]}" if other else f'for a file, say "find files named {name}"'
+        return Table(columns, rows, joined(f"{name} is not on your PATH", instead))
     note = "the first is the one that runs" * (len(rows) > 1)
     return Table(columns if any(row["target"] for row in rows) else columns[:1], rows, note)
 

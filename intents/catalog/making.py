@@ -10,12 +10,13 @@ from dwim.services.effects.forecast import Forecast
 from dwim.services.files import search
 
 
-def _new_paths(context: Context, names: tuple[str, ...], inside: Path | None) -> list[Path]:
+def _new_paths(context: Context, names: tuple[str, ...], inside: Path | None) -> tuple[list[Path], list[str]]:
     parent = search.folder(context, inside)
     paths = [Path(os.path.normpath(context.home / n[2:] if n.startswith("~/") else parent / n)) for n in names]
-    if taken := next((path for path in paths if os.path.lexists(path)), None):
-        raise Failed("exists", f"{context.show(taken)} already exists. Choose another name.", "conflict")
-    return list(dict.fromkeys(paths))
+    if all(map(os.path.lexists, paths)):
+        raise Failed("exists", f"{context.show(paths[0])} already exists. Choose another name.", "conflict")
+    notes = [f"{context.show(path)} is there already." for path in paths if os.path.lexists(path)]
+    return [path for path in dict.fromkeys(paths) if not os.path.lexists(path)], notes
 
 
 @capability("make a folder called {drafts}", changes=True, shell="mkdir -p {names}")
@@ -24,9 +25,9 @@ def new_folder(context: Context, names: Names, inside: Folder | None = None) -> 
 
     Use it to create a new directory with a name. Like mkdir.
     """
-    paths, forecast = _new_paths(context, names, inside), Forecast()
+    (paths, notes), forecast = _new_paths(context, names, inside), Forecast()
     effects = [effect for path in paths for effect in forecast.missing_folders(path)]
-    return Plan(f"Make the folder {', '.join(map(context.show, paths))}", effects)
+    return Plan(f"Make the folder {', '.join(map(context.show, paths))}", effects, notes)
 
 
 @capability("create an empty file called {ideas.txt}", changes=True, shell="touch {names}")
@@ -35,11 +36,11 @@ def new_file(context: Context, names: Names, inside: Folder | None = None) -> Pl
 
     Use it to create a new, blank file with a name. Like touch.
     """
-    paths, forecast = _new_paths(context, names, inside), Forecast()
+    (paths, notes), forecast = _new_paths(context, names, inside), Forecast()
     effects: list[Effect] = []
     for path in paths:
         effects += [*forecast.missing_folders(path.parent), Write(path, *context.store.add(lambda file: None))]
-    return Plan(f"Make the file {', '.join(map(context.show, paths))}", effects)
+    return Plan(f"Make the file {', '.join(map(context.show, paths))}", effects, notes)
 
 
 @capability("make a link to notes.txt on my <desktop>", changes=True, shell="ln -sr {file}[ {at}]")

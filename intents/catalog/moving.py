@@ -91,9 +91,12 @@ def _transfer(context: Context, verb: type[Move | Copy], files: Selector, to: Pa
     if not as_one and to.exists() and not to.is_dir():
         raise Failed("not_a_folder", f"{context.show(to)} is a file, so {chosen.label} cannot go in it.")
     effects, notes = forecast.missing_folders(to.parent if as_one else to), chosen.notes
-    renamed = 0
+    renamed, is_split = 0, verb is Copy and len(files.paths) == 1 and chosen.tops and not to.exists()
     for source in chosen.paths:
-        target = to if as_one else to / chosen.place_of(source)
+        place = chosen.place_of(source)
+        if is_split and place.parts[1:]:  # "copy src to src2 except x": src2 is the copy
+            place = Path(*place.parts[1:])
+        target = to if as_one else to / place
         if target == source and verb is Move:
             continue
         effects += forecast.missing_folders(target.parent)

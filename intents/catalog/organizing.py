@@ -46,6 +46,8 @@ def organize(
     context: Context, folder: Folder | None = None, by: Scheme = "kind", files: Selector = Selector()
 ) -> Plan | Text:
     """Sort a folder's loose files into subfolders, by kind or by date."""
+    if len(files.paths) == 1 and files.paths[0].is_dir():
+        files = replace(files, paths=(), where=files.paths, listed=False, one=False)
     places = {*files.where, *(path.parent for path in files.paths), *filter(None, [folder])}
     if len(places) > 1:
         raise Failed("ambiguous", "It organizes one folder at a time. Name the first.")

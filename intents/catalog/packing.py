@@ -32,7 +32,7 @@ Format = Annotated[
         }
     ),
 ]
-_MEDIA, _HARDLY_SMALLER = ("image", "video", "audio"), 0.9
+_MEDIA, _HARDLY_SMALLER = ("image", "video", "audio", "pdf"), 0.9
 Codec = Annotated[
     Literal["gz", "xz", "bz2", "zst"], choice(xz="xz|lzma", bz2="bzip2?|bz2", zst="zstd?|zstandard", gz="gzip|gz")
 ]
@@ -91,7 +91,7 @@ def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
         packed = Write(path.with_name(f"{path.name}.{format}"), *content, status.st_mode & 0o777, status.st_mtime)
         if packed.size > _HARDLY_SMALLER * status.st_size and any(is_kind(path.name, kind) for kind in _MEDIA):
             message = f"{path.name} is compressed already, and as .{format} it would no longer open."
-            raise Failed("bad_argument", f"{message} ImageMagick or ffmpeg can make it smaller; zip can pack it.")
+            raise Failed("bad_argument", f"{message} ImageMagick, ffmpeg or gs can make it smaller; zip can pack it.")
         effects += [packed, Trash(path)]
     if not effects:
         raise Failed("nothing_matched", f"{chosen.label}: already compressed.")
@@ -109,6 +109,8 @@ def compress(context: Context, files: Selector, format: Codec = "gz") -> Plan:
 def extract(context: Context, files: Selector, to: Destination | None = None) -> Plan:
     """Unpack a zip, a tarball or a compressed file."""
     files = within(files)
+    if files.listed and (packed := tuple(path for path in files.paths if is_kind(path.name, "archive"))):
+        files = replace(files, paths=tuple(p for p in packed if any(is_kind(p.name, k) for k in files.kinds)) or packed)
     files = Selector(paths=files.paths) if files.paths else replace(files, kinds=files.kinds or ("archive",))
     chosen, forecast = choose(context, files, nearest=True), Forecast()
     effects: list[Effect] = []

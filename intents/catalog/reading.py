@@ -2,16 +2,18 @@
 
 import shlex
 from collections import deque
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Literal
 
 from dwim import Column, Context, Count, Failed, File, Selector, Table, Text, capability, select
+from dwim.intents.catalog.deleting import NOT_OURS
 from dwim.intents.catalog.finding import list_folder
 from dwim.intents.catalog.listing import gaps, joined, named_or_below, within
 from dwim.services.capability.results import Launch
 from dwim.services.capability.slots import Span, choice
-from dwim.services.files import archives, contents, text
+from dwim.services.files import archives, contents, sheets, text
 from dwim.services.files.search import MAX_ROWS, anchored, follow, nearby
 from dwim.services.system import units
 
@@ -55,7 +57,7 @@ def show(context: Context, files: Selector) -> Text | Table:
 @capability(
     "show the first 20 lines of notes.txt",
     shell="head -n {count} {file}",
-    never=r"^keep only\b|\bfirst (?:error|warning|exception)\b",
+    never=r"^keep\b|\bfirst (?:error|warning|exception)\b",
 )
 def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
     """Show the first lines of a file.
@@ -68,7 +70,7 @@ def head(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
 @capability(
     "show the last 20 lines of app.log",
     shell="tail -n {count} {file}",
-    never=r"^keep only\b|\blast (?:\d+ )?(?:error|warning|exception)s?\b(?!\.)",
+    never=r"^keep\b|\blast (?:\d+ )?(?:error|warning|exception)s?\b(?!\.)",
 )
 def tail(context: Context, file: File, count: Count = USUAL_LINES) -> Text:
     """Show the last lines of a file.
@@ -109,18 +111,23 @@ def follow_file(context: Context, file: File) -> Launch:
     "how many lines are in the python files",
     shell="wc -[l{unit=lines}][w{unit=words}][m{unit=characters}] {files}",
     never=r"(?:n't|not) (?:contain|have|mention)\b"
-    r"|\b(?:did|have) (?:i|we) (?:change|add|write|delete|remove|edit)\w*",
+    r"|\b(?:did|have) (?:i|we) (?:change|add|write|delete|remove|edit)\w*"
+    r"|\b(?:non-?)?(?:blank|empty) lines\b",
 )
 def count_lines(context: Context, files: Selector = Selector(), unit: Unit = "lines") -> Table:
     """Count the lines, words or characters in files.
 
     Use it for how many lines or words a file has, or lines of code. Like wc.
     """
+    if files.kinds == ("code",) and not files.paths:
+        files = replace(files, exclude=(*files.exclude, Selector(names=NOT_OURS)))
     found = follow(
         context, None, contents.count_text, anchored(context, named_or_below(context, within(files), 0)), unit, MAX_ROWS
     )
     rows = [{unit: row.count_, "path": row.path} for row in found.rows]
     total = f"{units.counted(found.size, unit[:-1])} in {units.counted(found.total, 'file')}"
+    if unit == "lines" and len(rows) == 1 and found.rows[0].path.lower().endswith(sheets.SUFFIXES):
+        total += ", with any header"
     return Table(
         (Column(unit, "number", ""), Column("path", "path", "")), rows, joined(total, *gaps(context, found, False))
     )

@@ -87,7 +87,7 @@ def rename_all(
 def _rename_each(context: Context, files: Selector, how: str, old: str, new: str) -> Plan:
     files = within(files) if files.type != "folder" else files
     chosen = choose(context, replace(files, type=files.type or (None if files.listed else "file")), nearest=True)
-    paths = sorted(chosen.paths, key=lambda path: natural(str(path)))
+    paths = chosen.paths if files.order else sorted(chosen.paths, key=lambda path: natural(str(path)))
     digits = max(2, len(str(len(paths))))
     names = {path: _new_name(path, how, old, new, f"{number:0{digits}}") for number, path in enumerate(paths, 1)}
     if (

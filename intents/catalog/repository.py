@@ -60,15 +60,24 @@ def git_status(context: Context) -> Table:
         else:
             state = _STATES[change.code[1]]
         rows.append({"state": state, "path": str(root / change.name)})
-    note = joined(branch, "" if rows else "nothing to commit")
+    note = joined(branch, _against_the_trunk(context), "" if rows else "nothing to commit")
     return Table((Column("state", label=""), Column("path", "path", "")), rows, note)
+
+
+def _against_the_trunk(context: Context) -> str:
+    trunk = next((name for name in ("main", "master") if git.resolve(context, f"refs/heads/{name}")), "")
+    counts = trunk and git.read(context, "rev-list", "--left-right", "--count", f"HEAD...heads/{trunk}", check=False)
+    sides = [
+        f"{count} {side}" for count, side in zip(counts.split(), ("ahead of", "behind"), strict=False) if int(count)
+    ]
+    return f"{' and '.join(sides)} {trunk}" * bool(sides)
 
 
 @capability(
     "show me my changes",
     words="since",
     shell="git diff[ HEAD{changes=all}][ --cached{changes=staged}][ -- {file}]",
-    never=r"^(?:show )?(?:the )?diff of the (?:last|latest) commit$",
+    never=r"^(?:show )?(?:the )?diff of the (?:last|latest) commit$|\bin the (?:last|latest) commit$",
 )
 def git_diff(context: Context, file: File | None = None, changes: Changes = "all") -> Diff:
     """Show uncommitted changes, or how your files differ from a branch.
@@ -127,6 +136,8 @@ def git_log(
 def git_show(context: Context, commit: Annotated[str, asking("Which commit?", "word")] | None = None) -> Diff:
     """Show what one commit changed."""
     found = git.resolve(context, programs.operand(commit or "HEAD"))
+    if commit and not found:  # "the cart commit"
+        found = git.read(context, "log", "-1", "--format=%H", "-i", "-F", f"--grep={commit}", check=False).strip()
     if not found:
         message = f"There is no commit {commit}. Look for it in git log." if commit else "There are no commits yet."
         raise Failed("not_found", message)

@@ -6,9 +6,10 @@ from pathlib import Path
 from dwim import Context, Failed, Plan, Text, Trash, Write
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast
-from dwim.services.files import text
+from dwim.services.files import structured, text
 
 MOST_DIFF_LINES = 2000
+_MOST_CHECKED = 1 << 20
 
 
 def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes: Sequence[str] = ()) -> Plan:
@@ -31,6 +32,7 @@ def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes:
                 Write(path, *stored, status.st_mode & 0o7777, owner=(status.st_uid, status.st_gid)),
             ]
             notes += [f"The other hard links to {context.show(path)} keep the old content."] * (status.st_nlink > 1)
+            notes += [f"After this, {context.show(path)} no longer parses."] * _breaks(path, content)
             notes += [f"{context.show(path)} is read-only, and is changed even so."] * (not status.st_mode & 0o200)
         else:
             effects += [*forecast.missing_folders(path.parent), Write(path, *stored)]
@@ -39,6 +41,18 @@ def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes:
     if not effects:
         raise Failed("nothing_matched", "That would change nothing.")
     return Plan(title, effects, notes + _held_open(context, list(contents)), diff="".join(diffs))
+
+
+def _breaks(path: Path, content: bytes) -> bool:
+    def parses(source: bytes) -> bool:
+        try:
+            structured.parse(path, source.decode("utf-8-sig", "replace"))
+        except structured.Invalid:
+            return False
+        return True
+
+    is_checked = path.suffix in structured.SUFFIXES and max(len(content), path.stat().st_size) <= _MOST_CHECKED
+    return is_checked and not parses(content) and parses(path.read_bytes())
 
 
 def set_file(context: Context, title: str, path: Path, content: bytes, notes: Sequence[str]) -> Plan | Text:

@@ -223,7 +223,7 @@ def sandbox_apply(
 
 @capability("destroy sandbox {experiment}", changes=True, never=r"^keep\b")
 def sandbox_destroy(
-    context: Context, name: Sandbox = "", every: Annotated[bool, flag("all|every|both")] = False
+    context: Context, name: Sandbox = "", every: Annotated[bool, flag("(?<!with )(?<!and )all|every|both")] = False
 ) -> Plan:
     """Take a sandbox away, with its snapshots and whatever has not been applied."""
     from dwim.services.sandbox.box import Boxes

@@ -27,7 +27,8 @@ Invert = Annotated[
     bool,
     flag(
         r"(?:(?:do(?:es)?(?:n'?t| not)|not) (?:contain|mention|have|match|includ|say)\w*|without|lack(?:s"
-        r"|ing)?)(?=(?: \S+){0,4} \x00)"
+        r"|ing)?)(?=(?: \S+){0,4} \x00)",
+        unless=r"^(?:(?:show|list|print|find|get)(?: me)? )?(?:all |the )*(?:lines|rows) with (?!no\b|the exception)",
     ),
 ]
 
@@ -101,6 +102,8 @@ def count_matches(context: Context, text: Words, files: Selector = Selector(), a
 
 def _looser(text: str) -> str:
     """A log says ERROR where people say errors or error messages, and "none" would be a false all-clear."""
+    if text == "warning":
+        return "warn"
     if re.fullmatch(r"(?:\w+ )?[a-z]{4,}(?<![sui])(?<!ie)s", text):
         return text[:-1]
     described = re.fullmatch(rf"(\w+) (?:{_SORTS_OF_LINE})", text)

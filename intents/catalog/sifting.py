@@ -8,7 +8,7 @@ from dwim import Bars, Column, Context, File, Table, Text, Words, capability
 from dwim.intents.catalog.tables import as_table
 from dwim.intents.lexicon import natural
 from dwim.services.capability.slots import Count, choice, flag
-from dwim.services.files import sheets, text
+from dwim.services.files import sheets, structured, text
 from dwim.services.files.search import nearby
 from dwim.services.system import units
 
@@ -18,7 +18,8 @@ Reverse = Annotated[
     flag(
         r"(?:in )?(?:reversed?|descending)(?: order)?|backwards?|(?:highest|biggest|largest|newest"
         r"|latest) first|(?:from )?(?:the )?(?:high|larg|bigg?|great|new)(?:e|est)? to (?:the )?(?:low|small"
-        r"|least|old)(?:est)?|z(?: to |-)a|desc"
+        r"|least|old)(?:est)?|z(?: to |-)a|desc",
+        unless=r"\bsort(?:ed)? (?:\S+ )?by (?:the )?\w+(?: column)?$",
     ),
 ]
 
@@ -29,7 +30,7 @@ def sort_lines(context: Context, file: File, column: Words = "", reverse: Revers
     path = nearby(context, file)
     if not column and path.suffix.lower() not in sheets.SUFFIXES:
         return Text("\n".join(sorted(text.read(path).lines, key=_by_value, reverse=reverse)))
-    sheet = sheets.read(path)
+    sheet = structured.as_sheet(path)
     index = sheet.index_of(column or "1")
     return as_table(sheet, sorted(sheet.rows, key=lambda row: _by_value(row[index]), reverse=reverse))
 
@@ -71,7 +72,7 @@ def frequent(
     """Show the most common lines or words of a file, or values of a column."""
     path = nearby(context, file)
     if column:
-        sheet = sheets.read(path)
+        sheet = structured.as_sheet(path)
         index = sheet.index_of(column)
         counts = Counter(row[index] for row in sheet.rows)
     else:

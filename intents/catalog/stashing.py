@@ -88,7 +88,7 @@ def _stashed(top: Context, stash: str) -> list[str]:
     words="in to",
     shell="git reset --hard",
     changes=True,
-    never=r"^(?:discard|drop|scrap|throw away) (?:the|my) (?:last|latest|previous) (?:commit|change)$",
+    never=r"^(?:discard|drop|scrap|throw away|revert) (?:the|my) (?:last|latest|previous) (?:commit|change)$",
 )
 def git_discard(context: Context, files: Selector = Selector()) -> Plan:
     """Put files back as they were in the last commit. What they hold now goes to the trash.

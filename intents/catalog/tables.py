@@ -1,16 +1,28 @@
 """CSV files, and other text in columns."""
 
+import operator
+import re
 import statistics
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Annotated, Any
 
 from dwim import Column, Context, Failed, File, Table, Text, capability
-from dwim.services.capability.slots import asking
-from dwim.services.files import sheets
+from dwim.services.capability.slots import asking, written
+from dwim.services.files import sheets, structured
 from dwim.services.files.search import MAX_ROWS, nearby
 from dwim.services.system import units
 
 _WIDEST = 8
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "is not|isn't|!=": operator.ne,
+    "(?:is )?(?:at least|>=)": operator.ge,
+    "(?:is )?(?:at most|<=)": operator.le,
+    "(?:is )?(?:over|above|after|(?:more|greater|bigger|higher) than|>)": operator.gt,
+    "(?:is )?(?:under|below|before|(?:less|smaller|lower) than|<)": operator.lt,
+    "is|equals|is equal to|==?": operator.eq,
+}
+_CONDITION = rf"(?P<column>\w+(?: \w+)??) (?P<test>{'|'.join(_TESTS)}) (?P<value>\S+)"
 
 
 def as_table(sheet: sheets.Sheet, rows: Sequence[Sequence[str]], indices: Sequence[int] = ()) -> Table:
@@ -25,11 +37,27 @@ def as_table(sheet: sheets.Sheet, rows: Sequence[Sequence[str]], indices: Sequen
     )
 
 
-@capability("show data.csv as a table", family="show", shell="column -ts, {file}")
-def table(context: Context, file: File) -> Table:
-    """Show a CSV file as a table."""
-    sheet = sheets.read(nearby(context, file))
-    return as_table(sheet, sheet.rows)
+def _find_where(line: str, now: datetime) -> tuple[str, int, int] | None:
+    found = re.search(rf"\b(?:where|whose) (?:the )?({_CONDITION})(?= (?:in|of|from) \S+$|$)", line)
+    return found and (found[1], *found.span())
+
+
+@capability("show data.csv as a table", words="rows", family="show", shell="column -ts, {file}")
+def table(context: Context, file: File, where: Annotated[str, written(_find_where)] = "") -> Table:
+    """Show a CSV file as a table, or its rows where a column has some value."""
+    sheet = structured.as_sheet(nearby(context, file))
+    return as_table(sheet, _rows_where(sheet, where) if where else sheet.rows)
+
+
+def _rows_where(sheet: sheets.Sheet, condition: str) -> list[list[str]]:
+    if not (said := re.fullmatch(_CONDITION, condition.lower())):
+        raise Failed("bad_argument", 'Give one condition, as in "status is open" or "amount is over 100".')
+    index, value = sheet.index_of(said["column"]), said["value"].strip("\"'")
+    holds = next(test for words, test in _TESTS.items() if re.fullmatch(words, said["test"]))
+    if (number := sheets.number_in(value)) is not None:
+        return [row for row in sheet.rows if (n := sheets.number_in(row[index])) is not None and holds(n, number)]
+    value = "" if value in ("empty", "blank", "missing") else value.replace("_", " ")
+    return [row for row in sheet.rows if holds(row[index].lower().replace("_", " "), value)]
 
 
 @capability("show the {price} column of sales.csv")
@@ -40,8 +68,9 @@ def columns(
 
     Use it to pick, cut or print only certain fields of a CSV.
     """
-    sheet = sheets.read(nearby(context, file))
-    return as_table(sheet, sheet.rows, [index for name in columns for index in sheet.indices_of(name)])
+    sheet = structured.as_sheet(nearby(context, file))
+    names = [part for name in columns for part in ([name] if name in sheet.names else name.split(",")) if part]
+    return as_table(sheet, sheet.rows, [index for name in names for index in sheet.indices_of(name)])
 
 
 @capability(
@@ -50,7 +79,7 @@ def columns(
 )
 def column_stats(context: Context, file: File, column: Annotated[str, asking("Which column?")] = "") -> Text:
     """Show the sum, mean, median, least and greatest of a column."""
-    sheet = sheets.read(nearby(context, file))
+    sheet = structured.as_sheet(nearby(context, file))
     index = sheet.index_of(column or ("1" if len(sheet.names) == 1 else "that name"))
     has_total = bool(sheet.rows) and sheet.rows[-1][0].lower().rstrip(":") in ("total", "totals", "sum", "grand total")
     cells = [row[index] for row in sheet.rows[: len(sheet.rows) - has_total] if row[index].strip()]

@@ -7,7 +7,7 @@ _PANE = r"(?:tmux )?(?:pane|split)"
 _SIDES = {
     "right": "right",
     "left": "left",
-    "below": "below|bottom|lower|underneath|down|downwards",
+    "below": "below|bottom|lower|underneath|beneath|down|downwards",
     "above": "above|top|upper|overhead",
 }
 _SIDE = "|".join(_SIDES.values())
@@ -32,12 +32,17 @@ def find(line: Line) -> None:
 def _panes(line: Line) -> None:
     article = r"(?:(?:in|into|to) )?(?:(?P<new>an? new|a separate|another|an?|new) |the (?:existing )?|that )?"
     for pattern in (
-        rf"{article}{_PANE} (?:(?:on|at|to|of|in) (?:the |my )?|(?:which|that) is )?(?P<side>{_SIDE})(?: side)?",
+        rf"{article}{_PANE} (?:(?:on|at|to|of|in) (?:the |my )?|(?:which|that) is )?(?P<side>{_SIDE})"
+        rf"(?: side| (?:this|the current) (?:one|{_PANE}))?",
         rf"{article}(?:(?P<side>{_SIDE})(?:[- ]hand)?|other|next) {_PANE}",
         rf"{article}{_PANE} (?:number )?(?P<side>\d{{1,3}})",
         rf"(?:in|into|to) (?P<new>an? new|a separate|another|an?) {_PANE}(?P<side>)",
         r"(?<=window |screen )(?:on|to) the (?P<side>right|left)(?P<new>)",
         rf"(?:on|in|at|to) the (?P<side>{_SIDE})(?:[- ]hand)? side(?P<new>)",
+        rf"(?:(?:in|of|from) )?the (?:(?P<side>{_SIDE}) (?:part|half) of the (?:screen|window))(?P<new>)",
+        rf"the {_PANE} of (?:the )?(?P<side>{_SIDE})(?P<new>)",
+        r"(?<=terminal )(?:on|at) the (?P<side>right|left)(?P<new>)",
+        r"(?:down|up) (?P<side>below|above)(?P<new>)$",
         r"(?<=, )(?P<side>below|above|left|right)(?P<new>)$",
     ):
         for found in line.scan(pattern):

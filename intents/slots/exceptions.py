@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from dwim.intents.lexicon import word_set
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import CLAIMED, QUOTED, Found, Line, Mention
+from dwim.intents.slots.spoken import name_of_several
 
 _EXCEPT = (
     r"(?:but |and )?(?:except(?:ing| for| of)?|with the exception(?: of)?|exclud(?:ing|e)|other than|apart from"
@@ -46,7 +48,11 @@ def find(line: Line) -> None:
         while index < len(line.tokens):
             mention = line.mention_at(index)
             if mention is None and not groups[-1] and _is_a_name(line, index):  # "except node_modules"
-                mention = Mention("named", (line.tokens[index].text,), index, index + 1)
+                mention = Mention(
+                    "named", (re.sub("^pycache$", "__pycache__", line.tokens[index].text),), index, index + 1
+                )
+            elif mention is None and not groups[-1] and (name := name_of_several(line, index, _places(line))):
+                mention = Mention("names", (name,), index, index + 1)
             if mention is None:
                 if line.word(index) not in _GLUE or line.word(index) == QUOTED:
                     break
@@ -82,6 +88,10 @@ def _excepts_nothing(line: Line, found: Found) -> bool:
         found.claim("idle", "always", soft=True)
         return True
     return line.word(0) in ("search", "grep") and (found.match[0], line.word(end)) == ("not", "found")
+
+
+def _places(line: Line) -> list[Path]:
+    return [mention.value.path for mention in line.mentions if mention.kind == "path" and mention.marker == "in"]
 
 
 def _is_a_name(line: Line, index: int) -> bool:

@@ -4,9 +4,10 @@ from dwim.intents.slots.line import Line
 
 _IDIOMS = {
     "always": r"(?:rn|too|as well|anyways?|just in case|on (?:the |my )?screen|would you|will you)$"
-    r"|^k(?= [a-z]{3})|(?<=called )again$"
+    r"|^k(?= [a-z]{3})|(?<=called )again$|(?<=able )again$"
     r"|(?<=say )again$|without (?:unpacking|extracting|unzipping)(?: it| them| anything)?$"
-    r"|once and for all|for good measure|these days$|at the mo$|for a (?:bit|while|moment|sec)$|on earth"
+    r"|once and for all|while you(?:'re| are) at it|"
+    r"for good measure|these days$|at the mo$|for a (?:bit|while|moment|sec)$|on earth"
     r"|the (?:heck|hell)"
     r"|in-?place$|right (?:away|now)$|^no(?: no)*(?= (?:put|undo|go|take|bring|revert)\b)|or not?$"
     r"|if (?:you (?:can|could|would|please|don't mind)|possible|i may(?: ask)?|it's not too much trouble"

@@ -59,6 +59,10 @@ def _open_spans(line: Line) -> None:
         rf"|(?:to|until|till|through) the end)|(?<!lines )(?<!rows )starting (?:at|from) (?:line|row) (?P<m>{NUMBER}))"
     ):
         found.claim("span", (number_of(found["n"] or found["m"]), THE_END), "lines 3 to 9")
+    for found in line.scan(rf"from line (?P<n>{NUMBER})(?! (?:to|through|thru|until|till|up|down|-)(?!\S))"):
+        start, end = found.span()  # but not "remove x from line 3"
+        if start == 1 or (start == 2 and end == len(line.tokens) and "." in line.word(1)):
+            found.claim("span", (number_of(found["n"]), THE_END), "lines 3 to 9")
     for found in line.scan(rf"(?:{every}(?:but|except)|^skip) the first (?:(?P<n>{NUMBER}) )?(?:lines?|rows?)"):
         found.claim("span", (number_of(found["n"] or "1") + 1, THE_END), "lines 3 to 9")
 

@@ -16,11 +16,11 @@ from dwim.services.files.selector import Selector
 
 _BRIEF, _MIDDLING, _SELDOM = 9, 14, 6
 _MISPLACED = 0.2
-_NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git"}
+_NO_NAMES = FUNCTION_WORDS | COMMON_WORDS | CONDITIONS | ASKING | QUALITIES | {"order", "git", "later", "soon"}
 _FILE_LIKE = re.compile(r"[A-Z]{5,}|[A-Z][a-z]+file|[a-z]+(?:_[a-z0-9]+)+")
 _NOT_PLACES = frozenset(
     """trash bin clipboard usb cloud drive server phone printer email github somewhere temporary prod production dropbox
-    onedrive icloud gdrive s3 nas slack""".split()
+    onedrive icloud gdrive s3 nas slack staging main master develop""".split()
 )
 """Unless there is such a folder, these mean something other than a new one."""
 
@@ -81,6 +81,15 @@ def _said_in_parts(claims: Claims) -> Path | None:
     said, called = claims.of("path", markers=("to",)), claims.of("named")
     if len(said) == 2 and said[0].value.folder and claims.words(said[1])[0] == "as" and "/" not in said[1].value.text:
         return path_of(claims, said[0]) / str(claims.take(said[1]).value.text)
+    line = claims.line
+    if (
+        len(said) == 1
+        and said[0].value.folder
+        and line.word(said[0].end) == "as"
+        and said[0].end + 2 == len(line.tokens)
+    ):
+        name = claims.take_tokens(said[0].end + 1, said[0].end + 2) if re.search(r"\w[-_]\w", line.free[-1]) else ""
+        return path_of(claims, said[0]) / name if name else None
     if not (said or claims.required) and len(called) == 1 and "it" in claims.words(called[0])[:3] and claims.of("path"):
         return claims.around.path(claims.take(called[0]).value[0])
     return None
@@ -148,10 +157,13 @@ def read_destination(claims: Claims) -> Path | None:
         if moved and mention.value.path == around.cwd.parent and {"up", "above", "parent"} & {*claims.words(mention)}:
             claims.take(mention)  # up from where the files are
             return _holder_of(claims, moved).parent
-        path = path_of(claims, mention)
+        path, top = path_of(claims, mention), text.partition("/")[0]
+        if "/" in text and top.isalpha() and not around.entry(around.cwd, top):  # "Taxes/2025", from elsewhere
+            known = [there for folder in around.folders_called(top) if around.is_folder(there := folder.parent / text)]
+            path = known[0] if len(known) == 1 else path
     else:
         if (named := line.mention_at(start)) and named.kind == "named":  # "into a folder called old"
-            claims.mentions = [m for m in claims.mentions if not (m.soft and m.end == named.start)]
+            claims.mentions = [m for m in claims.mentions if not (m.soft and m.end == named.start and m.marker != "of")]
         text, after = claims.take_marked(start, end, Role.TARGET), end
         path = around.path(text) if named and named.kind == "named" else around.place(text) or around.path(text)
         if not (named or around.exists(path)) and (
@@ -179,6 +191,8 @@ def read_destination(claims: Claims) -> Path | None:
 
 def read_folder(claims: Claims) -> Path | None:
     paths = [m for m in claims.of("path") if not m.value.pattern]
+    if claims.changes and any(_is_one_of_several_things(claims, m) for m in paths):
+        return None
     if folders := [m for m in paths if m.value.folder or "." not in m.value.text.rpartition("/")[2].lstrip(".")]:
         inner, outer = folders[0], folders[-1]
         path = path_of(claims, outer)
@@ -196,6 +210,13 @@ def read_folder(claims: Claims) -> Path | None:
             return found
     rows = references.picked_rows(claims, "path")
     return Path(rows[0]["path"]) if rows and len(rows) == 1 else unknown_place(claims)
+
+
+def _is_one_of_several_things(claims: Claims, path: Mention) -> bool:
+    """In "delete node_modules and the caches", it is no place to look in."""
+    line = claims.line
+    is_joined = line.word(path.start - 1) == "and" or (line.word(path.end), line.word(path.end + 1)) == ("and", "the")
+    return is_joined and not path.marker
 
 
 def unknown_place(claims: Claims) -> Path | None:
@@ -303,11 +324,19 @@ def read_file(claims: Claims) -> Path | None:
         (i for i in claims.loose if i and claims.required and around.entry(around.cwd, claims.line.word(i))), 0
     ):
         return around.path(claims.take_tokens(here, here + 1))
+    elif claims.required and _is_about_lines_shown(claims):
+        return Path(around.focus.rows[0]["path"])
     else:
         return path_of(claims, within[0]) if within and not within[0].soft else _unknown_file(claims)
     if within and "/" not in text:
         return inside(claims, path_of(claims, within[0]), text)
     return path
+
+
+def _is_about_lines_shown(claims: Claims) -> bool:
+    """After one file was shown, "line 2" is its."""
+    kinds, paths = [m.kind for m in claims.line.mentions], {row.get("path") for row in claims.around.focus.rows}
+    return kinds == ["span"] and len(paths) == 1 and None not in paths and bool(claims.around.focus.text)
 
 
 def inside(claims: Claims, folder: Path, name: str) -> Path:
@@ -333,7 +362,8 @@ def file_by_word(claims: Claims) -> Path | None:
         start for start, end in claims.spans(Role.VALUE, 0.3) if end - start == 1 and "words" not in claims.readers
     ]
     after_the = [index for index in claims.loose if line.word(index - 1) in ("the", "my") and claims.required]
-    for index in dict.fromkeys([*values, *after_the, *(m.start for m in claims.of("kind") if claims.required)]):
+    stems = [index for index in claims.loose if claims.required and re.fullmatch(r"\w+[-_][\w-]+", line.word(index))]
+    for index in dict.fromkeys([*values, *after_the, *stems, *(m.start for m in claims.of("kind") if claims.required)]):
         word = line.word(index)
         noun = next((m for m in claims.of("kind", "type") if m.start == index + 1), None)
         matches = [name for lower, name in names.items() if lower == word or lower.startswith(f"{word}.")]
@@ -341,6 +371,8 @@ def file_by_word(claims: Claims) -> Path | None:
         own = line.mention_at(index)
         end = noun.end if noun else own.end if own and own.kind == "kind" else index + 1
         singular = end == index + 1 or not line.word(end - 1).endswith("s")
+        if own and own.kind == "kind" and word.endswith("s") and not (noun or line.word(0).startswith(("un", "ex"))):
+            singular &= not any(is_kind(name, own.value) for name in names)  # "the photos" are not photos.zip
         if (
             index
             and len(matches) == 1
@@ -350,4 +382,17 @@ def file_by_word(claims: Claims) -> Path | None:
         ):
             claims.take_tokens(index, end)
             return claims.around.cwd / matches[0]
+    return None
+
+
+def folder_by_word(claims: Claims) -> Path | None:
+    """In "back up my thesis", the one folder of that name. Never for a request that could only remove it."""
+    line = claims.line
+    for index in claims.loose if "destination" in claims.readers else ():
+        word = line.word(index)
+        is_a_thing = line.word(index - 1) == "my" or (line.word(index - 1) == "the" and not word.endswith("s"))
+        is_the_object = index <= 3 and is_a_thing and line.word(index + 1) in ("", "to", "into", "as", "onto")
+        if is_the_object and word not in _NO_NAMES and len(found := claims.around.folders_called(word)) == 1:
+            claims.take_tokens(index, index + 1)
+            return found[0]
     return None

@@ -12,6 +12,7 @@ from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.line import CLAIMED, QUOTED, Line, Mention
 from dwim.intents.slots.locations import folder_named_by, inside, is_a_command
 from dwim.intents.slots.places import Place
+from dwim.intents.slots.references import are_all_listed
 from dwim.intents.surroundings import WELL_KNOWN
 from dwim.services.files.selector import Selector
 
@@ -28,6 +29,8 @@ def as_folder(claims: Claims) -> None:
     if len(kinds) != 1 or kinds[0].end - kinds[0].start > 1:
         return
     said = words[kinds[0].start - 1 : kinds[0].end]
+    if claims.changes and said[:1] == ["the"] and are_all_listed(claims.around.focus.rows, kinds[0].value):
+        return
     own_folder = said == ["my", "documents"] or (claims.changes and said[:1] == ["my"] and said[1] in WELL_KNOWN)
     alone = not (
         others

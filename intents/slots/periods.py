@@ -95,7 +95,8 @@ def _periods(line: Line) -> None:
         ("before", rf"{untouched}(?:since |after )?(?:before )?(?P<when>{_WHEN})"),
         ("ages", rf"{_VERB}?(?:between|from) (?P<least>{_AMOUNT})(?P<unit> {_UNIT})?(?: ago)? (?:and"
                  rf"|to) (?P<span>{SPAN})(?: old| ago)"),
-        ("between", rf"{_VERB}?(?:between|from) (?P<when>{_WHEN}) (?:and|to|until|through) (?P<until>{_WHEN})"),
+        ("between", rf"{_VERB}?(?:between|from(?! \S+ and )) (?P<when>{_WHEN}) "
+                    rf"(?:and|to|until|through) (?P<until>{_WHEN})"),
         ("before", rf"{_VERB}?(?:from )?(?:older (?:th[ae]n|from|of|that)|(?:more(?: old)?|earlier"
                    rf"|longer(?= than \S+ \S+ ago)) th[ae]n|over|at least|before) (?P<span>{SPAN}){old}"),
         ("before", rf"{_VERB}?(?P<span>{SPAN}){old} (?:or|and) (?:older|more|earlier|before)(?: ago| old)?"),

@@ -95,6 +95,8 @@ def _span(claims: Claims) -> tuple[int, int] | None:
         return span
     start, count = words.count(" ", 0, edge.start()), number_of(edge[2] or "1")
     claims.take_tokens(start, start + edge[0].count(" ") + 1)
+    if claims.changes and re.search(r"\b(?:keep(?: only| just)?|but|except) the $", words[: edge.start()]):
+        return (1, -count - 1) if edge[1] else (count + 1, THE_END)
     return (-count, -1) if edge[1] else (1, count)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from statistics import mean, median
 from typing import Any
@@ -16,8 +17,8 @@ from dwim.services.files.selector import Selector
 
 ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|\d{{1,4}}(?:st|nd|rd|th))"
-_THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)"
-_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|they|these|the (?:list|results)|th(?:at|is) list))"
+_THING = r"(?:ones?|files?|results?|match(?:es)?|hits?|items?|entry|entries|folders?|process)(?: listed| shown)?"
+_OF_THEM = r"(?: (?:of|from|in|on) (?:those|them|they|these|the (?:list|results|listed files)|th(?:at|is) list))"
 _ENDS = (
     r"(?=$| (?:,|to|into|onto|in|on|inside|as|at|can|are|look|together|with|and|please|for|over|up|here|point|points|is"
     r"|from|match|differ|any|both|even|really|still|actually|identical|valid|under|the|an?|\w+able)(?!\S))"
@@ -191,32 +192,53 @@ def _singles_one_out(claims: Claims, stated: Selector, nouns: Sequence[Mention] 
     nouns = nouns or [m for m in line.mentions if m.kind in ("kind", "type", "names", "named")]
     if stated.where or not rows:
         return False
-    is_all = not any(m.kind != "type" or claims.words(m) != ["everything"] for m in nouns)
-    if claims.changes and is_all and not stated.exclude and (nouns or claims.says("any")):
+    is_all = all(m.kind == "type" and claims.words(m) in (["everything"], ["anything"]) for m in nouns)
+    is_all &= bool(nouns or claims.says("any") or re.search(r"(?i)^\w+ all(?: (?:to|into|but|except) |$)", line.text))
+    if claims.changes and claims.needs_files and is_all and (len(rows) > 1 or not stated.exclude):
         return True  # of the two that it may mean, the fewer
+    is_about_many = not all(_is_singular(claims, noun) for noun in nouns) or not nouns
+    if is_about_many and (claims.changes or claims.says("many")) and _are_listed_elsewhere(claims, stated):
+        return True
+    is_definite = len(nouns) == 1 and line.word(nouns[0].start - 1) == "the" and stated == Selector(kinds=stated.kinds)
+    if claims.changes and is_definite and stated.kinds and are_all_listed(rows, stated.kinds[0]):
+        return True
     if len(stated.exclude) == 1 and not (stated.kinds or stated.names):  # "everything but the PDF"
         return _singles_one_out(
             claims, stated.exclude[0], [inner for m in line.mentions if m.kind == "except" for inner in m.value[0]]
         )
     if stated.limit and stated.order and not nouns:
         return claims.says("one", "ones") or claims.changes
-    are_singular = all(
-        line.word(noun.start - 1) in ("the", "that", "this") and not claims.words(noun)[-1].endswith("s")
-        for noun in nouns
-    )
-    if claims.changes and not (stated.order or are_singular) and _are_listed_elsewhere(claims, stated, nouns):
-        return True
-    if stated.order or not (are_singular and 0 < len(nouns) == len(stated.kinds)):
+    if stated.order or is_about_many or len(nouns) != len(stated.kinds):
         return False
     return all(sum(is_kind(str(row.get("path", "")), kind) for row in rows) == 1 for kind in stated.kinds)
 
 
-def _are_listed_elsewhere(claims: Claims, stated: Selector, nouns: Sequence[Mention]) -> bool:
-    """With another folder's files on the screen, "the PDFs" are those among them."""
-    paths = [Path(row["path"]) for row in claims.around.focus.rows if "path" in row]
-    meant = [path for path in paths if not stated.kinds or any(is_kind(path.name, kind) for kind in stated.kinds)]
-    is_definite = any(claims.line.word(noun.start - 1) == "the" for noun in nouns) and not stated.names
-    return is_definite and bool(meant) and not any(path.is_relative_to(claims.around.cwd) for path in meant)
+def are_all_listed(rows: Sequence[Mapping[str, Any]], kind: str) -> bool:
+    """After "find the logs older than a month", "the logs" are those."""
+    return len(rows) > 1 and all("modified" in row and is_kind(row.get("path", ""), kind) for row in rows)
+
+
+def _is_singular(claims: Claims, noun: Mention) -> bool:
+    is_plural = claims.words(noun)[-1].endswith("s") or claims.line.word(noun.end) in ("names", "extensions")
+    return claims.line.word(noun.start - 1) in ("the", "that", "this") and not is_plural
+
+
+def _are_listed_elsewhere(claims: Claims, stated: Selector) -> bool:
+    """With another folder's files on the screen, "the PDFs" and "files older than a week" are those among them."""
+    around = claims.around
+    paths = [Path(row["path"]) for row in around.focus.rows if "path" in row and "modified" in row]  # and no plan's
+    meant = [
+        path
+        for path in paths
+        if (not stated.kinds or any(is_kind(path.name, kind) for kind in stated.kinds))
+        and (not stated.names or any(fnmatchcase(path.name.lower(), name.lower()) for name in stated.names))
+    ]
+    is_of_files = stated.type in (None, "any", "file") and not (stated.empty or stated.broken)
+    spared = (name for exception in stated.exclude for name in exception.names)
+    is_said = (stated.narrows or bool(stated.type)) and not any(around.entry(around.cwd, name) for name in spared)
+    is_a_list = len(paths) > 1 or bool(stated.kinds or stated.names)
+    is_elsewhere = bool(meant) and not any(path.is_relative_to(around.cwd) for path in meant)
+    return is_of_files and is_said and is_a_list and is_elsewhere
 
 
 def referred(claims: Claims) -> Selector | None:

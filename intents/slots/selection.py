@@ -14,9 +14,10 @@ from dwim.intents.slots import references
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import DAYS, QUOTED, Mention
-from dwim.intents.slots.locations import file_by_word, folder_named_by, unknown_place
+from dwim.intents.slots.locations import file_by_word, folder_by_word, folder_named_by, unknown_place
 from dwim.intents.slots.paths import PLURAL, SEEKING, add_path, as_folder, means_contents, name_patterns, settle_paths
 from dwim.intents.slots.scope import out_of_scope
+from dwim.intents.slots.spoken import name_of_several
 from dwim.services.files.kinds import is_kind, narrower_kind
 from dwim.services.files.selector import Selector
 
@@ -25,6 +26,7 @@ _NO_NAMES = QUALITIES | CONDITIONS | FUNCTION_WORDS | {QUOTED, "found", "residin
 _ALL_THE_WAY_DOWN = {"tree", "hierarchy", "under", "below", "beneath", "underneath"}
 _BOTH = re.compile(r"file.*(?:folder|dir)|(?:folder|dir).*file")
 _SUPERLATIVE = ("est", "most", "last", "least")
+_BECOMING = ("to", "into", "as", "are", "really", "actually")
 _AT_ODDS = 0.5
 _BOUNDS = {"after": "before", "before": "after", "min_size": "max_size", "max_size": "min_size"}
 
@@ -35,8 +37,10 @@ def read_selector(claims: Claims) -> Selector | None:
     if claims.required and _is_any_one(claims):
         return None
     seeks = not claims.required and any(token.word.startswith(SEEKING) for token in claims.line.tokens)
-    if vague and not seeks and (path := file_by_word(claims)):
-        return Selector(paths=(path,))
+    if vague and not seeks and (path := file_by_word(claims) or (not claims.mentions and folder_by_word(claims))):
+        besides = [m for m in claims.of("kind") if "and" in map(claims.line.word, (m.start - 2, m.start - 1, m.end))]
+        kinds = tuple(claims.take(mention).value for mention in besides)  # "the resume and the PDFs"
+        return Selector(paths=(path,), kinds=kinds, where=(claims.around.cwd,) * bool(kinds))
     mentions = [m for m in claims.of(*CONDITION_KINDS, "except") if m.marker != "to" or "to" in claims.capability.words]
     says_all, second = _says_all(claims), out_of_scope(claims.line, mentions)
     selector = _build(claims, [mention for mention in mentions if mention not in second])
@@ -89,7 +93,7 @@ def read_selector(claims: Claims) -> Selector | None:
         selector = replace(selector, type="both")
         if not selector.takes_folders:  # a folder has no size or text of its own to go by
             claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "type"]
-    named = _with_name(claims, selector, mentions)
+    named = _with_a_plural_name(claims, selector) or _with_name(claims, selector, mentions)
     if references.refers(claims, named):
         return _among_those(claims, named, mentions)
     if not claims.changes or named != selector:
@@ -101,6 +105,7 @@ def read_selector(claims: Claims) -> Selector | None:
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]
     singular = bool(nouns) and not any(claims.words(noun)[-1].endswith(("s", "thing")) for noun in nouns)
     uncountable = any(word in ("music", "audio", "code") for noun in nouns for word in claims.words(noun))
+    singular &= len(selector.kinds) < 2 or not claims.says("and")  # "the iso and the deb"
     return replace(selector, one=singular and not (uncountable or says_all or selector.paths or selector.limit))
 
 
@@ -299,7 +304,9 @@ def _add(claims: Claims, fields: dict[str, Any], mention: Mention, among: list[M
         case "caseless":  # names always are
             is_of_text = claims.changes and "words" in claims.readers
             return not is_of_text and (not fields.get("content") or fields["content"].islower())
-        case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in ("to", "into", "as"):
+        case "kind" if fields["paths"] and claims.line.word(mention.start - 1) == "valid":
+            pass  # what they should be, and no more files
+        case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) in _BECOMING:
             return False
         case "kind" if fields["kinds"] and claims.line.word(mention.start - 1) == "of" and not fields["where"]:
             folder = folder_named_by(claims, mention, False)  # "the tarballs of backups"
@@ -448,3 +455,13 @@ def _with_name(claims: Claims, selector: Selector, mentions: list[Mention]) -> S
     if not noun and len(parts[-1]) > 4 and not parts[-1].endswith("ss"):
         parts[-1] = parts[-1].removesuffix("s")
     return replace(selector, names=(f"*{'*'.join(map(glob.escape, parts))}*",), one=claims.changes and not plural)
+
+
+def _with_a_plural_name(claims: Claims, selector: Selector) -> Selector | None:
+    if selector.kinds or selector.names or selector.type or selector.paths or "words" in claims.readers:
+        return None
+    for index in claims.loose:
+        if name := name_of_several(claims.line, index, selector.where):
+            claims.take_tokens(index, index + 1)
+            return replace(selector, names=(name,))
+    return None

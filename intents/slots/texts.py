@@ -39,6 +39,8 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         is_apart = QUOTED in (line.word(end - 1), line.word(later_start)) or (line.is_joiner(end) and not is_a_series)
         if later_start == end + 1 and not is_apart:
             end = later_end
+    if role is Role.VALUE and claims.changes and (port := line.mention_at(start)) and port.kind == "port":
+        start = port.start  # "add port 22 to …"
     for earlier_start, earlier_end in reversed(spans):
         if earlier_end + 1 == start and line.word(earlier_end - 1).isdigit() and line.word(start).isdigit():
             start = earlier_start

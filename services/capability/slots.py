@@ -20,6 +20,8 @@ class Slot:
     """What to ask if a line lacks it, where the reader's own question will not do."""
     accepts: Callable[..., bool] | None = None
     """For a fixed opening that holds other requests: from the value, a way to route those, and the surroundings."""
+    unless: str = ""
+    """For a flag: the pattern of lines in which the classifier's word is not enough to set it."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ def choice(**patterns: str) -> Slot:
     return Slot("choice", tuple(patterns.items()))
 
 
-def flag(pattern: str) -> Slot:
-    return Slot("flag", (("yes", pattern),))
+def flag(pattern: str, unless: str = "") -> Slot:
+    return Slot("flag", (("yes", pattern),), unless=unless)
 
 
 def written(find: Find, question: str = "") -> Slot:

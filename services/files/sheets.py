@@ -2,10 +2,13 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from dwim.services.failure import Failed
 from dwim.services.files import text
@@ -30,7 +33,9 @@ class Sheet:
     def index_of(self, said: str) -> int:
         """By name in any case, by a part of just one name, by number, or by a spreadsheet's letter."""
         wanted, names = _plain(said), [_plain(name) for name in self.names]
-        exact = [index for index, name in enumerate(names) if wanted in (name, f"{name}s")]
+        exact = [
+            index for index, name in enumerate(names) if wanted in (name, f"{name}s", f"{name}es", f"{name[:-1]}ies")
+        ]
         number = re.fullmatch(r"(\d+)(?:st|nd|rd|th)?", wanted)
         place = (
             int(number[1])
@@ -104,3 +109,27 @@ def number_in(cell: str) -> float | None:
 
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
+
+
+def cells_of(records: Sequence[Mapping[str, Any]]) -> list[list[str]]:
+    """A header, and then a row for each."""
+
+    def cell(value: Any) -> str:
+        is_nested = isinstance(value, dict | list)
+        return json.dumps(value, ensure_ascii=False) if is_nested else "" if value is None else str(value)
+
+    names = list(dict.fromkeys(key for record in records for key in record))
+    return [names, *([cell(record.get(name)) for name in names] for record in records)]
+
+
+def as_csv(rows: Iterable[Sequence[str]]) -> str:
+    """Text that a spreadsheet would run as a formula stays text."""
+    sheet = io.StringIO()
+    csv.writer(sheet, lineterminator="\n").writerows(
+        [
+            "'" * bool(cell.startswith(("=", "+", "-", "@", "\t")) and cell[1:].strip("0123456789.")) + cell
+            for cell in row
+        ]
+        for row in rows
+    )
+    return sheet.getvalue().rstrip("\n")

@@ -1,4 +1,4 @@
-"""Reads JSON, YAML, TOML and CSV into plain data."""
+"""Reads JSON, YAML, TOML, CSV and .env files into plain data."""
 
 import json
 import re
@@ -9,6 +9,8 @@ from typing import Any
 from dwim.services.failure import Failed
 from dwim.services.files import sheets, text
 
+SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml", ".toml")
+_VARIABLE = re.compile(r"""(?m)^[ \t]*(?:export )?(?P<key>\w+) ?= ?(["']?)(?P<value>.*?)\2(?: #.*)?\r?$""")
 MOST_VALUES = 5_000_000
 """YAML's aliases let a few lines stand for far more than this."""
 
@@ -20,13 +22,30 @@ class Invalid(Failed):
 
 
 def load(path: Path) -> Any:
+    if path.suffix.lower() in sheets.SUFFIXES:
+        sheet = sheets.read(path)
+        return [dict(zip(sheet.names, row, strict=True)) for row in sheet.rows]
+    return parse(path, text.read(path).text)
+
+
+def as_sheet(path: Path) -> sheets.Sheet:
+    """Text in columns, or a list of records."""
+    if path.suffix.lower() not in SUFFIXES:
+        return sheets.read(path)
+    data = load(path)
+    lists = [value for value in data.values() if isinstance(value, list)] if isinstance(data, dict) else [data]
+    if len(lists) != 1 or not isinstance(lists[0], list) or {type(record) for record in lists[0]} != {dict}:
+        raise Failed("bad_file", f"{path.name} is not one list of records, so it has no columns. Pretty print it.")
+    names, *rows = sheets.cells_of(lists[0])
+    return sheets.Sheet(names, rows, has_header=True)
+
+
+def parse(path: Path, source: str) -> Any:
     import yaml
 
     suffix = path.suffix.lower()
-    if suffix in sheets.SUFFIXES:
-        sheet = sheets.read(path)
-        return [dict(zip(sheet.names, row, strict=True)) for row in sheet.rows]
-    source = text.read(path).text
+    if ".env" in (suffix, path.name, path.stem):
+        return {found["key"]: found["value"] for found in _VARIABLE.finditer(source)}
     format = {".yaml": "YAML", ".yml": "YAML", ".toml": "TOML"}.get(suffix, "JSON")
     try:
         if suffix in (".jsonl", ".ndjson"):

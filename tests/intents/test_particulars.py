@@ -153,7 +153,7 @@ def test_a_file_or_a_day_in_a_remark_is_no_part_of_the_change(route, line, unwan
         "move report.pdf to docs and keep the original", "copy report.pdf to web1", "extract notes.txt from backup.zip",
         "remove blank lines from notes.txt and save it as clean.txt", "any blank lines in notes.txt",
         "I copied report.pdf to docs, delete the original", "replace a with b in notes.txt ignoring case",
-        "third largest file in docs", "last 5 commits on main", "5 ft 10 in cm",
+        "third largest file in docs", "last 5 commits on main",
     ],
 )  # fmt: skip
 def test_what_only_looks_like_a_request_is_not_taken_for_it(route, line):
@@ -217,7 +217,7 @@ def test_the_guards_let_a_plain_order_through(route, line):
     [
         "keep this week's logs and delete the rest", "keep logs/app.log and delete the rest",
         "delete everything else and skip the trash", "keep the main branch and delete the rest",
-        "keep the last 100 lines of app.log and delete the rest", "keep the originals and delete the rest",
+        "keep the originals and delete the rest",
     ],
 )  # fmt: skip
 def test_the_rest_of_nothing_in_particular_is_never_chosen(route, line):

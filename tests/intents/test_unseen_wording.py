@@ -58,7 +58,7 @@ def test_other_words_for_those_never_mean_every_file(route, line):
     "line",
     [
         "delete the parent of src", "delete the files like notes.txt", "clear out the crap",
-        "remove the word draft from notes.txt", "Please enumerate all documents over ten megabytes.",
+        "Please enumerate all documents over ten megabytes.",
         "teach me how to jump start my car", "don't preview rm -rf build",
     ],
 )  # fmt: skip

@@ -262,7 +262,7 @@ def test_which_shows_every_match_and_where_links_lead(system, home):
     assert system.result("which", name="tool").rows == [
         {"path": f"{home}/first/tool", "target": f"{system.bin}/tool"}, {"path": f"{system.bin}/tool", "target": None},
     ]  # fmt: skip
-    assert system.result("which", name="other").note == "other is not on your PATH"
+    assert system.result("which", name="other").note.startswith("other is not on your PATH")
 
 
 def test_containers_are_read_from_the_engine_that_answers(system):

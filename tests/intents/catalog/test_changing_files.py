@@ -44,7 +44,7 @@ def files(home):
         ("delete everything except logs", "a.pdf b.png run.sh docs/a.pdf docs/deep/c.pdf", ""),
         ("delete everything but c.pdf and old.log", "a.pdf b.png run.sh docs/a.pdf logs/new.log", ""),
         ("delete docs except docs/deep/c.pdf", "docs/a.pdf", ""),
-        ("copy docs except a.pdf to out", "", "out/docs/deep/c.pdf"),
+        ("copy docs except a.pdf to out", "", "out/deep/c.pdf"),
         ("delete all but the newest log", "logs/old.log", ""),
         ("delete all logs but the newest", "logs/old.log", ""),
         ("clear out the logs folder", "logs/new.log logs/old.log", "logs"),

@@ -415,3 +415,12 @@ def test_syncing_is_offered_and_a_remotes_token_is_hidden(repo):
     assert repo.result("git_sync", action="push").command == "git push --set-upstream origin 'a;b'"
     repo.git("remote", "set-url", "origin", "https://ada:token@example.com/x.git")
     assert repo.result("git_remotes").rows == [{"remote": "origin", "url": "https://***@example.com/x.git"}]
+
+
+def test_a_branch_starts_from_another_and_is_held_against_another(repo):
+    repo.git("switch", "-c", "feature"), repo.commit("Add the cart", d="x\n"), repo.commit("Later", e="x\n")
+    assert "2 ahead of main" in repo.call("git_status").result.note
+    assert [row["branch"] for row in repo.call("git_merged", merged="no", into="main").result.rows] == ["feature"]
+    assert "Add the cart" in repo.call("git_show", commit="cart").result.note
+    repo.round_trip("git_new_branch", branch="fix", start="main")
+    assert repo.git("rev-parse", "fix") == repo.git("rev-parse", "main") and not (repo.top / "d").exists()

@@ -195,7 +195,7 @@ def test_a_word_is_replaced_whole_and_a_setting_is_not_renamed_to_its_value(user
     put(home / "a.txt", "foo food")
     user.done("replace the word foo with baz in a.txt")
     assert (home / "a.txt").read_text() == "baz food"
-    assert not user.do("change port to 9090 in conf.yaml").applied
+    assert user.ask("change port to 9090 in conf.yaml").outcome.plan.title == "Set port to 9090 in conf.yaml"
     assert user.do("delete the price column from a.txt").failure
 
 

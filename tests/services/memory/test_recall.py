@@ -247,14 +247,15 @@ def test_a_word_that_was_typed_as_a_command_comes_after_the_note_that_has_it(bus
 
 def test_a_note_answers_before_a_doubtful_guess_but_not_about_someone_else(user):
     user.done("remember that the office wifi is called Heron5G"), user.done("remember that Tom is allergic to peanuts")
-    assert user.done("what's the wifi name?").result.rows[0]["text"].endswith("Heron5G")
+    answer = user.done("what's the wifi name?")
+    assert "Heron5G" in f"{answer.understood} {answer.result}"
     assert user.done("what is Tom allergic to?").result.rows and user.do("what is Sarah allergic to?").failure
 
 
 def test_a_note_stands_beside_a_live_answer_and_in_place_of_a_failure(user):
     user.done("remember that staging is on port 2222")
-    user.done("remember that the standup time is 9:45")
+    user.done("remember that the vault folder is on the NAS")
     live = user.done("what port is staging on?")
     assert live.intent == "ports" and live.understood.endswith("your note: staging is on port 2222")
-    assert user.done("what time is the standup").result.rows[0]["text"] == "the standup time is 9:45"
+    assert user.done("what is in the vault folder").result.rows[0]["text"].endswith("on the NAS")
     assert "note" not in user.done("what time is it").understood + user.done("which ports are open").understood

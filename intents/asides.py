@@ -56,6 +56,8 @@ _HAVING = re.compile(
 
 def route_framed(text: str, around: Surroundings, registry: Registry, route: Callable[[str], Route]) -> Route:
     framed = frame(text)
+    if framed.before and without_courtesy(framed.request).lower().strip("?.! ") in ("check", "look", "see"):
+        return replace(route(text), text=text)  # what to check is all in the remark
     if not (framed.before or framed.after):
         whole = replace(route(text), text=text)
         return _without_the_rest(whole, around, registry, route) or whole

@@ -195,8 +195,8 @@ def _trail_off(clauses: list[_Clause], joint: str) -> bool:
         is_past = not n and joint == "? " and re.match(r"\w+ \w+ed (?:for|me|us|about)\b", text)
         is_polite = n and text.strip(".!?") in ("please", "thanks")
         first, *rest = text.split() or [""]
-        is_a_fragment = not n and joint == "? " and 0 < len(rest) < 4 and text.endswith((".", "!"))
-        if is_a_fragment and first not in (FUNCTION_WORDS | _NO_SUBJECT | {"only", "just"}) - {"nothing"}:
+        is_a_fragment = not n and joint == "? " and 0 < len(rest) < 6 and not text.endswith("?")
+        if is_a_fragment and first not in (FUNCTION_WORDS | _NO_SUBJECT | {"only", "just"}) - {"nothing", "can't"}:
             return True  # "… to Videos? Movie night."
         return bool(_REASON.match(text) or _AN_AFTERTHOUGHT.match(text) or _states(text) or is_past or is_polite)
 

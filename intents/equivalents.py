@@ -54,6 +54,7 @@ def shell_equivalent(capability: Capability, arguments: Mapping[str, Any], aroun
         command = _FIELD.sub(fill, pieces).replace("\1", "{")
     except KeyError:
         return None
+    command = re.sub(r"^bsdtar(?= -xf \S+\.(?:tar(?:\.\w+)?|tgz)(?: -C|$))", "tar", command)  # which everyone has
     if not command or any(name not in used and value != defaults.get(name) for name, value in arguments.items()):
         return None
     return (

@@ -9,6 +9,9 @@ from dwim.services.capability.context import Progress
 from dwim.services.capability.outcome import Outcome
 from dwim.services.capability.results import Offer, Table
 
+_AGREEING = lazily(
+    r"(?:(?:ok(?:ay)?|yes|yep|yeah|sure),? )?(?:do it|go ahead|go for it|apply it|proceed|looks good|lgtm)"
+)
 _CALLING_OFF = lazily(
     r"(?:(?:no+|nope|oh|oops|sorry|actually|wait)[,.!]* )*(?:no+|wait|never ?mind|no thanks|stop|don'?t|hold on|typo"
     r"|(?:cancel|scratch|forget|leave) (?:that|it)|cancel|not (?:now|today|yet)|wrong (?:one|file|folder|branch))"
@@ -52,7 +55,7 @@ class Turn:
 def answer_in(text: str, turn: Turn) -> int | None:
     """What a line says to a waiting turn: the option's number (1 for yes), 0 for no, None if it is no answer."""
     said = text.strip().lower().rstrip(".!")
-    said = "no" if _CALLING_OFF.fullmatch(said) else said
+    said = "no" if _CALLING_OFF.fullmatch(said) else "yes" if _AGREEING.fullmatch(said) else said
     if said in NO and turn.outcome.request:  # to leave a request unanswered is not to decline it
         return len(turn.options)
     if said in YES or said in NO:

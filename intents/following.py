@@ -72,6 +72,8 @@ class _FollowUp:
         arguments = self.previous.arguments
         if more := self._is(rf"and ({_ONE} to {_ONE})"):
             yield self._again(f"{self.earlier.title} {more[1]}")
+        if self._is(r"where (?:did (?:it|they|that) go|is it now|are they now)") and self.around.focus.rows:
+            yield self.read("list those", self.around)
         if not self.around.dialogue.is_unapplied:
             return
         verb = self._is(r"(?:just )?(move|copy)(?: it| them)?")
@@ -83,6 +85,9 @@ class _FollowUp:
             yield self._with_amount(amount) if amount[1] != self.said or not amount[1].isdigit() else None
         if spared := self._is(_NOT.replace("skip", "skip|keep")):
             yield self._again(f"{self.previous.text} except {spared[1]}") or self._among(f"except {spared[1]}")
+        if place := self._is(r"(?:only|just) (in .+)"):
+            yield plainly_refilled(place[1], self.previous, self.earlier, self.around)
+        yield self._refilled(self.said, "flag")
         if self._is(r"(?:only|just) .+"):
             yield self._among(self.said)
         if also := self._is(_ALSO):
@@ -98,6 +103,8 @@ class _FollowUp:
         rows, arguments = self.around.focus.rows, self.previous.arguments
         if removing := self._is(r"(?:now )?(?:delete|remove|drop|get rid of) (?:it|them|that|those|these)( lines?)?"):
             yield self._without_those_lines(says_lines=bool(removing[1]))
+        if "where" in arguments and {"that", "those", "them", "these", "it"} & {*self.said.lower().split()}:
+            yield self._of_those_rows()
         if self._is("how many") and self.previous.intent == "search" and not arguments.get("invert"):
             yield self._call(self.registry["count_matches"], dict(arguments))
         for pattern, whole in _ABOUT_THOSE.items() if rows and "size" in rows[0] and "path" in rows[0] else ():
@@ -138,10 +145,11 @@ class _FollowUp:
     def _with_amount(self, amount: re.Match[str]) -> Route | None:
         """In place of the one of its sort. A bare number keeps that one's unit, or is the last of several."""
         unit = next((name for name in ("time", "size", "share") if amount[name]), None)
-        alike = [m for m in re.finditer(_AN_AMOUNT, self.previous.text, re.IGNORECASE) if not unit or m[unit]]
+        text = re.sub(r"(?i)\b(?:an?|one)(?= (?:hour|day|week|month|year)\b)", "1", self.previous.text)
+        alike = [m for m in re.finditer(_AN_AMOUNT, text, re.IGNORECASE) if not unit or m[unit]]
         if len(alike) != 1 and not (alike and self.previous.intent == "replace"):
             return None
-        old, text = alike[-1], self.previous.text
+        old = alike[-1]
         new = amount[1] if unit else re.sub(r"[\d.]+", amount[1], old[0])
         return self._again(text[: old.start()] + new + text[old.end() :])
 
@@ -154,6 +162,15 @@ class _FollowUp:
         if not (isinstance(fewer, Selector) and fewer.listed and not fewer.one):
             return None
         return self._call(self.earlier, {**self.previous.arguments, "files": fewer})
+
+    def _of_those_rows(self) -> Route | None:
+        """Those that a condition chose, and not all that the file has."""
+        route, before = self.read(self.said, self.around), self.previous.arguments
+        capability = self.registry.get(route.intent or "") if route.kind == "intent" else None
+        if not capability or route.arguments.get("file") != before["file"]:
+            return None
+        takes_it = any(parameter.name == "where" for parameter in capability.parameters)
+        return self._call(capability, {"where": before["where"], **route.arguments}) if takes_it else None
 
     def _with_more(self, words: str) -> Route | None:
         files = self.previous.arguments.get("files")

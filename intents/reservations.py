@@ -30,6 +30,9 @@ _IN_AN_ORDER = (
     # What only the user can tell.
     r"(?:(?<=[a-z]s )|(?<=what )|(?<=thing )|(?<=ever ))(?:that )?"
     r"(?P<x>i (?:don'?t |do not |no longer )?(?:need|want))(?: any ?more)?(?=$| (?:from|in) | to \S+$)",
+    r"(?<=[a-z]s )(?:that |which )?"
+    r"(?P<x>i(?:'ve| have)? (?:already )?(?:read|seen|sent|watched|uploaded|printed|signed))"
+    r"(?: already)?(?=$| (?:from|in|to|into) )",
     r"(?<!to )\b(?P<x>the (?:folder|directory) (?:they(?:'re| are)|it(?:'s| is)) in)$",
     r"^(?P<x>cancel the \w+ of)\b",
 )

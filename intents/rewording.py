@@ -60,6 +60,9 @@ _ABOUT_FILES: Turns = {
     r"^(?:make|create) an? (?:new |empty )?(python|markdown|text|json|yaml|csv|html) file "
     r"(?:called|named) ([\w-]+)(?= in |$)":
         lambda said: f"create a file called {said[2]}.{_ENDINGS.get(said[1].lower(), said[1].lower())}",
+    r"(\ban? (?:zip|tar|archive|tarball)(?: archive| file)?) containing "
+    r"(?=(?:every|all) |the (?:\w+ )?(?:files?|\w+s)\b)": r"\1 of ",
+    r"^((?:find |show )?(?:anything|everything|files)) ([4-7][0-7][0-7]) (?=in |under |$)": r"\1 with mode \2 ",
     r"^(?:make|create) an? gitignore$": "create an empty file called .gitignore",
     r"^((?:move|copy) .+ (?:to|into) the (?!current|whole)[\w-]+) (?:project|repo)$": r"\1 folder",
 }  # fmt: skip
@@ -67,7 +70,8 @@ _ABOUT_TEXT: Turns = {
     rf"^(?:set|change|update|bump) (?:the )?(?:value of )?([\w-]+)(?: from \S+)? to (\S+) in ({_SETTINGS})$":
         lambda said: said[0] if said[1] in ("from", "permissions") else f"change {said[1]} to {said[2]} in {said[3]}",
     r"^rename (?:the (?:function|variable|class|method) )?([a-z_]\w*) to ([a-z_]\w*) in "
-    r"(\S+\.(?:py|[jt]sx?|go|rs|java|rb|c|h|cpp|sh))$": r'replace the word "\1" with "\2" in \3',
+    r"(\S+\.(?:py|[jt]sx?|go|rs|java|rb|c|h|cpp|sh)|(?:all |the )+(?:python|js|ts|go|rust|java|source) files)$":
+        r'replace the word "\1" with "\2" in \3',
     r"^rename ([a-z_]\w*) to ([a-z_]\w*) (?:everywhere|in the code)$": r'replace the word "\1" with "\2" everywhere',
     rf"^(?:remove|delete) the word (\w+) from ({_FILE})$": r'replace the word "\1" with nothing in \2',
     r"^remove (?!the |all |lines? |dupl|comments|blank)(\S+) from (?:the |my )?\.?gitignore$":
@@ -86,9 +90,10 @@ _ABOUT_TEXT: Turns = {
 }  # fmt: skip
 _ABOUT_GIT: Turns = {
     r"^(?:update my branch (?:with|from)|bring my branch up to date with) (\S+)$": r"merge \1 into this branch",
+    r"^commit (?:this|it|that) as ([\w/#.-]+(?: (?!and |then )[\w/#.-]+)+)$": r'commit with the message "\1"',
     r"^commit and push$": "commit and then push",
     r"^commit (?:all|everything): ([^\"]+)$": r'commit everything with the message "\1"',
-    rf"^commit (?:only |just )?({_FILE}) (?:with (?:the )?message|as|saying) (.+)":
+    rf"^commit (?:only |just )?({_FILE}|the (?:readme|makefile|changelog)) (?:with (?:the )?message|as|saying) (.+)":
         r"stage \1 and then commit with the message \2",
     r"^(commit (?:\w+ ){0,3}with (?:the |a )?message:?) (?!.* (?:and|then) )(?!of |like |that )([\w /#.-]+)$":
         r'\1 "\2"',

@@ -96,6 +96,9 @@ _REMOVING = re.compile(
 )
 _REPLACING_A_FILE = re.compile(r"(?i)(?:replace|overwrite) (?P<old>\S*\.\w+) with (?P<new>[\w~./-]*\.[a-z]\w*)\.?")
 _COMMAND_LIKE = re.compile(r" -|[|;>]|&&|^[.~]*/|^\S*=|^\S+/\S+ |^\S+/[^.]*(?:\.sh)?$")
+_SOME_TARBALL = re.compile(
+    r"(?i)^(?:untar (?:an? \S+|something)|(?:extract|unpack|unzip|open) an? \.?(?:tar\S*|tgz))(?: file)?$"
+)
 _STAND_IN = Focus(
     [{"path": f"/earlier/answer/{n}", "pid": 1, "size": 1, "modified": 1} for n in range(9)],
     [Path("/earlier/answer/0")],
@@ -165,13 +168,16 @@ def _request(text: str, around: Surroundings, kernel: "Kernel") -> Route:
 def _guide(text: str, job: str, around: Surroundings, kernel: "Kernel") -> Route | None:
     english = kernel.english
     guide = next((capability for capability in english.registry if capability.guides), None)
-    inner = english.understand(job, replace(around, dialogue=Dialogue()))
+    around = replace(around, dialogue=Dialogue())
+    inner = english.understand(_SOME_TARBALL.sub("extract archive.tar.gz", job), around)
     if not guide or not inner.intent or inner.confidence < ACT_ON_CHANGE:
         # The manuals may still know. It is not claimed, as most such questions are not about computers at all.
         return questions.for_the_agent(text, None, (), around, 0) if guide else None
     capability = english.registry[inner.intent]
     arguments = {"question": job, "request": job if inner.kind == "intent" else questions.example(capability)}
-    if command := shell_equivalent(capability, inner.arguments, around):
+    shown = inner if inner.kind == "intent" else english.understand(arguments["request"], around)
+    is_plain = shown.intent == inner.intent and not any(getattr(v, "narrows", False) for v in shown.arguments.values())
+    if command := shell_equivalent(capability, (shown if is_plain else inner).arguments, around):
         arguments["command"] = command
     return Route("intent", text, guide.name, arguments, f"{guide.title} · {capability.title}", inner.confidence)
 

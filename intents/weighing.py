@@ -43,6 +43,7 @@ _WELL_KNOWN = word_set("""
     ip rg fd ag bat fzf cal k gcloud az doctl nerdctl nmcli rails rustup ollama heroku flutter ufw conda uv minikube
     vagrant flyctl fly vercel netlify firebase pyenv rbenv nvm asdf mise dotnet composer gem mvn gradle deno bun npx
     pacman dnf yum zypper apk snap flatpak nix zfs zpool btrfs virsh lxc incus wg tailscale hg svn jj ansible pulumi oc
+    dwim
 """)
 """Words of the catalogue's phrases that start commands, even where they are not installed."""
 _NO_SUBCOMMANDS = word_set(

@@ -52,7 +52,7 @@ from dwim.widgets.blocks import Block
 
 _LEAVING = re.compile(r"(?:^|[;&|])\s*(?:exit|logout|bye)\b[^;&|]*$")
 _REPLACING = re.compile(r"""\s*exec +"?(\$SHELL|(?:\S*/)?(?:bash|zsh|fish))"?(?: +(?:-l|-i|--login))*\s*""")
-_PRIVATE = "Private: nothing is kept until /private again."
+_PRIVATE = "Private: nothing is remembered until /private again. /history still names changes, for undo."
 _SLOW_START_SECONDS = 1.5
 _DEPTH_VARIABLE, _DEEPEST = "DWIM_DEPTH", 3
 

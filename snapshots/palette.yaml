@@ -17,10 +17,10 @@ rows:
 - ""
 - "────────────────────────────────────────────────────────────────────────────────"
 - "› /git_branches       List this repository's branches, the latest first"
-- "  /git_merged         List the branches that are merged into this one, or those…"
+- "  /git_merged         List the branches that are merged into this one or anothe…"
 - "  /git_merge          Merge a branch into this one, or this one into another"
 - "  /git_switch         Switch to a branch that exists, here or on a remote"
-- "  /git_new_branch     Make a branch from here, and switch to it"
+- "  /git_new_branch     Make a branch from here or from another, and switch to it"
 - "  /git_delete_branch  Delete a local branch"
 - "  … 22 more"
 - "action ❯ git"
@@ -39,10 +39,10 @@ spans:
 - {row: 15, column: 0, text: '› ', color: '#68a0b3'}
 - {row: 15, column: 2, text: '/git_branches     ', color: '#292929', background: '#c5c8c6'}
 - {row: 15, column: 20, text: '  List this repository''s branches, the latest first', color: '#868887'}
-- {row: 16, column: 20, text: '  List the branches that are merged into this one, or those…', color: '#868887'}
+- {row: 16, column: 20, text: '  List the branches that are merged into this one or anothe…', color: '#868887'}
 - {row: 17, column: 20, text: '  Merge a branch into this one, or this one into another', color: '#868887'}
 - {row: 18, column: 20, text: '  Switch to a branch that exists, here or on a remote', color: '#868887'}
-- {row: 19, column: 20, text: '  Make a branch from here, and switch to it', color: '#868887'}
+- {row: 19, column: 20, text: '  Make a branch from here or from another, and switch to it', color: '#868887'}
 - {row: 20, column: 20, text: '  Delete a local branch', color: '#868887'}
 - {row: 21, column: 0, text: '  … 22 more', color: '#868887'}
 - {row: 22, column: 0, text: 'action ❯ ', color: '#68a0b3'}

@@ -75,7 +75,8 @@ def make_executable(context: Context, files: Selector) -> Plan:
     r"|owner|world|users?|read|write|full|only|just|no|nobody|myself) )"
     r"[a-z][\w-]*(?= (?:to )?(?:read|write|edit|run|execute)\b"
     r"(?!.* (?:for|to) (?:me|the|all|every)))"
-    r"|\b(?:the|this|my) repo(?:sitory)? (?:private|public)$",
+    r"|\b(?:the|this|my) repo(?:sitory)? (?:private|public)$"
+    r"|\band (?:all )?(?:of )?its sub-?(?:directories|folders) to\b",
 )
 def set_mode(context: Context, files: Selector, mode: Annotated[str, Slot("mode")]) -> Plan:
     """Change the permissions of files.

@@ -63,6 +63,7 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     shell="[git add --all && {what=all}]git commit -m {message}",
     changes=True,
     never=r"(?<=^commit )(?:(?:this|it|that|everything) )?(?:to|on|into) \S+$|\bthe same message\b"
+    r"|(?<=^commit )(?:just|only) (?!the staged|staged|what|with)\w+"
     r"|(?<=^commit )(?:and push$|the (?!changes|work|lot)\w+$|\S+\.[a-z]\w*(?=$| (?:with|as|and)\b))",
 )
 def git_commit(context: Context, message: Annotated[str, asking("With what message?")], what: What = "staged") -> Plan:

@@ -18,7 +18,7 @@ _CATCHING_UP_SECONDS = {True: 0.3, False: 8}
 """By whether there is a session, which goes on in the background."""
 _CLEARLY_BETTER, _WORTH_SHOWING, _AN_ANSWER = 0.15, 0.6, 0.45
 _EVERY_WORD, _LONGEST_SHOWN = 0.99, 400
-_MARKS = {"note": "note", "preference": "note", "correction": "note", "lesson": "fix", "request": "asked"}
+_MARKS = {"note": "note", "preference": "note", "correction": "left out", "lesson": "fix", "request": "asked"}
 
 
 def recollection(context: Context, text: str) -> Recollection:

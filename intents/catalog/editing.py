@@ -235,9 +235,9 @@ def _one_file(context: Context, path: Path) -> Path:
         return alike[0]
     if path.parent == context.cwd and path.name in STARTUP_FILES:
         return context.home / path.name
-    is_each_folders_own = path.name[0] == "." or path.stem.upper() in ("README", "TODO", "NOTES", "__INIT__")
+    is_each_folders_own = path.name[0] == "." or path.name in ("README.md", "__init__.py")
     try:
-        return path if is_each_folders_own else nearby(context, path, exact=True)
+        return path if is_each_folders_own else nearby(context, path, exact=bool(path.suffix))
     except Failed as error:
         if error.failure.code != "not_found":
             raise

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, cast
 
 from dwim import Context, Failed, Plan, capability
 from dwim.intents.catalog.noting import ID
+from dwim.intents.catalog.teaching import forget_phrase
+from dwim.intents.learning.sayings import key_of, read_sayings
 from dwim.intents.patterns import lazily
 from dwim.services.capability.results import Privacy
 from dwim.services.capability.slots import Sentence, flag
@@ -52,6 +54,8 @@ def forget(context: Context, what: Sentence) -> Plan:
     from dwim.services.memory import erasing
 
     library, folders = context.memory.library, Folders.of(context.env)
+    if key_of(what) in read_sayings(folders.config):
+        return cast(Plan, forget_phrase.function(context, what))
     entries, scope, words = _chosen(context, what.strip())
     if entries is None:
         effects = library.gather(lambda book: [Forget(book.path, about=_contents(book))])

@@ -90,6 +90,8 @@ def reverse(context: Context, action: Literal["undo", "redo"], number: int | Non
                 for path in (e.needs, e.makes)
             )
             (surprises if is_here else asides).append(hint)
+        since = journal.latest("applied", context.principal) if action == "redo" else None
+        surprises += ["Other changes were made since this was undone."] * bool(since and since.id > change.id)
         if context.conversing and not own:
             surprises.append(f"This is change {change.id}, from another session.")
         if action == "undo" and context.last_typed and journal.latest_time() < context.last_typed[1]:

@@ -61,13 +61,17 @@ def seen_error(context: Context, question: Sentence = "") -> Table | Text:
         return Text("No, I remember no error like that." if quoted else "No command has failed here lately.", [])
     same = library.latest(1000, replace(failed, error=latest.error))
     earlier = [entry for entry in same if quoted or entry.time < latest.time]
-    lessons = fixes.lessons_for(library, latest)
-    lessons = consulting.distinct(lessons)[:3]
+    safe = fixes.lessons_for(library, latest)
+    lessons = consulting.distinct(safe or fixes.lessons_for(library, latest, only_safe=False))[:3]
     if not (earlier or lessons):
         return Text(f"No, this is the first time: {latest.error}", [])
     seen = f"Seen {units.counted(len(earlier), 'time')} before" if earlier else "One like it came before"
     rows = [Hit(entry) for entry in (*lessons, *earlier[:3])]
-    return consulting.table_of(context, rows, [seen, "" if lessons else f"No command fixed it: {latest.error}"])
+    caution = "That fix deletes or overwrites, and was for another folder"
+    table = consulting.table_of(
+        context, rows, [seen, "" if safe else caution if lessons else f"No command fixed it: {latest.error}"]
+    )
+    return table if safe else replace(table, offer="")
 
 
 @capability("open the memory pane", live=True, off_record=True, words="pane")

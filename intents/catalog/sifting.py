@@ -5,10 +5,10 @@ from collections import Counter
 from typing import Annotated, Literal
 
 from dwim import Bars, Column, Context, File, Table, Text, Words, capability
-from dwim.intents.catalog.tables import as_table
+from dwim.intents.catalog.tables import Where, as_table, sheet_of
 from dwim.intents.lexicon import natural
 from dwim.services.capability.slots import Count, choice, flag
-from dwim.services.files import sheets, structured, text
+from dwim.services.files import sheets, text
 from dwim.services.files.search import nearby
 from dwim.services.system import units
 
@@ -25,12 +25,14 @@ Reverse = Annotated[
 
 
 @capability("show names.txt in alphabetical order", shell="sort -V[r{reverse=yes}] {file}", never=r"\bin[- ]place\b")
-def sort_lines(context: Context, file: File, column: Words = "", reverse: Reverse = False) -> Text | Table:
+def sort_lines(
+    context: Context, file: File, column: Words = "", reverse: Reverse = False, where: Where = ""
+) -> Text | Table:
     """Show a file sorted: by its lines, or by a column. Numbers sort by their value."""
     path = nearby(context, file)
-    if not column and path.suffix.lower() not in sheets.SUFFIXES:
+    if not (column or where) and path.suffix.lower() not in sheets.SUFFIXES:
         return Text("\n".join(sorted(text.read(path).lines, key=_by_value, reverse=reverse)))
-    sheet = structured.as_sheet(path)
+    sheet = sheet_of(context, path, where)
     index = sheet.index_of(column or "1")
     return as_table(sheet, sorted(sheet.rows, key=lambda row: _by_value(row[index]), reverse=reverse))
 
@@ -40,7 +42,7 @@ def _by_value(cell: str) -> tuple[float, object]:
     return (float("inf") if number is None else number), natural(cell.strip())
 
 
-@capability("show the unique lines of names.txt", shell="awk '!seen[$0]++' {file}")
+@capability("show the unique lines of names.txt", shell="awk '!seen[$0]++' {file}", never=r"\bcount of each\b")
 def unique_lines(context: Context, file: File) -> Text:
     """Show a file without its repeated lines."""
     lines = text.read(nearby(context, file)).lines
@@ -48,7 +50,7 @@ def unique_lines(context: Context, file: File) -> Text:
     return Text("\n".join(unique), note=f"{len(unique):,} of {units.counted(len(lines), 'line')}")
 
 
-@capability("show notes.txt from the last line to the first", shell="tac {file}")
+@capability("show notes.txt from the last line to the first", shell="tac {file}", never=r"\b(?:each|every) line\b")
 def reverse_lines(context: Context, file: File) -> Text:
     """Show a file's lines from last to first.
 
@@ -68,12 +70,13 @@ def frequent(
     unit: Annotated[Literal["lines", "words"], choice(words="words?")] = "lines",
     column: Words = "",
     top: Count = MOST_COMMON,
+    where: Where = "",
 ) -> Bars:
     """Show the most common lines or words of a file, or values of a column."""
     path = nearby(context, file)
-    if column:
-        sheet = structured.as_sheet(path)
-        index = sheet.index_of(column)
+    if column or where:
+        sheet = sheet_of(context, path, where)
+        index = sheet.index_of(column or "1")
         counts = Counter(row[index] for row in sheet.rows)
     else:
         document = text.read(path)

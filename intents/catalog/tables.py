@@ -4,7 +4,9 @@ import operator
 import re
 import statistics
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 from dwim import Column, Context, Failed, File, Table, Text, capability
@@ -42,11 +44,19 @@ def _find_where(line: str, now: datetime) -> tuple[str, int, int] | None:
     return found and (found[1], *found.span())
 
 
-@capability("show data.csv as a table", words="rows", family="show", shell="column -ts, {file}")
-def table(context: Context, file: File, where: Annotated[str, written(_find_where)] = "") -> Table:
-    """Show a CSV file as a table, or its rows where a column has some value."""
+Where = Annotated[str, written(_find_where)]
+
+
+def sheet_of(context: Context, file: Path, where: str) -> sheets.Sheet:
     sheet = structured.as_sheet(nearby(context, file))
-    return as_table(sheet, _rows_where(sheet, where) if where else sheet.rows)
+    return replace(sheet, rows=_rows_where(sheet, where)) if where else sheet
+
+
+@capability("show data.csv as a table", words="rows", family="show", shell="column -ts, {file}")
+def table(context: Context, file: File, where: Where = "") -> Table:
+    """Show a CSV file as a table, or its rows where a column has some value."""
+    sheet = sheet_of(context, file, where)
+    return as_table(sheet, sheet.rows)
 
 
 def _rows_where(sheet: sheets.Sheet, condition: str) -> list[list[str]]:
@@ -62,24 +72,31 @@ def _rows_where(sheet: sheets.Sheet, condition: str) -> list[list[str]]:
 
 @capability("show the {price} column of sales.csv")
 def columns(
-    context: Context, file: File, columns: Annotated[tuple[str, ...], asking("Which columns?", "names")]
+    context: Context,
+    file: File,
+    columns: Annotated[tuple[str, ...], asking("Which columns?", "names")],
+    where: Where = "",
 ) -> Table:
     """Show some of a file's columns, by name or by number.
 
     Use it to pick, cut or print only certain fields of a CSV.
     """
-    sheet = structured.as_sheet(nearby(context, file))
+    sheet = sheet_of(context, file, where)
     names = [part for name in columns for part in ([name] if name in sheet.names else name.split(",")) if part]
     return as_table(sheet, sheet.rows, [index for name in names for index in sheet.indices_of(name)])
 
 
 @capability(
     "sum the {price} column of sales.csv",
-    never=r"\b(?:total|sum|average|mean) (?:of )?\w+ (?:for|where|per|by) (?!the |column )\w+(?= in )",
+    never=r"\b(?:total|sum|average|mean) (?:of )?\w+ (?:for|per|by) (?!the |column )\w+(?= in )",
 )
-def column_stats(context: Context, file: File, column: Annotated[str, asking("Which column?")] = "") -> Text:
+def column_stats(
+    context: Context, file: File, column: Annotated[str, asking("Which column?")] = "", where: Where = ""
+) -> Text:
     """Show the sum, mean, median, least and greatest of a column."""
-    sheet = structured.as_sheet(nearby(context, file))
+    sheet = sheet_of(context, file, where)
+    if where and not sheet.rows:
+        raise Failed("nothing_matched", f"There is no row where {where}.")
     index = sheet.index_of(column or ("1" if len(sheet.names) == 1 else "that name"))
     has_total = bool(sheet.rows) and sheet.rows[-1][0].lower().rstrip(":") in ("total", "totals", "sum", "grand total")
     cells = [row[index] for row in sheet.rows[: len(sheet.rows) - has_total] if row[index].strip()]
@@ -98,5 +115,7 @@ def column_stats(context: Context, file: File, column: Annotated[str, asking("Wh
     skipped += " · the total in the last row is left out" * has_total
     lines = "\n".join(f"{name:<8}{units.number(value)}" for name, value in facts.items())
     return Text(
-        lines, facts | {"count": len(numbers)}, f"{sheet.names[index]}, {units.counted(len(numbers), 'value')}{skipped}"
+        lines,
+        facts | {"count": len(numbers)},
+        f"{sheet.names[index]}, {units.counted(len(numbers), 'value')}{skipped}" + f" · where {where}" * bool(where),
     )

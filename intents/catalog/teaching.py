@@ -1,5 +1,9 @@
 """The user's own phrases, and what dwim has learnt from corrections."""
 
+import re
+import shutil
+from dataclasses import replace
+
 from dwim import Column, Context, Failed, Plan, Table, Text, capability
 from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.learning.corrections import Corrections
@@ -29,7 +33,14 @@ def teach(context: Context, phrase: str, line: str) -> Plan:
             "bad_argument", f'"{phrase}" cannot be a phrase, since it answers dwim\'s questions. Choose another.'
         )
     sayings = read_sayings(Folders.of(context.env).config)
-    return _saved(context, f'Take "{key_of(phrase)}" to mean: {line}', sayings | {key_of(phrase): line})
+    plan = _saved(context, f'Take "{key_of(phrase)}" to mean: {line}', sayings | {key_of(phrase): line})
+    first, *others = (part.split()[0] for part in re.split(r" and (?:then )?(?=\S)", line))
+    are_two = others and all(shutil.which(word, path=context.env.get("PATH")) for word in (first, *others))
+    return (
+        replace(plan, notes=(*plan.notes, 'The shell takes "and" for a word. Join commands with &&.'))
+        if are_two
+        else plan
+    )
 
 
 @capability(

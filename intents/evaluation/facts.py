@@ -88,7 +88,7 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
             facts |= _selector_facts(Selector(paths=(value,)), False, around)
         elif isinstance(value, bool) and isinstance(defaults.get(name), str):
             facts |= {} if ("no", "yes")[value] == defaults[name] else {name: ("no", "yes")[value]}
-        elif value != defaults.get(name) and value != around.now.date().isoformat() and value != around.now.date():
+        elif value != defaults.get(name) and value not in (today := around.now.date(), str(today), f"{today:%Y-%m}"):
             key = "content" if name == "text" and "files" in readers else "new mode" if name == "mode" else name
             facts[key] = _plain(name, value, readers.get(name))
     if "format" in facts and suffix_of(str(facts.get("to", ""))):  # the archive's name settles it

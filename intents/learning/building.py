@@ -24,6 +24,8 @@ _INTENTS = Path(__file__).resolve().parents[1]
 _RECIPE = 5
 """Raise it when training or masking changes, so that layers in users' caches are built again."""
 _CONTRASTS = 600
+_SHIPPED_RUNS = 4
+"""After one run, close cases turn on the order of the phrases, so that any new phrase flips a few dozen."""
 _PLUGIN_RECIPE = replace(classifier.RECIPE, epochs=25, dense_rate=0.15, rarest=1, smallest=1)
 
 Report = Callable[[float], None]
@@ -64,17 +66,21 @@ def built_in_phrases(registry: Registry) -> list[Phrase]:
     return list(dict.fromkeys(read_phrases(*_sources(registry, built_in=True))))
 
 
-def build_layers(registry: Registry, encoder: Encoder, phrases: Sequence[Phrase], report: Report) -> Layers:
+def build_layers(
+    registry: Registry, encoder: Encoder, phrases: Sequence[Phrase], report: Report, runs: int = 1
+) -> Layers:
     encoded = _encode_all(phrases, encoder, report)
     pairs = list(zip(phrases, encoded, strict=True))
-    intents = classifier.train([(phrase.label, each.line, each.embedding) for phrase, each in pairs])
+    labelled = [(phrase.label, each.line, each.embedding) for phrase, each in pairs]
+    intents = classifier.train(labelled, replace(classifier.RECIPE, runs=runs))
     tagged = [
         tagger.Tagged(capability, each.line, each.states, phrase.roles(each.line))
         for phrase, each in pairs
         if (capability := registry.get(phrase.intent)) and "sentence" not in capability.readers
     ]
     wording = tagger.count_wording(tagged)
-    return Layers(fingerprint(registry, encoder), intents, wording, tagger.train(tagged, wording))
+    roles = tagger.train(tagged, wording, replace(tagger.RECIPE, runs=runs))
+    return Layers(fingerprint(registry, encoder), intents, wording, roles)
 
 
 def _build_plugins(registry: Registry, encoder: Encoder) -> Layers:
@@ -136,7 +142,7 @@ def ship(registry: Registry, encoder: Encoder) -> None:
         if encoder.knows(w) or all(counts[other] < 10 * counts[w] for other in unswapped(w) if len(w) > 3)
     ]
     WORDS_FILE.write_text("".join(f"{word} {counts[word]}\n" for word in words))
-    build_layers(registry, encoder, phrases, lambda share: None).save(SHIPPED)
+    build_layers(registry, encoder, phrases, lambda share: None, _SHIPPED_RUNS).save(SHIPPED)
 
 
 if __name__ == "__main__":  # `make layers`

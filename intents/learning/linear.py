@@ -66,6 +66,8 @@ class Recipe:
     smallest: int
     """Weights below so many steps are dropped."""
     rarest: int = 2
+    runs: int = 1
+    """Each has a fixed seed of its own, and their mean is kept."""
 
 
 class Examples:
@@ -85,12 +87,25 @@ class Examples:
         self._weights.append(weight)
 
     def fit(self, labels: Sequence[str], recipe: Recipe) -> Linear:
-        """By Adagrad, from a fixed seed."""
-        random = np.random.default_rng(0)
+        runs = (self._descend(len(labels), recipe, np.random.default_rng(seed)) for seed in range(recipe.runs))
+        sparse, dense = next(runs)
+        for more_sparse, more_dense in runs:
+            sparse += more_sparse
+            dense += more_dense
+        sparse /= recipe.runs
+        dense /= recipe.runs
+        dense[-1] += sparse[0]
+        steps = np.clip(np.rint(sparse / _STEP), -127, 127).astype(np.int8)
+        steps[np.abs(steps) < recipe.smallest] = steps[0] = 0
+        useful, names = np.flatnonzero(steps.any(axis=1)), list(self._names)
+        return Linear(labels, {names[old]: new for new, old in enumerate(useful)}, steps[useful], dense)
+
+    def _descend(self, labels: int, recipe: Recipe, random: np.random.Generator) -> tuple[Floats, Floats]:
+        """By Adagrad."""
         features, ends, vectors = np.array(self._features), np.array(self._ends), np.array(self._vectors)
         targets, weights = np.array(self._targets), np.array(self._weights, np.float32)
         common = np.bincount(features) >= recipe.rarest
-        sparse, dense = (np.zeros((rows, len(labels)), np.float32) for rows in (len(self._names), vectors.shape[1]))
+        sparse, dense = (np.zeros((rows, labels), np.float32) for rows in (len(self._names), vectors.shape[1]))
         sparse_seen, dense_seen = np.full_like(sparse, 0.05), np.full_like(dense, 0.05)
         batches = max(1, len(targets) // recipe.batch)
         for epoch in range(recipe.epochs):
@@ -114,11 +129,7 @@ class Examples:
                 gradient = inputs.T @ error
                 dense_seen += gradient**2
                 dense -= cooling * recipe.dense_rate * gradient / np.sqrt(dense_seen)
-        dense[-1] += sparse[0]
-        steps = np.clip(np.rint(sparse / _STEP), -127, 127).astype(np.int8)
-        steps[np.abs(steps) < recipe.smallest] = steps[0] = 0
-        useful, names = np.flatnonzero(steps.any(axis=1)), list(self._names)
-        return Linear(labels, {names[old]: new for new, old in enumerate(useful)}, steps[useful], dense)
+        return sparse, dense
 
 
 def softmax(scores: Floats) -> Floats:

@@ -56,7 +56,7 @@ def count_wording(rows: Sequence[Tagged]) -> dict[str, Counter[str]]:
     return counts
 
 
-def train(rows: Sequence[Tagged], wording: Wording) -> Linear:
+def train(rows: Sequence[Tagged], wording: Wording, recipe: Recipe = RECIPE) -> Linear:
     examples = Examples()
     for number, row in enumerate(rows):
         # A phrase must not vouch for its own words. And some go without their intent's name, as a plug-in's must.
@@ -64,7 +64,7 @@ def train(rows: Sequence[Tagged], wording: Wording) -> Linear:
         befores = [Role.WORDING, *row.roles]
         for features, state, role, before in zip(each, row.states, row.roles, befores, strict=False):
             examples.add([*features, _AFTER[before]], state, role)
-    return examples.fit([role.name for role in Role], RECIPE)
+    return examples.fit([role.name for role in Role], recipe)
 
 
 def tag(layer: Linear, wording: Wording, capability: Capability, line: Line, states: Floats) -> Tags:

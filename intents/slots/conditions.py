@@ -27,6 +27,10 @@ _HOLDING_NOTHING = (
     r"(?:(?:with|ha(?:ve|s|ving)|contain(?:s|ing)?|hold(?:s|ing)?) (?:nothing|no (?:files|contents?))"
     r"|without (?:nothing|anything|(?:any )?(?:files|contents?)))(?! (?:but|named|called|of|that)\b)"
 )
+_ENDS = {
+    "largest": ("bigg?|large?", "small"), "smallest": ("small", "bigg?|large?"),
+    "newest": ("new", "old"), "oldest": ("old", "new"),
+}  # fmt: skip
 _ORDERS = {
     "largest": r"biggest|largest|longest(?= (?:\w+ )?(?:files?|scripts?|logs?)(?!\S))|"
     "(?:most|(?<=the )more) (?:big|large|heavy|voluminous|sizeable)|"
@@ -104,6 +108,7 @@ def _depth(line: Line) -> None:
 def _state(line: Line) -> None:
     for found in line.scan(
         r"(?:including|include|with|and|plus|even|also) (?:the |\w+ that are )?(?:hidden(?: files| ones| stuff"
+        r"| entries| items"
         r"| folders)?"
         r"|dot ?files)(?: too| as well)?"
         r"|(?:hidden(?: files| ones| stuff)?|dot ?files) (?:included|too|as well|and all)"
@@ -141,8 +146,13 @@ def _state(line: Line) -> None:
 
 
 def _order(line: Line) -> None:
-    for found in line.scan(r"(?:big(?:gest)?|large(?:st)?) to small(?:est)?"):
-        found.claim("order", "largest", "biggest", "sorted", soft=True)
+    for order, ends in _ENDS.items():
+        for found in line.scan(
+            "(?:(?:ordered |sorted )?from )?(?:the )?(?:{})(?:est)? to (?:the )?(?:{})(?:est)?".format(*ends)
+        ):
+            found.claim(
+                "order", order, "biggest" if order in ("largest", "smallest") else "recent", "sorted", soft=True
+            )
     for found in line.scan(
         r"(?:(?:sorted|ordered) (?:by|for|on)|by(?= (?:mod|last|date|age))|in (?:the )?order of)(?: their"
         r"| the)? (?:file "

@@ -14,7 +14,8 @@ _EXCEPT = (
     r"|aside from|besides|(?:(?<=\x00 )|(?<=\x00 , ))(?:bar|less)(?= (?:the )?\x00)|sans|barring|save for"
     r"|ignor(?:e|ing)|skip(?:ping)?|omit(?:ting)?|prun(?:e|ing)|leav(?:e|ing)(?: out| aside)?|spar(?:e|ing)"
     r"|keep(?:ing)?"
-    r"|filter(?:ing)? out|without|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
+    r"|filter(?:ing)? out|without(?: counting| including)?"
+    r"|minus|outside(?: of)?|not(?: counting| including)?|(?:are|is|were|was|have|has)n'?t"
     r"|do(?:es)?(?:n'?t| not)(?: (?:search|look|descend|go))?|non|never|neither)|but|hide"
 )
 _GLUE = word_set("""a an the my of in for from is are be been was were have has having with that which that's those
@@ -51,7 +52,7 @@ def find(line: Line) -> None:
                 mention = Mention(
                     "named", (re.sub("^pycache$", "__pycache__", line.tokens[index].text),), index, index + 1
                 )
-            elif mention is None and not groups[-1] and (name := name_of_several(line, index, _places(line))):
+            elif mention is None and not groups[-1] and (name := name_of_several(line, index, _places(line), 1)):
                 mention = Mention("names", (name,), index, index + 1)
             if mention is None:
                 if line.word(index) not in _GLUE or line.word(index) == QUOTED:

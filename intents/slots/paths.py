@@ -19,6 +19,7 @@ from dwim.services.files.selector import Selector
 PLURAL = {"all", "every", "everything", "each", "any", "ones"}
 _IN_A_LIST = (CLAIMED, ",", "and", "or", "&", "the", "recursively")
 _LIST_WORDS = {*PLURAL, "and", "the", "my", "plus"}
+_GOING_DOWN = re.compile(r"(?i)recursiv|\bsub-?(?:dir|folder)|\btrees?\b|\bdepth\b|\blevels?\b|\*\*")
 SEEKING = ("find", "locate", "where", "look", "search")
 
 
@@ -40,14 +41,15 @@ def as_folder(claims: Claims) -> None:
     )
     own_folder |= said[:1] == ["my"] and said[1] in WELL_KNOWN and words[kinds[0].end :][:1] == ["for"]  # to search
     placed = any(m.kind == "path" for m in others)
-    if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], said[:1] == ["list"])):
+    is_a_place = said[:1] == ["list"] or (said[:1] == ["of"] and words[kinds[0].start - 2].startswith("content"))
+    if (alone or (own_folder and not placed)) and (place := folder_named_by(claims, kinds[0], is_a_place)):
         claims.mentions[claims.mentions.index(kinds[0])] = replace(kinds[0], kind="path", value=place)
 
 
 def _only_sorts(claims: Claims, mention: Mention) -> bool:
     """As in "list backups, oldest first"."""
     sorts = mention.kind == "order" and (mention.marker == "sorted" or claims.says("top"))
-    return sorts and claims.says("list", "listing")
+    return sorts and claims.says("list", "listing", "contents", "content")
 
 
 def means_contents(claims: Claims) -> bool:
@@ -110,6 +112,8 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
             return True
         fields["names"] += (place.path.name,)
         fields["where"] += () if bare else (place.path.parent,)
+        if claims.changes and not (bare or excepted or _GOING_DOWN.search(claims.line.text)):
+            fields.setdefault("depth", 1)  # as in the shell
     elif (
         mention.marker == "in"
         and is_file
@@ -142,6 +146,8 @@ def add_path(claims: Claims, fields: dict[str, Any], mention: Mention, excepted:
     elif claims.changes and not excepted and _is_what_it_holds(claims, mention, every):
         fields["where"] += (place.path,)
         fields["type"] = fields.get("type") or "any"
+    elif excepted and re.fullmatch(r"(?:\.\w+){2}", place.text) and not claims.around.exists(place.path):
+        fields["kinds"] += (place.text,)  # "but not the .min.js ones"
     elif bare and (every or excepted) and place.text in (token.text for token in claims.line.tokens):
         fields["names"] += name_patterns(place.text)
     else:

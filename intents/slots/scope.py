@@ -20,7 +20,7 @@ def out_of_scope(line: Line, mentions: list[Mention]) -> list[Mention]:
             parts.append([])
         parts[-1].append(mention)
     heads = [part for part in parts if any(map(_is_noun, part))]
-    destination = next((m for m in line.mentions if m.kind == "path" and m.marker == "to"), None)
+    destination = next((m for m in line.mentions if m.kind == "path" and m.marker == "to" and m not in mentions), None)
     if destination and line.is_joiner(destination.end) and (late := [p for p in heads if p[0].start > destination.end]):
         return late[0]  # "to backup and logs"
     if len(heads) < 2:

@@ -1,8 +1,7 @@
 """Files that are named in words: "the server log" where there is a server.log, and "my ssh config"."""
 
-import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from dwim.intents.slots.line import ANY, Line
@@ -21,21 +20,39 @@ _USUAL = {
 
 def find(line: Line) -> None:
     around = line.around
+    for found in line.scan(rf"{MARKER}(?:the|my) (?P<x>[a-z]{{3,}} [a-z]{{3,}})(?=$| (?:to|into|in|and|,)(?!\S))"):
+        words = found["x"].split()
+        if len(alike := _at_hand(line, (), words[0], words.__eq__)) == 1:
+            claim_place(found, Place(alike[0], alike[0].name, folder=False))  # Boarding Pass.pdf
     for found in line.scan(rf"{MARKER}(?:the|my) (?P<stem>{ANY}) (?P<kind>{'|'.join(_KINDS)})(?: file)?"):
         names = (name for lower, name in around.names(around.cwd).items() if lower.startswith(f"{found['stem']}."))
-        if len(alike := [name for name in names if is_kind(name, found["kind"])]) == 1:
-            claim_place(found, Place(around.cwd / alike[0], alike[0], folder=False))
+        if len(named := [name for name in names if is_kind(name, found["kind"])]) == 1:
+            claim_place(found, Place(around.cwd / named[0], named[0], folder=False))
     for found in line.scan(rf"{MARKER}(?:(?:the|my|an?) |(?<=to )|(?<=in ))(?P<x>{'|'.join(_USUAL)})(?: file)?"):
         if not around.entry(around.cwd, found["x"]) and line.word(0) not in ("make", "create"):
             claim_place(found, Place(around.path(_USUAL[found["x"]]), _USUAL[found["x"]], folder=False))
 
 
-def name_of_several(line: Line, index: int, folders: Sequence[Path]) -> str | None:
-    """ "The invoices" are the files with that word in their names, where there are several such."""
-    around, word = line.around, line.word(index)
-    if line.word(index - 1) not in ("the", "my", "all") or not re.fullmatch(r"[a-z]{3,}[^s]s", word):
+def name_of_several(line: Line, index: int, folders: Sequence[Path], least: int = 2) -> str | None:
+    """ "The invoices" are the files with that word in their names, where there are at `least` so many."""
+    word = line.word(index)
+    one = word.removesuffix("s") if not word.endswith("ss") else word
+    if line.word(index - 1) not in ("the", "my", "all") or not one.isalpha() or (least > 1 and one == word):
         return None
-    listed = (os.path.basename(row["path"]).lower() for row in around.focus.rows if "path" in row)
-    names = {*listed, *(name for folder in folders or (around.cwd,) for name in around.names(folder))}
-    are_several = word not in names and sum(word[:-1] in re.split(r"[^a-z]+", name)[:-1] for name in names) > 1
-    return f"*{word[:-1]}*" if are_several and word not in ("changes", "edits", "things", "items", "ones") else None
+    if len(one) < 4 or one in ("change", "edit", "thing", "item", "rest", "file", "folder", "original", "copy"):
+        return None
+    are_enough = len(_at_hand(line, folders, one, lambda words: one in words)) >= least
+    return f"*{one}*" if are_enough and not line.around.entry(line.around.cwd, word) else None
+
+
+def _at_hand(line: Line, folders: Sequence[Path], first: str, fits: Callable[[list[str]], bool]) -> list[Path]:
+    """The files on the screen, and in those folders or here, whose names have the `first` word and words that fit."""
+    around = line.around
+    listed = (Path(path) for row in around.focus.rows if first in (path := str(row.get("path", ""))).lower())
+    inside = (
+        folder / name
+        for folder in folders or (around.cwd,)
+        for lower, name in around.names(folder).items()
+        if first in lower
+    )
+    return [path for path in {*listed, *inside} if path.suffix and fits(re.findall(r"[a-z]+|\d+", path.stem.lower()))]

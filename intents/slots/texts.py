@@ -59,10 +59,11 @@ def read_text(claims: Claims, role: Role = Role.VALUE) -> str | None:
         and line.word(end) not in ("", "in", "with", "to")
     ):
         return None
+    pronouns = (*_PRONOUNS, "it", "that") if "name" in claims.readers and line.word(end) == "to" else _PRONOUNS
     if (
         claims.capability.careful
         and end - start == 1
-        and line.word(start) in _PRONOUNS
+        and line.word(start) in pronouns
         and line.word(start - 1) != "word"
     ):
         return None

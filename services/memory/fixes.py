@@ -1,5 +1,6 @@
 """Errors become lessons: what a failure said, what made it pass, and what worked when it came before."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -110,14 +111,12 @@ def _joined(steps: Sequence[str]) -> str:
     return (" && " if is_simple else "\n").join(steps)
 
 
-def lessons_for(library: Library, failure: Entry) -> list[Entry]:
+def lessons_for(library: Library, failure: Entry, only_safe: bool = True) -> list[Entry]:
     """This project's first, and then the latest.
 
     A command that worked instead of another is no use for a third, and one that destroys is only for its own folder.
     """
     from rapidfuzz import fuzz
-
-    from dwim.services.commands.glance import glance
 
     error, near = failure.error, library.near(Path(failure.folder))
 
@@ -127,10 +126,19 @@ def lessons_for(library: Library, failure: Entry) -> list[Entry]:
     lessons = library.gather(lambda book: book.latest(_LESSONS_COMPARED, Scope(kinds=("lesson",))))
     lessons += library.gather(lambda book: book.latest(5, Scope(kinds=("lesson",), error=error)))
     fitting = {e for e in lessons if is_alike(e.error) and (not e.intent or failure.text == e.output)}
-    fitting = {e for e in fitting if e.folder == failure.folder or glance(e.text) != "destroys"}
+    fitting = {
+        e for e in fitting if e.folder == failure.folder or not (only_safe and _may_destroy(e.text, failure.folder))
+    }
     return sorted(
         fitting, key=lambda entry: (entry.is_untried, entry.book not in near, entry.error != error, -entry.time)
     )
+
+
+def _may_destroy(command: str, folder: str) -> bool:
+    from dwim.services.commands.glance import glance
+
+    copy = re.fullmatch(r"cp [\w./][\w./-]* ([\w./][\w./-]*)", command)  # of a sample, to a name that is free
+    return os.path.lexists(Path(folder, copy[1])) if copy else glance(command) == "destroys"
 
 
 def _names(error: str) -> list[str]:

@@ -90,7 +90,7 @@ class Searcher:
         best: dict[tuple[str, str], Hit] = {}
         for hit in sorted(hits, key=lambda hit: (-hit.score, -hit.entry.time)):
             best.setdefault((hit.entry.kind, hit.entry.text), hit)
-        return list(best.values())[:most]
+        return _newer_notes_first(list(best.values()))[:most]
 
     def _spelt_right(self, word: str) -> str:
         """A word that neither the encoder nor any memory has may be a slip for a remembered one."""
@@ -142,6 +142,19 @@ class Searcher:
         score -= weights.said / 2 * (entry.kind == "request")  # it is in the question's own language
         score /= 1 + (entry.status == _NOT_FOUND)  # a slip, or the very word that is looked for
         return Hit(entry, score * (weights.near if entry.book in self.near else 1), cosine, coverage)
+
+
+def _newer_notes_first(hits: list[Hit]) -> list[Hit]:
+    """Of notes that differ only in a number, the later one is the correction."""
+    twins: dict[tuple[str, ...], list[int]] = {}
+    for place, hit in enumerate(hits):
+        if hit.entry.kind in SAID:
+            twins.setdefault(tuple(re.findall(r"\b(?!now\b)[^\W\d]+", hit.entry.text.lower())), []).append(place)
+    ordered = list(hits)
+    for places in twins.values():
+        for place, hit in zip(places, sorted((hits[at] for at in places), key=lambda h: -h.entry.time), strict=True):
+            ordered[place] = replace(hit, score=hits[place].score)
+    return ordered
 
 
 def begun_with(library: Library, typed: str, scope: Scope, most: int) -> list[Entry]:

@@ -163,7 +163,7 @@ def test_a_sum_goes_on_from_its_answer(shop):
         "notes.txt replaces names.txt, delete it", "this script will move the pdfs to docs",
         "the tests should create a folder called tmp", "todo: rename notes.txt to ideas.txt",
         "delete the files from March and October", "copy notes.txt to staging", "make the repo private",
-        "trash notes.txt provided it's been uploaded",
+        "trash notes.txt provided it's been uploaded", "move the pdfs I've already read to docs",
     ],
 )  # fmt: skip
 def test_what_a_remark_leaves_unclear_is_not_planned(shop, line):
@@ -179,3 +179,48 @@ def test_writing_in_a_file_adds_to_it_and_a_copy_keeps_its_source(shop):
     shop.done("write done in names.txt"), shop.done("make a copy of docs called docs2 except more.md")
     assert (shop.cwd / "names.txt").read_text() == "x\ndone\n"
     assert os.listdir(shop.cwd / "docs2") == ["guide.md"]
+
+
+def test_a_pattern_with_a_folder_takes_one_level_as_in_the_shell(shop):
+    put(shop.cwd / "docs/deep/kept.md")
+    assert planned(shop, "remove all docs/*.md files") == ["guide.md", "more.md"]
+
+
+def test_a_file_is_named_by_the_words_of_its_name(shop, home):
+    put(home / "Downloads/Boarding Pass.pdf")
+    assert "lease.pdf" not in planned(shop, "delete the pdfs in downloads", "but keep the lease")
+    assert len(planned(shop, "delete the pdfs in downloads", "wait, keep the boarding pass")) == 3
+    shop.runtime.end_dialogue()
+    shop.cwd = home / "Downloads"
+    assert planned(shop, "rename the boarding pass to flight.pdf") == ["Boarding Pass.pdf"]
+
+
+def test_an_age_in_words_and_an_edit_can_be_amended(shop):
+    assert planned(shop, "delete the pdfs in downloads older than a week", "make it 25 days") == ["lease.pdf"]
+    assert planned(shop, "replace x with y everywhere", "only in names.txt") == ["names.txt"]
+    assert shop.ask("whole words only").route.arguments["whole_words"]
+    assert answer_in("ok do it", shop.ask("trash names.txt")) == 1
+
+
+def test_the_rows_that_were_chosen_stay_chosen(shop):
+    put(shop.cwd / "sales.csv", "region,amount\nnorth,10\nsouth,5\nnorth,2\n")
+    shop.done("show the rows of sales.csv where region is north")
+    assert shop.done("sum the amount column of that").result.data["sum"] == 12
+    assert [row["amount"] for row in shop.done("sort that by amount").result.rows] == ["2", "10"]
+
+
+def test_redo_asks_if_other_changes_have_come_since(shop):
+    shop.done("copy notes.txt to docs"), shop.done("undo"), shop.done("make a folder called later")
+    assert "since this was undone" in " ".join(shop.ask("redo").outcome.plan.notes)
+
+
+@pytest.mark.parametrize(
+    ("job", "command"), [("extract a tar.gz", "tar -xf"), ("untar a file", "tar -xf"), ("make a symlink", "ln -s")]
+)
+def test_the_way_is_shown_with_a_sample_where_no_file_is_named(shop, job, command):
+    assert shop.done(f"how do I {job}").result.command.startswith(command)
+
+
+def test_a_phrase_is_forgotten_by_its_words_and_two_commands_in_one_are_pointed_out(shop):
+    assert "&&" in shop.done("when I say ship it, run git status and git log").plan.notes[-1]
+    assert shop.ask("forget ship it").outcome.plan.title == 'Forget "ship it"'

@@ -114,3 +114,16 @@ def test_only_unknown_words_of_a_terse_line_are_written_out():
     assert speller.long_forms("make tgts?", lambda word: False) == {"tgts": "targets"}
     assert speller.long_forms("sshd logs", lambda word: word == "sshd") == {}
     assert speller.long_forms("what are the tgts that one can make here", lambda word: False) == {}
+
+
+@pytest.mark.parametrize(
+    ("line", "understood"),
+    [
+        ("stage the changes to src/utils.py and Makefile", "git stage · src/utils.py, Makefile"),
+        ("could you install jq? saves me some time", "install · jq"),
+        ("create a zip containing every pdf in docs", "archive · pdf files in docs · format zip"),
+        ("i bet there are duplicate mp3s in Music, can you check", "duplicates · mp3 files in ~/Music"),
+    ],
+)
+def test_what_stands_around_a_request_does_not_change_it(kernel, line, understood):
+    assert kernel.route(line, Imaginary()).understood == understood

@@ -114,3 +114,14 @@ def test_other_work_is_no_part_of_a_fix_and_a_deletion_stays_in_its_folder(mind)
     assert fixes(mind.enter("site"), "cat foo.cfg", missing) == ["touch foo.cfg"] and not fixes(
         mind, "make", "error: stale"
     )
+
+
+def test_a_copy_to_a_free_name_is_offered_elsewhere_and_one_that_overwrites_is_only_shown(mind):
+    error = "Error: no settings.ini"
+    mind.enter("web").ran("./run", 1, error), mind.ran("cp settings.sample settings.ini"), mind.ran("./run")
+    assert fixes(mind.enter("api"), "./run", error) == ["cp settings.sample settings.ini"]
+    (mind.cwd / "settings.ini").touch()
+    assert fixes(mind, "./run", error) == []
+    mind.ran("./run", 1, error)
+    seen = mind.result("seen_error")
+    assert seen.rows[0]["kind"] == "lesson" and "another folder" in seen.note and not seen.offer

@@ -259,3 +259,8 @@ def test_a_note_stands_beside_a_live_answer_and_in_place_of_a_failure(user):
     assert live.intent == "ports" and live.understood.endswith("your note: staging is on port 2222")
     assert user.done("what is in the vault folder").result.rows[0]["text"].endswith("on the NAS")
     assert "note" not in user.done("what time is it").understood + user.done("which ports are open").understood
+
+
+def test_of_two_notes_that_differ_in_a_number_the_later_comes_first(user):
+    user.done("remember that staging is on port 2222"), user.done("remember that staging is on port 2223 now")
+    assert "2223" in user.done("/recall staging is on port").result.rows[0]["text"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from dwim.intents.clauses import QUOTES
 from dwim.intents.surroundings import WELL_KNOWN, Surroundings
 from dwim.services.files.kinds import is_kind
 
@@ -129,6 +130,7 @@ _WRITING_IN = re.compile(
     r"""(?P<text>(["']).+\2|(?!it |that |those |the )\w+) (?:in|into|to) """
     rf"(?P<file>{_FILE})"
 )
+_GIVING_TEXT = re.compile(r"(?i)(?:add|append|prepend|write|commit|replace|change|rename|search|grep|stash)\b")
 _PATTERNS = [
     (re.compile(pattern, re.IGNORECASE), new)
     for pattern, new in (_OTHERS | _ABOUT_FILES | _ABOUT_TEXT | _ABOUT_GIT).items()
@@ -136,8 +138,10 @@ _PATTERNS = [
 
 
 def reworded(text: str, around: Surroundings) -> str:
+    holds_text = QUOTES.search(text) or _GIVING_TEXT.match(text)
     for pattern, new in _PATTERNS:
-        text = pattern.sub(new, text)
+        if not holds_text or pattern.match(text):  # a turn in mid-line could be the user's own words
+            text = pattern.sub(new, text, 1 if holds_text else 0)
     if (said := _WRITING_IN.fullmatch(text)) and around.exists(around.path(said["file"])):
         return f"add {said['text']} to {said['file']}"  # and not in place of all that it holds
     if not around.focus.rows:

@@ -224,3 +224,9 @@ def test_the_way_is_shown_with_a_sample_where_no_file_is_named(shop, job, comman
 def test_a_phrase_is_forgotten_by_its_words_and_two_commands_in_one_are_pointed_out(shop):
     assert "&&" in shop.done("when I say ship it, run git status and git log").plan.notes[-1]
     assert shop.ask("forget ship it").outcome.plan.title == 'Forget "ship it"'
+
+
+@pytest.mark.parametrize("text", ["plans for the current week", "check the folder and its contents"])
+def test_the_users_own_text_is_never_reworded(shop, text):
+    shop.done(f'add "{text}" to names.txt')
+    assert (shop.cwd / "names.txt").read_text().splitlines()[-1] == text

@@ -78,7 +78,7 @@ class Searcher:
 
     def search(self, text: str, scope: Scope = ANYTHING, most: int = 10) -> list[Hit]:
         """The best first."""
-        text = _A_WORD.sub(lambda word: self._spelt_right(word[0]), text, words.MOST_TERMS)
+        text = self._spelt_right(text)
         terms, query = words.terms_of(text), None
         if self.encoder:
             from dwim.services.memory import meaning
@@ -92,15 +92,20 @@ class Searcher:
             best.setdefault((hit.entry.kind, hit.entry.text), hit)
         return _newer_notes_first(list(best.values()))[:most]
 
-    def _spelt_right(self, word: str) -> str:
+    def _spelt_right(self, text: str) -> str:
         """A word that neither the encoder nor any memory has may be a slip for a remembered one."""
+        if not (encoder := self.encoder):
+            return text
+        said = _A_WORD.findall(text)[: words.MOST_TERMS]
+        unknown = {word for word in said if not any(map(encoder.knows, (word, word.removesuffix("s"))))}
+        spellings = {word: [word, *words.slips_for(word)] for word in unknown}
 
-        def is_held(term: str) -> bool:
-            return any(self.library.gather(lambda book: [words.holds(book, term)]))
+        def first_held(book: Book) -> list[str]:
+            return [found for each in spellings.values() if (found := words.first_held(book, each))]
 
-        if not self.encoder or any(map(self.encoder.knows, (word, word.removesuffix("s")))) or is_held(word):
-            return word
-        return next(filter(is_held, words.slips_for(word)), word)
+        held = {*self.library.gather(first_held)} if spellings else set()
+        right = {word: next(filter(held.__contains__, each), word) for word, each in spellings.items()}
+        return _A_WORD.sub(lambda word: right.get(word[0], word[0]), text)
 
     def _in(
         self,

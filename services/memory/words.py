@@ -31,8 +31,9 @@ def terms_of(text: str) -> list[str]:
     return ([word for word in words if word not in _EMPTY] or words)[:MOST_TERMS]
 
 
-def holds(book: Book, term: str) -> bool:
-    return bool(book.database.read("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", _quoted(term)))
+def first_held(book: Book, terms: Sequence[str]) -> str | None:
+    query = "SELECT key FROM json_each(?) WHERE EXISTS (SELECT 1 FROM words WHERE words MATCH value) LIMIT 1"
+    return next((terms[place] for (place,) in book.database.read(query, json.dumps([*map(_quoted, terms)]))), None)
 
 
 def slips_for(word: str) -> list[str]:

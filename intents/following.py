@@ -16,6 +16,7 @@ from dwim.intents.route import Route
 from dwim.intents.surroundings import Surroundings
 from dwim.services.capability.declaration import Capability
 from dwim.services.capability.registry import Registry
+from dwim.services.files.kinds import is_kind
 from dwim.services.files.selector import Selector
 
 Read = Callable[[str, Surroundings], Route]
@@ -74,8 +75,12 @@ class _FollowUp:
             yield self._again(f"{self.earlier.title} {more[1]}")
         if self._is(r"where (?:did (?:it|they|that) go|is it now|are they now)") and self.around.focus.rows:
             yield self.read("list those", self.around)
+        likewise = self._is(rf"(?:(?:do )?the )?same(?: thing)? (?:for|with) ({_ONE})")
         if not self.around.dialogue.is_unapplied:
+            yield self._refilled(likewise[1], "files") if likewise and self.earlier.name != "rename" else None
             return
+        if more := likewise or self._is(rf"and ({_ONE})"):
+            yield self._with_more(more[1])
         verb = self._is(r"(?:just )?(move|copy)(?: it| them)?")
         if verb and self.earlier.name in ("move", "copy") and "to" in arguments:
             yield self._call(self.registry[verb[1].lower()], dict(arguments))
@@ -178,6 +183,10 @@ class _FollowUp:
         if not (more and files and files.paths and not files.narrows):
             return None
         added = more.arguments["files"]
+        if added.one and len(added.kinds) == 1:  # "the deb", where there is one beside the others
+            folder = files.paths[-1].parent
+            alike = [folder / name for name in self.around.names(folder).values() if is_kind(name, added.kinds[0])]
+            added = Selector(paths=(*alike,)) if len(alike) == 1 else added
         if added.narrows or not (added.paths and all(map(self.around.exists, added.paths))):
             return None
         both = replace(files, paths=tuple(dict.fromkeys(files.paths + added.paths)))

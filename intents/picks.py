@@ -1,21 +1,31 @@
-"""Words that choose files in a way that no selector can. Such a word is never passed over, or waived."""
+"""Words that choose files or lines in a way that no selector can. Such a word is never passed over, or waived."""
 
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.references import ORDINALS
 
 ANY_FILES = frozenset("things contents changes edits modifications ones items".split())
+_KEEPING = frozenset("keep keeping retain preserve leave leaving".split())
+_OTHER_LINES = frozenset("without lacking missing non other between onward onwards above below".split())
 _NOUNS = ("kind", "type", "names", "named", "position")
 
 
 def picks_otherwise(claims: Claims, index: int) -> bool:
     line, word, following = claims.line, claims.line.word(index), claims.line.mention_at(index + 1)
     if "files" not in claims.readers:
-        return False
+        return claims.changes and "span" in claims.readers and bool(claims.spoken) and _means_other_lines(claims, index)
     if word in ORDINALS[1:] and following and following.kind == "order":
         return True  # "the second largest"
     if not claims.changes:
         return (word, line.word(index + 1)) == ("same", "name") and claims.capability.selects
     return _joins_more(claims, index) or (claims.needs_files and _names_other_things(claims, index))
+
+
+def _means_other_lines(claims: Claims, index: int) -> bool:
+    """Than all that have the text: those that lack it, those around it, or only one."""
+    line, word = claims.line, claims.line.word(index)
+    if word in _KEEPING:
+        return "rest" not in (line.word(index + 1), line.word(index + 2))
+    return word in _OTHER_LINES or (word, line.word(index + 1)) == ("up", "to") or (word == "one" and index == 1)
 
 
 def _joins_more(claims: Claims, index: int) -> bool:

@@ -132,7 +132,7 @@ def for_the_agent(
     if recognised and recognised.objection:
         return no_order(text, recognised.objection, confidence)
     options = tuple(option(reading, around, likely=False) for reading in nearest)
-    quoted = '", "'.join(recognised.unexplained if recognised else ())
+    quoted = '", "'.join(dict.fromkeys(recognised.unexplained if recognised else ()))
     why = f'I did not understand "{quoted}".' if quoted else "I cannot do that by myself."
     message = f"{why} That takes a language model, and none is set up."
     problem = Failure("no_language_model", "unavailable", message, False, tuple(o.label for o in options))

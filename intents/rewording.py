@@ -64,6 +64,9 @@ _ABOUT_FILES: Turns = {
     r"(\ban? (?:zip|tar|archive|tarball)(?: archive| file)?) containing "
     r"(?=(?:every|all) |the (?:\w+ )?(?:files?|\w+s)\b)": r"\1 of ",
     r"^((?:find |show )?(?:anything|everything|files)) ([4-7][0-7][0-7]) (?=in |under |$)": r"\1 with mode \2 ",
+    r"^(?:copy|duplicate|make a copy of) ([\w~./-]+?((?:\.tar)?\.[a-z]\w*)),? "
+    r"(?:as|called|named|and (?:call|name) it) (?!well|backup|is)([\w-]+)$": r"copy \1 to \3\2",
+    r"^(?:show|get) (pdf|png|jpe?g|gif|mp[34]|zip)s$": r"find the \1s",
     r"^(?:make|create) an? gitignore$": "create an empty file called .gitignore",
     r"^((?:move|copy) .+ (?:to|into) the (?!current|whole)[\w-]+) (?:project|repo)$": r"\1 folder",
 }  # fmt: skip
@@ -82,6 +85,15 @@ _ABOUT_TEXT: Turns = {
     rf"(?:from|in|of) {_FILE}) (?:to|into|as) ({_FILE})$": r"show \1 and then save that to \2",
     r"^(?:convert|export|turn) (\S+\.(?:json|ya?ml|toml|csv)) (?:to|into) (\S+\.(json|yaml|csv))$":
         r"show \1 as \3 and then save that to \2",
+    rf"^(?:turn|switch) (on|off) ([\w-]+) in ({_SETTINGS})$":
+        lambda said: f"change {said[2]} to {'true' if said[1].lower() == 'on' else 'false'} in {said[3]}",
+    rf"^(?:trim|cut|shorten|truncate) ({_FILE}) (?:down )?to (?:the|its) ((?:first|last) \w+ lines)$":
+        r"keep only the \2 of \1",
+    r"^(?:remove|delete|drop|strip) the header(?: row| line)? (?:from|of|in) (\S+\.[ct]sv)$": r"delete line 1 of \1",
+    r"^(?:count(?: the)?|how many) lines (?:without|not containing|(?:that )?do(?:n'?t| not) (?:contain|have)) "
+    rf"(\S+) in ({_FILE})\??$": r"show the lines without \1 in \2",
+    r"^((?:search|grep|look) for) (\w+ or \w+) (?=in )": r'\1 "\2" ',
+    r"^add (\S+) to (?:the |my )?requirements$": r'add "\1" to requirements.txt',
     rf"^sort ({_FILE}(?<!\.csv)) (?:in[- ]place|and save it)$": r"show \1 sorted and then save that to \1",
     r"^(?:(?:are there )?any|are there) (?:duplicates|dupes|duplicate lines) in (\S+\.(?:txt|csv|log|md))\??$"
     r"|^does (\S+\.(?:txt|csv|log|md)) have (?:any )?duplicates\??$": r"most common lines in \1\2",
@@ -94,8 +106,9 @@ _ABOUT_GIT: Turns = {
     r"^commit (?:this|it|that) as ([\w/#.-]+(?: (?!and |then )[\w/#.-]+)+)$": r'commit with the message "\1"',
     r"^commit and push$": "commit and then push",
     r"^commit (?:all|everything): ([^\"]+)$": r'commit everything with the message "\1"',
-    rf"^commit (?:only |just )?({_FILE}|the (?:readme|makefile|changelog)) (?:with (?:the )?message|as|saying) (.+)":
-        r"stage \1 and then commit with the message \2",
+    r"^(commit(?: [\w']+){0,4}?) (?:to|on|onto|in|into) a new branch (?:called |named )?(\S+)( with .+)?$":
+        r"start a new branch called \2 and then \1\3",
+    r"^(?:delete|remove) (?:the )?branches (\S+) and (\S+)$": r"delete the branch \1 and then delete the branch \2",
     r"^(commit (?:\w+ ){0,3}with (?:the |a )?message:?) (?!.* (?:and|then) )(?!of |like |that )([\w /#.-]+)$":
         r'\1 "\2"',
     r"^(?:git ?)?ignore (\S*[./]\S*)$": r'add "\1" to .gitignore',
@@ -130,6 +143,8 @@ _WRITING_IN = re.compile(
     r"""(?P<text>(["']).+\2|(?!it |that |those |the )\w+) (?:in|into|to) """
     rf"(?P<file>{_FILE})"
 )
+_COPYING_TO_A_TWIN = re.compile(r"(?i)copy (?P<stem>[\w-]+)(?P<suffix>\.[a-z]\w*) to (?P<twin>(?P=stem)[-_\d][\w-]*)")
+_WHAT_CHANGED = re.compile(r"(?i)what(?:'?s| has| have i| did i)? changed?\??")
 _GIVING_TEXT = re.compile(r"(?i)(?:add|append|prepend|write|commit|replace|change|rename|search|grep|stash)\b")
 _PATTERNS = [
     (re.compile(pattern, re.IGNORECASE), new)
@@ -144,6 +159,10 @@ def reworded(text: str, around: Surroundings) -> str:
             text = pattern.sub(new, text, 1 if holds_text else 0)
     if (said := _WRITING_IN.fullmatch(text)) and around.exists(around.path(said["file"])):
         return f"add {said['text']} to {said['file']}"  # and not in place of all that it holds
+    if (said := _COPYING_TO_A_TWIN.fullmatch(text)) and not around.exists(around.path(said["twin"])):
+        return text + said["suffix"]  # "notes_backup" is no new folder
+    if _WHAT_CHANGED.fullmatch(text) and around.exists(around.project() / ".git"):
+        return "what is the git status"
     if not around.focus.rows:
         text = re.sub(r"(?i)^(zip|tar|pack|back) this up\b", r"\1 up this folder", text)
     if (said := _SEEKING_A_FILE.fullmatch(text)) and _is_a_file_sought(said, around):

@@ -20,5 +20,7 @@ _FORMS = """
     util=usage val=value ver=version w=with w/=with w/in=within w/o=without wht=what wk=week wks=weeks wld=would
     wut=what xtract=extract yday=yesterday yest=yesterday yr=year yrs=years in2=into outta=from elder=older
     everythings=everything vid=video vids=videos forcely=forcefully noone=nobody
+    arent=aren't arnt=aren't isnt=isn't wasnt=wasn't werent=weren't hasnt=hasn't havent=haven't hadnt=hadn't
+    doesnt=doesn't didnt=didn't shouldnt=shouldn't wouldnt=wouldn't couldnt=couldn't
 """
 SHORT_FORMS = {short: long for short, _, long in (form.partition("=") for form in _FORMS.split())}

@@ -16,7 +16,7 @@ from dwim.services.failure import Lacking
 from dwim.services.system import git, programs, units, worktree
 
 Branch = Annotated[str, asking("Which branch?", "word")]
-Merged = Annotated[Literal["yes", "no"], choice(no="unmerged|(?:not|never|[a-z]+n't) (?:yet |been )*merged")]
+Merged = Annotated[Literal["yes", "no"], choice(no="unmerged|(?:not|never|[a-z]+n'?t) (?:yet |been )*merged")]
 
 
 def _after(lead: str) -> Slot:
@@ -33,6 +33,13 @@ def _after(lead: str) -> Slot:
 
 _THIS_ONE = "here|this|it|mine|my|current|head|branch|one|now|already|yet|the|repo|git|project|scratch|me|in"
 Start = Annotated[str, _after("off(?: of)?|from|based on")]
+Stay = Annotated[
+    bool,
+    flag(
+        r"(?:, )?(?:(?:but |and )?(?:stay|remain)(?:ing)? (?:here|put|where i am|on (?:this|the current) branch|on \S+)"
+        r"|(?:without|(?:but |and )?(?:don'?t|do not)) (?:switch(?:ing)?(?: to it)?|check(?:ing)? it out))$"
+    ),
+]
 Into = Annotated[str, _after("into|(?<=merged )(?:in|to|with)|(?<=landed )(?:in|on)")]
 
 _COLUMNS = (
@@ -172,10 +179,12 @@ def _unknown(said: str, names: Collection[str]) -> Failed:
 
 @capability(
     "start a new branch called {fix-login}",
-    shell="git switch -c {branch}[ {start}]",
+    shell="git [switch -c{stay=no}][branch{stay=yes}] {branch}[ {start}]",
     changes=True,
 )
-def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?", "word")], start: Start = "") -> Plan:
+def git_new_branch(
+    context: Context, branch: Annotated[str, asking("Called what?", "word")], start: Start = "", stay: Stay = False
+) -> Plan:
     """Make a branch from here or from another, and switch to it.
 
     Use it to create or start a new feature branch.
@@ -188,6 +197,12 @@ def git_new_branch(context: Context, branch: Annotated[str, asking("Called what?
     for other in (current, *_branches(top, "refs/heads")):
         if f"{branch}/".startswith(f"{other}/") or other.startswith(f"{branch}/"):
             raise Failed("exists", f"There is already a branch {other}. Switch to it, or choose another name.")
+    if stay:
+        target = git.resolve(top, _with_its_ref(top, start)[1] if start else "HEAD")
+        if not target:
+            raise Failed("nothing_matched", "A second branch needs a commit to start from. Commit first.")
+        made = effect(top, branch, ("branch", branch, target), watches=[f"branch {branch}"])
+        return Plan(f"Make the branch {branch}{f' from {start}' * bool(start)}, and stay here", [made])
     if start:
         start, ref = _with_its_ref(top, start)
         title = f"Make the branch {branch} from {start}, and switch to it"

@@ -1,5 +1,6 @@
 """Staging and committing, and taking either back."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -9,7 +10,17 @@ from dwim.services.capability.slots import asking, choice
 from dwim.services.system import git, units, worktree
 from dwim.services.system.worktree import Change
 
+_A_FILE = r"[\w./-]*\.[a-z]\w*"
+_FILES = rf"{_A_FILE}(?:(?:,| and|, and)? {_A_FILE})*"
+Message = Annotated[str, asking("With what message?")]
 What = Annotated[Literal["staged", "all"], choice(all="everything|all", staged="staged")]
+Only = Annotated[
+    Literal["any", "new", "tracked"],
+    choice(
+        new=r"(?:(?<=^stage )|(?<=^please stage ))(?:only |just |all )?(?:the |my )?(?:new|untracked)(?= files$)",
+        tracked=r"(?:only|just) (?:the |my )?(?:modified|tracked)(?= files$)",
+    ),
+]
 
 
 def _addable(changes: Sequence[Change]) -> tuple[list[Change], list[str]]:
@@ -28,10 +39,11 @@ def _adding(changes: Sequence[Change]) -> list[str]:
 
 
 @capability("stage all my changes", words="in to", shell="git add --all", changes=True)
-def git_stage(context: Context, files: Selector = Selector()) -> Plan:
+def git_stage(context: Context, files: Selector = Selector(), only: Only = "any") -> Plan:
     """Stage the changes to some files, or to all."""
     top = at_top(context)
-    changes, notes = _addable(chosen(context, top, files))
+    picked = chosen(context, top, files)
+    changes, notes = _addable([each for each in picked if only in ("any", "new" if each.untracked else "tracked")])
     if not changes:
         reason = "There is nothing to stage: the files are unchanged, already staged, or ignored by git."
         raise Failed("nothing_matched", " ".join([reason, *notes]))
@@ -43,7 +55,13 @@ def git_stage(context: Context, files: Selector = Selector()) -> Plan:
     return Plan(f"Stage {label(changes)}", [staging], notes, diff=preview(top, tracked))
 
 
-@capability("unstage everything", words="in to", shell="git reset", changes=True, never=r"^discard\b")
+@capability(
+    "unstage everything",
+    words="in to",
+    shell="git reset",
+    changes=True,
+    never=r"^discard\b|(?:(?<=of )|(?<=from ))(?:the|my) (?:last|latest|previous) commit\b",
+)
 def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     """Take changes out of the next commit, and keep them in the files.
 
@@ -63,10 +81,12 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     shell="[git add --all && {what=all}]git commit -m {message}",
     changes=True,
     never=r"(?<=^commit )(?:(?:this|it|that|everything) )?(?:to|on|into) \S+$|\bthe same message\b"
+    r"|^commit (?:(?!message|saying|as )\w+ ){0,4}"
+    r"(?:(?:to|on|onto|into) (?:an? |the )?(?:new )?branch|except|but not)\b"
     r"|(?<=^commit )(?:just|only) (?!the staged|staged|what|with)\w+"
     r"|(?<=^commit )(?:and push$|the (?!changes|work|lot)\w+$|\S+\.[a-z]\w*(?=$| (?:with|as|and)\b))",
 )
-def git_commit(context: Context, message: Annotated[str, asking("With what message?")], what: What = "staged") -> Plan:
+def git_commit(context: Context, message: Message, what: What | None = None) -> Plan:
     """Commit what is staged, or everything.
 
     Use it to make a new commit of the changes, with a message.
@@ -83,6 +103,8 @@ def git_commit(context: Context, message: Annotated[str, asking("With what messa
     elif staged:
         rest = [change.name for change in changes if change.unstaged]
         notes = [f"Not staged, and left out: {listed(rest)}."] if rest else []
+    elif what == "staged":
+        raise Failed("nothing_matched", 'Nothing is staged. Stage something first, or say "commit everything".')
     else:
         adding = [change for change in changes if not change.untracked]
         notes = ["Nothing is staged, so this commits every change to tracked files.", *left_alone(changes)]
@@ -96,8 +118,39 @@ def git_commit(context: Context, message: Annotated[str, asking("With what messa
     commands = (_adding(adding), ("commit", "--quiet", f"--message={message}"))
     commit = effect(top, listed(names), *commands, watches=(*STAGING, "files"), files=worktree.names(adding))
     side = git.tree_of(top, git.resolve(top, "HEAD")) if adding else "--cached"
-    title = f'Commit {label(taken)} to {branch or "HEAD"}: "{message.strip().splitlines()[0]}"'
-    return Plan(title, [commit], notes, diff=preview(top, names, side))
+    return Plan(_title(top, taken, message), [commit], notes, diff=preview(top, names, side))
+
+
+@capability(
+    "commit only app.py with the message fix the login bug",
+    changes=True,
+    opens=rf"commit (?:only |just )?(?P<names>the (?:readme|makefile|changelog)|{_FILES})"
+    r"(?: only| alone)?,? (?:(?:with (?:the |a )?)?(?:message|msg):?|-m|as(?! (?:well|is|it is)\b)|saying) "
+    r"""(?P<quote>["']|(?!["']|.* (?:and push|then)\b))(?P<message>.+)(?P=quote)""",
+)
+def git_commit_files(context: Context, names: str, message: str) -> Plan:
+    """Commit the changes to the files named, and leave whatever else is staged."""
+    top = at_top(context)
+    worktree.require_settled(top)
+    said = [name for name in re.split(r",? +", names) if name != "and"]
+    files = Selector(paths=tuple(context.cwd / name for name in said))
+    taken = chosen(context, top, Selector(names=(f"{said[1]}*",), one=True) if said[0].lower() == "the" else files)
+    if not taken:
+        raise Failed("nothing_matched", f"There is nothing to commit in {names}.")
+    adding, notes = _addable(taken)
+    paths = worktree.names(taken)
+    if rest := [change.name for change in worktree.changes(top) if change.staged and change not in taken]:
+        notes.append(f"Staged, and left for the next commit: {listed(rest)}.")
+    commands = (_adding(adding), ("commit", "--quiet", f"--message={message}", "--only", "--", *paths))
+    commit = effect(top, listed(paths), *commands[not adding :], watches=(*STAGING, "files"), files=paths)
+    diff = preview(top, paths, git.tree_of(top, git.resolve(top, "HEAD")))
+    return Plan(_title(top, taken, message), [commit], notes, diff=diff)
+
+
+def _title(top: Context, taken: Sequence[Change], message: str) -> str:
+    return (
+        f'Commit {label(taken)} to {git.current_branch(top) or "HEAD"}: "{"".join(message.strip().splitlines()[:1])}"'
+    )
 
 
 @capability("take back my last commit", words="without losing", shell="git reset --soft HEAD~", changes=True)

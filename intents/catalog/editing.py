@@ -1,5 +1,6 @@
 """Changing what files hold."""
 
+import codecs
 import os
 import re
 from dataclasses import replace as changed
@@ -9,7 +10,7 @@ from typing import Annotated, Literal
 from dwim import Context, Failed, File, Plan, Selector, Words, capability, select
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
-from dwim.intents.catalog.rewriting import rewrite
+from dwim.intents.catalog.rewriting import breaks, rewrite
 from dwim.intents.catalog.searching import At
 from dwim.intents.catalog.settings_files import with_value
 from dwim.intents.lexicon import natural
@@ -28,6 +29,18 @@ Which = Annotated[
     choice(
         blank="(?:blank|empty)(?: lines?| rows?)?",
         repeated="(?:duplicated?|repeated) (?:lines?|rows?)|^please repeated",
+    ),
+]
+_KEEPING = r"(?:only |just )?(?:keep|retain|preserve|leave(?= only| just))(?: only| just)?"
+_LACKING = (
+    r"(?:(?:that |which )?do(?:es)?(?:n'?t| not)|not)(?: (?:contain|mention|have|match|includ|say)\w*)?|without|lacking"
+)
+KeepThem = Annotated[
+    bool,
+    flag(
+        rf"(?:^|(?<=^please )|(?<=\.\w\w\w )|(?<=\.\w\w\w , )){_KEEPING}"
+        rf"(?!.* (?:{_LACKING}|except|but|first|last|rest) )(?=.* \x00)"
+        rf"|(?:(?<=lines )|(?<=line )|(?<=rows )|(?<=row ))(?:{_LACKING})(?=(?: \S+){{0,3}} \x00)"
     ),
 ]
 _NOT_JOINED = {
@@ -103,7 +116,10 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     "remove the lines containing {DEBUG} from app.log",
     changes=True,
     never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
-    r"|^(?:un)?comment (?:out )?line"
+    r"|^(?:un)?comment (?:out|line)\b|^(?:add|insert)\b"
+    r"|\b(?:lines?|rows?) (?:before|after|above|below|preceding|following)\b"
+    r"(?! (?:the \w+ |line |row )?(?:\d|line|row))"
+    r"|\b(?:first|second|third|last)(?= (?:line|row) (?:containing|with|that)| (?!\d)\S+ (?:line|row)\b)"
     r"|\bnon-?(?:blank|empty)\b"
     r"|\b(?:first|last|extra|excess|double|trailing|leading|consecutive) (?=(?:blank|empty) )"
     r"|\b(?:blank|empty|missing) (?:cells?|fields?|values?|columns?)\b",
@@ -115,6 +131,7 @@ def delete_lines(
     text: Words = "",
     span: Span | None = None,
     at: At = "anywhere",
+    all_but: KeepThem = False,
 ) -> Plan:
     """Remove lines from a file: by their text or their number, or the blank or repeated ones.
 
@@ -132,14 +149,19 @@ def delete_lines(
     for number, line in enumerate(document.ended_lines, 1):
         bare = line.rstrip("\r\n")
         goes = {"blank": not bare.strip(), "repeated": bool(bare.strip()) and bare in seen}.get(which, True)
-        kept += [] if goes and pattern.search(bare) and first <= number <= last else [line]
+        kept += [] if goes and bool(pattern.search(bare)) != all_but and first <= number <= last else [line]
         seen.add(bare)
     if not (gone := len(document.ended_lines) - len(kept)):
         raise Failed("nothing_matched", f"{context.show(path)} has no such line.")
+    if all_but and not kept:
+        raise Failed("nothing_matched", f'No line has "{text}", so nothing of {context.show(path)} would be left.')
+    content = document.encoded("".join(kept))
+    if path.suffix == ".json" and text and breaks(path, content):
+        raise Failed("bad_argument", f"Without those lines, {context.show(path)} would be no JSON. Open it instead.")
     return rewrite(
         context,
         f"Remove {units.counted(gone, 'line')} from {context.show(path)}",
-        {path: document.encoded("".join(kept))},
+        {path: content},
         ["Rows are counted as lines here, so the header is the first."]
         * (bool(span) and path.suffix in sheets.SUFFIXES),
     )
@@ -151,7 +173,8 @@ def delete_lines(
     shell="echo {text} >> {to}",
     never=r"\bto the (?:file ?)?names? of\b|(?<=^add )\.(?:bak|old|orig|txt)(?= to \S*\w\.\w+$)"
     r"|(?<=^add )(?:an? (?:new ?|blank |empty )line|the date|today's date|line numbers)"
-    r"(?= (?:to|at) (?:the \w+ of )?[^\s:]+$)",
+    r"(?= (?:to|at) (?:the \w+ of )?[^\s:]+$)"
+    r"|\b(?:as|on|at) (?:the (?:second|third|fourth|fifth|\d+(?:nd|rd|th)) line|line (?!1\b)\d+) (?:of|in) \S+$",
 )
 def append(
     context: Context,
@@ -212,8 +235,17 @@ def concatenate(context: Context, files: Selector, to: IntoFile) -> Plan:
             raise Failed("bad_argument", f"Joined end to end, {whole.suffix} files would no longer open. Use {way}.")
     is_added_to = (context.cwd / to).is_file() and context.cwd / to not in paths  # "merge a into b" keeps what b holds
     parts = [path.read_bytes() for path in [context.cwd / to] * is_added_to + paths]
+    if all(path.suffix.lower() in sheets.SUFFIXES for path in paths):
+        parts = _under_one_header(parts)
     is_text = not any(b"\0" in part[:8192] for part in parts)
     return _written(context, to, b"".join(part + b"\n" * (is_text and part[-1:] not in (b"", b"\n")) for part in parts))
+
+
+def _under_one_header(tables: list[bytes]) -> list[bytes]:
+    """If all start with the same line, that is their header."""
+    split = [table.removeprefix(codecs.BOM_UTF8).partition(b"\n") for table in tables]
+    are_alike = len({first.strip().lower() for first, _, _ in split}) == 1
+    return [tables[0], *(rest for _, _, rest in split[1:])] if are_alike else tables
 
 
 def _written(context: Context, to: Path, content: bytes) -> Plan:
@@ -250,7 +282,8 @@ def _one_file(context: Context, path: Path) -> Path:
     changes=True,
     shell="truncate -s 0 {files}",
     never=r"^(?:clean|tidy)(?: up)?(?= \S+\.(?!log\b)\w+$)"
-    r"|\b(?:blank|empty) lines?\b",
+    r"|\b(?:blank|empty) lines?\b"
+    r"|(?:(?<=^remove )|(?<=^delete ))(?!everything|all|contents?|text|data|it)\w+(?= from \S+$)",
 )
 def truncate(context: Context, files: Selector) -> Plan:
     """Empty files, and keep them.

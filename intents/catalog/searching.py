@@ -56,6 +56,14 @@ def search(
 
     wanted = contents.Wanted(text, at, invert)
     found = follow(context, table, contents.matching_lines, _searched(context, files), wanted, MAX_ROWS)
+    if not (found.total or invert) and (either := re.fullmatch(r"(\w+) (?:and|or) (\w+)", text)):
+        tables = [search.function(context, word, files, invert, at) for word in either.groups()]
+        rows = {(row["path"], row["line"]): row for each in tables if isinstance(each, Table) for row in each.rows}
+        note = f'With "{either[1]}" or "{either[2]}": {"at least " * (len(rows) >= MAX_ROWS)}'
+        if rows:
+            return replace(
+                table(found, note + units.counted(len(rows), "line")), rows=[rows[key] for key in sorted(rows)]
+            )
     if not (found.total or invert) and (one := _looser(text)):
         nearly = search.function(context, one, files, invert, at)
         if isinstance(nearly, Table) and nearly.rows:

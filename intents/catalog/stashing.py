@@ -3,14 +3,17 @@
 import os
 import stat
 from pathlib import Path
+from typing import Annotated
 
 from dwim import Column, Context, Failed, Link, Plan, Selector, Table, Trash, Write, capability
 from dwim.intents.catalog.uncommitted import STAGING, at_top, chosen, effect, label, left_alone, listed, preview
+from dwim.services.capability.slots import flag
 from dwim.services.effects.effect import Effect
 from dwim.services.effects.forecast import Forecast
 from dwim.services.system import git, worktree
 
 _LINK, _EXECUTABLE, _SUBMODULE = "120000", "100755", "160000"
+KeepStaged = Annotated[bool, flag(r"(?<!and )(?:only |just )?(?:the |my )?unstaged(?! and)")]
 
 
 @capability("what have i stashed", shell="git stash list")
@@ -86,37 +89,40 @@ def _stashed(top: Context, stash: str) -> list[str]:
 @capability(
     "throw away my changes to main.py",
     words="in to",
-    shell="git reset --hard",
+    shell="git [reset --hard{keep_staged=no}][restore :/{keep_staged=yes}]",
     changes=True,
     never=r"^(?:discard|drop|scrap|throw away|revert) (?:the|my) (?:last|latest|previous) (?:commit|change)$",
 )
-def git_discard(context: Context, files: Selector = Selector()) -> Plan:
+def git_discard(context: Context, files: Selector = Selector(), keep_staged: KeepStaged = False) -> Plan:
     """Put files back as they were in the last commit. What they hold now goes to the trash.
 
     Use it to revert, reset or throw away your local edits to a file.
     """
     top = at_top(context)
     worktree.require_settled(top)
-    picked, committed = chosen(context, top, files), worktree.committed(top)
+    picked = [change for change in chosen(context, top, files) if change.unstaged or not keep_staged]
+    committed = worktree.indexed(top) if keep_staged else worktree.committed(top)
     modules = {name for name, (mode, _) in committed.items() if mode == _SUBMODULE}
     modules |= {change.name for change in picked if os.path.lexists(top.cwd / change.name / ".git")}
     changes = [change for change in picked if not change.untracked and change.name not in modules]
-    names = worktree.names(changes)
+    names = worktree.names(each._replace(was="") if keep_staged and each.code[0] == "R" else each for each in changes)
     notes = left_alone([change for change in picked if change.name not in names])
     if skipped := [change.name for change in picked if change.name in modules and not change.untracked]:
         notes.append(f"Submodules are left alone: {listed(skipped)}.")
     if not changes:
         raise Failed("nothing_matched", " ".join(["There are no changes to discard.", *notes]))
     effects: list[Effect] = []
-    if staged := worktree.names(change for change in changes if change.staged or change.code[1] in "AR"):
+    unstaged = (change for change in changes if (change.staged and not keep_staged) or change.code[1] in "AR")
+    if staged := worktree.names(unstaged):
         reset = ("reset", "--quiet", "--", *staged)
         effects.append(effect(top, f"the staging of {listed(staged, 44)}", reset, watches=STAGING, files=staged))
     forecast = Forecast()
     for name in sorted(names):
         context.pulse()
         effects += _as_committed(top, top.cwd / name, committed.get(name), forecast)
-    diff = preview(top, names, "-R", "--src-prefix=b/", "--dst-prefix=a/", git.tree_of(top, git.resolve(top, "HEAD")))
-    return Plan(f"Discard the changes to {label(changes)}", effects, notes, diff=diff)
+    side = [] if keep_staged else [git.tree_of(top, git.resolve(top, "HEAD"))]
+    diff = preview(top, names, "-R", "--src-prefix=b/", "--dst-prefix=a/", *side)
+    return Plan(f"Discard the {'unstaged ' * keep_staged}changes to {label(changes)}", effects, notes, diff=diff)
 
 
 def _as_committed(top: Context, path: Path, entry: tuple[str, str] | None, forecast: Forecast) -> list[Effect]:

@@ -93,6 +93,8 @@ def facts_of(capability: Capability, arguments: Mapping[str, Any], around: Surro
             facts[key] = _plain(name, value, readers.get(name))
     if "format" in facts and suffix_of(str(facts.get("to", ""))):  # the archive's name settles it
         del facts["format"]
+    if facts.get("what") == "staged":  # a label leaves that unsaid
+        del facts["what"]
     if facts.get("how") == "extension" and "old" in facts:
         facts["extensions"] = frozenset([facts.pop("old")])
     return facts

@@ -11,6 +11,7 @@ from typing import Any
 from dwim.intents.arguments import stated
 from dwim.intents.lexicon import CONDITIONS, FUNCTION_WORDS, QUALITIES
 from dwim.intents.slots import references
+from dwim.intents.slots.changed import changed_files
 from dwim.intents.slots.claims import Claims, Role
 from dwim.intents.slots.conditions import CONDITION_KINDS
 from dwim.intents.slots.line import DAYS, QUOTED, Mention
@@ -70,6 +71,8 @@ def read_selector(claims: Claims) -> Selector | None:
     is_one_file = len(selector.paths) == 1 and selector.paths[0].suffix and not selector.where
     if is_one_file and not claims.changes:  # in "today's entries in app.log", these are about its lines
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "count" or _dates_lines(claims, m)]
+        is_by_text = any(part.content for part in selector.exclude)
+        claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "except" and is_by_text]
     if claims.capability.selects and selector.paths and selector.where and selector.names:
         claims.mentions += [replace(m, soft=False) for m in mentions if m.kind == "path"]  # one of them was misread
     if selector.paths and not selector.type and any(m.kind == "type" and m.value == "link" for m in mentions):
@@ -99,7 +102,7 @@ def read_selector(claims: Claims) -> Selector | None:
     if not claims.changes or named != selector:
         return None if claims.required and replace(named, type=None) == Selector() and not says_all else named
     if not claims.required:
-        return selector
+        return changed_files(claims) if selector == Selector() else selector
     if not (selector.paths or selector.narrows or (says_all and selector.type)):
         return None  # "delete files": which?
     nouns = [m for m in mentions if m.kind in ("kind", "type", "names") and m.soft]

@@ -22,8 +22,8 @@ def find(line: Line) -> None:
     around = line.around
     for found in line.scan(rf"{MARKER}(?:the|my) (?P<x>[a-z]{{3,}} [a-z]{{3,}})(?=$| (?:to|into|in|and|,)(?!\S))"):
         words = found["x"].split()
-        if len(alike := _at_hand(line, (), words[0], words.__eq__)) == 1:
-            claim_place(found, Place(alike[0], alike[0].name, folder=False))  # Boarding Pass.pdf
+        if len(alike := _at_hand(line, (), words[0], {*words}.__eq__)) == 1:
+            claim_place(found, Place(alike[0], alike[0].name, folder=False))  # Boarding Pass.pdf, resume_old.pdf
     for found in line.scan(rf"{MARKER}(?:the|my) (?P<stem>{ANY}) (?P<kind>{'|'.join(_KINDS)})(?: file)?"):
         names = (name for lower, name in around.names(around.cwd).items() if lower.startswith(f"{found['stem']}."))
         if len(named := [name for name in names if is_kind(name, found["kind"])]) == 1:
@@ -45,7 +45,7 @@ def name_of_several(line: Line, index: int, folders: Sequence[Path], least: int 
     return f"*{one}*" if are_enough and not line.around.entry(line.around.cwd, word) else None
 
 
-def _at_hand(line: Line, folders: Sequence[Path], first: str, fits: Callable[[list[str]], bool]) -> list[Path]:
+def _at_hand(line: Line, folders: Sequence[Path], first: str, fits: Callable[[set[str]], bool]) -> list[Path]:
     """The files on the screen, and in those folders or here, whose names have the `first` word and words that fit."""
     around = line.around
     listed = (Path(path) for row in around.focus.rows if first in (path := str(row.get("path", ""))).lower())
@@ -55,4 +55,6 @@ def _at_hand(line: Line, folders: Sequence[Path], first: str, fits: Callable[[li
         for lower, name in around.names(folder).items()
         if first in lower
     )
-    return [path for path in {*listed, *inside} if path.suffix and fits(re.findall(r"[a-z]+|\d+", path.stem.lower()))]
+    return [
+        path for path in {*listed, *inside} if path.suffix and fits({*re.findall(r"[a-z]+|\d+", path.stem.lower())})
+    ]

@@ -15,13 +15,15 @@ Data = TypeVar("Data")
 
 _LONGEST_TITLE = 200
 _NAME = r"(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)"
+_A_PLACE = r"(?:(?:kept|stored|saved|written) )?(?:in|on|at|under|inside|behind)"
 _VALUE = r"""(?P<secret>"[^"]*"|'[^']*'|[^\s"'&;|]+)"""
 _BY_NAME = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"\b(?:authorization|cookie|x-auth[\w-]{0,20}):\s*(?P<secret>[^\"'\n]+)",
         rf"(?:{_NAME}[\w-]{{0,30}}|_(?:key|pass|pwd))[\"']?\s?[=:]\s?{_VALUE}",
-        rf"(?:--[\w-]{{0,30}}{_NAME}|\w_{_NAME}|\b{_NAME} is|\bsshpass -p|\bidentified by)\s+{_VALUE}",
+        rf"(?:--[\w-]{{0,30}}{_NAME}|\w_{_NAME}|\b{_NAME} is(?! {_A_PLACE} \w)|\bsshpass -p|\bidentified by)"
+        rf"\s+{_VALUE}",
     )
 ]
 _BY_SHAPE = [

@@ -64,6 +64,13 @@ def committed(caller: Caller) -> dict[str, tuple[str, str]]:
     return {name: (facts.split()[0], facts.split()[2]) for facts, name in entries}
 
 
+def indexed(caller: Caller) -> dict[str, tuple[str, str]]:
+    """The same for what is staged. A file that is only meant to be added is not."""
+    entries = (record.split("\t", 1) for record in git.read(caller, "ls-files", "--stage", "-z").split("\0")[:-1])
+    meant = {change.name for change in changes(caller) if change.code[1] in "AR"}
+    return {name: (facts.split()[0], facts.split()[1]) for facts, name in entries if name not in meant}
+
+
 def require_settled(caller: Caller) -> None:
     """Git keeps more state in the middle of a merge or its like than an undo could put back."""
     folder = caller.cwd / git.read(caller, "rev-parse", "--git-dir").removesuffix("\n")

@@ -1,5 +1,8 @@
 """Decides, for each key press in turn, whose it is."""
 
+import math
+import time
+
 from dwim.services.terminal.emulator import APPLICATION_CURSOR, BRACKETED_PASTE, FOCUS_REPORTS
 from dwim.shell.keyboard.answering import answers
 from dwim.shell.keyboard.mode import Screen
@@ -10,18 +13,21 @@ from dwim.shell.session import Session
 
 _HELP_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _FOCUS = {"\x1b[I": True, "\x1b[O": False}
+_BY_HABIT_SECONDS = 0.7
+"""An Enter so soon after an option's number only ends that answer. It must not apply a plan that has just appeared."""
 
 
 class Keyboard:
     def __init__(self, session: Session, screen: Screen) -> None:
         self.prompt = Prompting(session, screen)
         self._session, self._screen = session, screen
-        self._pasted = False
+        self._pasted, self._picked_at = False, -math.inf
         self._behind_tab: list[Press] | None = None
 
     def press(self, press: Press) -> bool:
         """True if only the prompt has changed, so that nothing else need be drawn."""
         session, screen, prompt = self._session, self._screen, self.prompt
+        picked_at, self._picked_at = self._picked_at, -math.inf
         if press.name == "report":
             self._report(press)
         elif press.name == "mouse":
@@ -41,8 +47,12 @@ class Keyboard:
             if not taken:
                 self.press(press)
         elif (waiting := session.requests.waiting) and not prompt.editor.text:
+            if press.name == "enter" and time.monotonic() - picked_at < _BY_HABIT_SECONDS:
+                return False
             if not answers(press, waiting, session.requests, prompt.editor):
                 self._to_prompt(press)
+            elif press.name.isdigit():
+                self._picked_at = time.monotonic()
         else:
             return self._to_prompt(press)
         return False

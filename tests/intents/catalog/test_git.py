@@ -132,6 +132,37 @@ def test_a_selector_picks_among_the_changes_deleted_ones_too(repo, files, staged
     assert repo.git("diff", "--cached", "--name-only").split() == staged
 
 
+def test_staging_can_take_only_the_new_files_or_only_the_others(messy):
+    assert messy.plan("git_stage", only="new").plan.effects[0].about == "loose"
+    assert messy.plan("git_stage", only="tracked").plan.effects[0].about == "a, b"
+
+
+@pytest.mark.parametrize("names", ["loose", "a", "b", "added", "a and loose"])
+def test_a_commit_of_some_files_leaves_the_others_staged(messy, names):
+    named, before = names.split(" and "), messy.status()
+    messy.round_trip("git_commit_files", names=names, message="Some")
+    assert messy.git("show", "--format=", "--name-only").split() == named
+    assert messy.status() == [line for line in before if line[3:] not in named]
+
+
+def test_asking_for_the_staged_changes_never_commits_others(repo):
+    put(repo.top / "a", "two\n")
+    assert repo.refusal("git_commit", message="x", what="staged").startswith("Nothing is staged")
+    assert repo.refusal("git_commit_files", names="b", message="x") == "There is nothing to commit in b."
+
+
+def test_discarding_the_unstaged_changes_keeps_the_staged(messy):
+    messy.git("mv", "src/c.py", "src/d.py"), put(messy.top / "src/d.py", "edited\n")
+    messy.round_trip("git_discard", keep_staged=True)
+    assert messy.status() == ["?? loose", "A  added", "A  src/d.py", "D  src/c.py", "M  a"]
+    assert (messy.top / "a").read_text() == "staged\n"
+
+
+def test_a_branch_can_be_made_without_switching_to_it(repo):
+    repo.round_trip("git_new_branch", branch="spike", stay=True)
+    assert repo.git("branch") == "* main\n  spike\n"
+
+
 def test_odd_names_are_never_options_or_patterns(repo):
     for name in ODD:
         put(repo.top / name, "x")

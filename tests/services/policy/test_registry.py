@@ -32,6 +32,7 @@ CHANGING = {
     **alike(("append", "write"), {"text": "x", "to": "a.txt"}), **alike(("new_folder", "new_file"), {"names": ["new"]}),
     **alike(("move", "rename", "concatenate"), FILES | {"to": "new.txt"}), **alike(("try", "run_command"), {"command": "rm a.txt"}),
     "set_mode": FILES | {"mode": "600"}, "git_unstage": {"files": {"paths": ["staged"]}}, "git_commit": {"message": "Next"},
+    "git_commit_files": {"names": "staged", "message": "Next"},
     "restore": {"name": "binned"}, "replace": FILES | {"old": "one", "new": "1"}, "delete_lines": {"file": "a.txt", "text": "one"},
     "save": {"answer": "x", "to": "new.txt"}, "line_endings": FILES, "link": {"file": "a.txt", "at": "new"},
     "extract": {"files": {"paths": ["pack.zip"]}}, "rename_all": FILES | {"how": "replace", "old": "a", "new": "z"},

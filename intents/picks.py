@@ -1,10 +1,15 @@
 """Words that choose files or lines in a way that no selector can. Such a word is never passed over, or waived."""
 
+import re
+
 from dwim.intents.slots.claims import Claims
 from dwim.intents.slots.references import ORDINALS
 
 ANY_FILES = frozenset("things contents changes edits modifications ones items".split())
 _KEEPING = frozenset("keep keeping retain preserve leave leaving".split())
+_KEEPING_BY_NUMBER = re.compile(
+    r"(?:only |just )?the (?:rest|(?:first|top|last|final) (?:\S+ (?:lines|rows)|line|row))\b"
+)
 _OTHER_LINES = frozenset("without lacking missing non other between onward onwards above below".split())
 _NOUNS = ("kind", "type", "names", "named", "position")
 
@@ -24,7 +29,9 @@ def _means_other_lines(claims: Claims, index: int) -> bool:
     """Than all that have the text: those that lack it, those around it, or only one."""
     line, word = claims.line, claims.line.word(index)
     if word in _KEEPING:
-        return "rest" not in (line.word(index + 1), line.word(index + 2))
+        return not _KEEPING_BY_NUMBER.match(" ".join(token.word for token in line.tokens[index + 1 :]))
+    if line.word(index - 1) == "the" and index + 1 in claims.spoken and word in (*ORDINALS, "last", "extra"):
+        return True
     return word in _OTHER_LINES or (word, line.word(index + 1)) == ("up", "to") or (word == "one" and index == 1)
 
 
@@ -32,6 +39,8 @@ def _joins_more(claims: Claims, index: int) -> bool:
     """As in "a.zip or b.zip", "those and a.txt", "in api and website" and "the third one onwards"."""
     line, word = claims.line, claims.line.word(index)
     before, following = line.mention_at(index - 1), line.mention_at(index + 1)
+    if (word, line.word(index + 1)) in (("instead", "of"), ("place", "of"), ("rather", "than")):
+        return "words" not in claims.readers and any(line.mention_at(index + ahead) for ahead in (1, 2, 3))
     if word == "or":
         is_named = before and before.kind == "path" and not (before.marker or before.value.pattern)
         return bool(is_named) and not claims.says("any", "every", "all")

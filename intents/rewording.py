@@ -66,6 +66,11 @@ _ABOUT_FILES: Turns = {
     r"^((?:find |show )?(?:anything|everything|files)) ([4-7][0-7][0-7]) (?=in |under |$)": r"\1 with mode \2 ",
     r"^(?:copy|duplicate|make a copy of) ([\w~./-]+?((?:\.tar)?\.[a-z]\w*)),? "
     r"(?:as|called|named|and (?:call|name) it) (?!well|backup|is)([\w-]+)$": r"copy \1 to \3\2",
+    rf"^((?:move|copy|delete|remove|trash|stage|unstage) .+?),? (?:instead of|rather than) {_FILE},?(?= to |$)": r"\1",
+    rf"^(delete|remove|trash) ({_FILE}),? but first (\w+) it(| up| (?:in)?to \S+)$": r"\3 \2\4 and then \1 \2",
+    r"^what did i (?:modify|edit) (today|yesterday|(?:this|last) \w+)\??$": r"find the files modified \1",
+    r"^(?:show (?:me )?what i downloaded|what did i download) (today|yesterday|(?:this|last) \w+)\??$":
+        r"find the files in Downloads modified \1",
     r"^(?:show|get) (pdf|png|jpe?g|gif|mp[34]|zip)s$": r"find the \1s",
     r"^(?:make|create) an? gitignore$": "create an empty file called .gitignore",
     r"^((?:move|copy) .+ (?:to|into) the (?!current|whole)[\w-]+) (?:project|repo)$": r"\1 folder",
@@ -85,6 +90,7 @@ _ABOUT_TEXT: Turns = {
     rf"(?:from|in|of) {_FILE}) (?:to|into|as) ({_FILE})$": r"show \1 and then save that to \2",
     r"^(?:convert|export|turn) (\S+\.(?:json|ya?ml|toml|csv)) (?:to|into) (\S+\.(json|yaml|csv))$":
         r"show \1 as \3 and then save that to \2",
+    r"^((?:change|rename|set) \S+) back (?=to )": r"\1 ",
     rf"^(?:turn|switch) (on|off) ([\w-]+) in ({_SETTINGS})$":
         lambda said: f"change {said[2]} to {'true' if said[1].lower() == 'on' else 'false'} in {said[3]}",
     rf"^(?:trim|cut|shorten|truncate) ({_FILE}) (?:down )?to (?:the|its) ((?:first|last) \w+ lines)$":
@@ -94,7 +100,8 @@ _ABOUT_TEXT: Turns = {
     rf"(\S+) in ({_FILE})\??$": r"show the lines without \1 in \2",
     r"^((?:search|grep|look) for) (\w+ or \w+) (?=in )": r'\1 "\2" ',
     r"^add (\S+) to (?:the |my )?requirements$": r'add "\1" to requirements.txt',
-    rf"^sort ({_FILE}(?<!\.csv)) (?:in[- ]place|and save it)$": r"show \1 sorted and then save that to \1",
+    rf"^sort ({_FILE}(?<!\.csv))(?: alphabetically)? (?:in[- ]place|and save it)$":
+        r"show \1 sorted and then save that to \1",
     r"^(?:(?:are there )?any|are there) (?:duplicates|dupes|duplicate lines) in (\S+\.(?:txt|csv|log|md))\??$"
     r"|^does (\S+\.(?:txt|csv|log|md)) have (?:any )?duplicates\??$": r"most common lines in \1\2",
     r"^how many (\w+) (?:are )?(?:there )?in (\1\.(?:csv|json))\??$": r"show \2 as a table",
@@ -104,6 +111,7 @@ _ABOUT_TEXT: Turns = {
 _ABOUT_GIT: Turns = {
     r"^(?:update my branch (?:with|from)|bring my branch up to date with) (\S+)$": r"merge \1 into this branch",
     r"^commit (?:this|it|that) as ([\w/#.-]+(?: (?!and |then )[\w/#.-]+)+)$": r'commit with the message "\1"',
+    rf"^diff of ({_FILE})$": r"show my changes to \1",
     r"^commit and push$": "commit and then push",
     r"^commit (?:all|everything): ([^\"]+)$": r'commit everything with the message "\1"',
     r"^(commit(?: [\w']+){0,4}?) (?:to|on|onto|in|into) a new branch (?:called |named )?(\S+)( with .+)?$":

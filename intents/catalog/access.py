@@ -63,6 +63,9 @@ def make_executable(context: Context, files: Selector) -> Plan:
 
     Use it to make a script executable or runnable. Like chmod +x.
     """
+    are_open_folders = all((path := context.cwd / each).is_dir() and os.access(path, os.X_OK) for each in files.paths)
+    if files.paths and are_open_folders and files == Selector(paths=files.paths):  # "make the scripts executable"
+        files = Selector(where=files.paths, kinds=("script",))
     return _set_modes(context, files, "+x", "Make {} executable")
 
 

@@ -83,6 +83,7 @@ def git_unstage(context: Context, files: Selector = Selector()) -> Plan:
     never=r"(?<=^commit )(?:(?:this|it|that|everything) )?(?:to|on|into) \S+$|\bthe same message\b"
     r"|^commit (?:(?!message|saying|as )\w+ ){0,4}"
     r"(?:(?:to|on|onto|into) (?:an? |the )?(?:new )?branch|except|but not)\b"
+    r"|(?<=^commit )(?:all )?(?:the |my )?(?:unstaged|untracked)(?! and)"
     r"|(?<=^commit )(?:just|only) (?!the staged|staged|what|with)\w+"
     r"|(?<=^commit )(?:and push$|the (?!changes|work|lot)\w+$|\S+\.[a-z]\w*(?=$| (?:with|as|and)\b))",
 )
@@ -153,7 +154,13 @@ def _title(top: Context, taken: Sequence[Change], message: str) -> str:
     )
 
 
-@capability("take back my last commit", words="without losing", shell="git reset --soft HEAD~", changes=True)
+@capability(
+    "take back my last commit",
+    words="without losing",
+    shell="git reset --soft HEAD~",
+    changes=True,
+    never=r"\b(?:first|initial|oldest|earliest|second|third|other|earlier|older)(?= commit\b)",
+)
 def git_uncommit(context: Context) -> Plan:
     """Take back the last commit, and keep its changes staged."""
     top = at_top(context)

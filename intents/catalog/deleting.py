@@ -26,7 +26,7 @@ NOT_OURS = ("node_modules", ".venv", "venv", "site-packages", ".local", ".Trash*
     words="force forcibly garbage rubbish",
     changes=True,
     shell="rm -r {files}",
-    never=r"\.(?:sh|py) (?:to|in|into) (?:my )?bin$|\bfrom git$"
+    never=r"\.(?:sh|py) (?:to|in|into) (?:my )?bin$|\bfrom git$|(?<=the )(?:copy|duplicate|backup)(?= of \S+\.\w+)"
     r"|^(?:remove|drop|take) (?!all|every).* from (?:the |this |that )?(?:repo|repository|list|results)$",
 )
 def trash(context: Context, files: Selector) -> Plan:

@@ -10,9 +10,9 @@ from typing import Annotated, Literal
 from dwim import Context, Failed, File, Plan, Selector, Words, capability, select
 from dwim.intents.catalog.choosing import choose
 from dwim.intents.catalog.listing import within
-from dwim.intents.catalog.rewriting import breaks, rewrite
+from dwim.intents.catalog.rewriting import rewrite
 from dwim.intents.catalog.searching import At
-from dwim.intents.catalog.settings_files import with_value
+from dwim.intents.catalog.settings_files import key_for, with_value
 from dwim.intents.lexicon import natural
 from dwim.intents.slots.spoken import STARTUP_FILES
 from dwim.services.capability.slots import Answer, Slot, Span, asking, choice, flag
@@ -50,7 +50,12 @@ _NOT_JOINED = {
 _BLANKS = {"tab": "\t", "space": " ", "nothing": "", "comma": ",", "semicolon": ";", "underscore": "_", "pipe": "|"}
 
 
-@capability("replace {localhost} with <127.0.0.1> in config.yaml", words="in", changes=True)
+@capability(
+    "replace {localhost} with <127.0.0.1> in config.yaml",
+    words="in",
+    changes=True,
+    never=r"^(?:swap|exchange|switch)(?= \S+ and \S+)",
+)
 def replace(
     context: Context,
     old: Words,
@@ -67,6 +72,7 @@ def replace(
         new *= 4 if (old, new) == ("\t", " ") else 1
     new, files = "" if new == "nothing" else new, within(files)
     documents = _documents(context, files if files.paths else changed(files, content=files.content or old))
+    old = next((key_for(path, each.text, old) for path, each in documents.items() if len(documents) == 1), old)
     pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)" if whole_words else re.escape(old))
     counts = {path: len(pattern.findall(document.text)) for path, document in documents.items()}
     if not (times := sum(counts.values())):
@@ -116,7 +122,7 @@ def _documents(context: Context, files: Selector) -> dict[Path, texts.Document]:
     "remove the lines containing {DEBUG} from app.log",
     changes=True,
     never=r"^(?:find|show|list|count|any)\b(?!.*\b(?:delete|remove|drop|strip|get rid)\b)"
-    r"|^(?:un)?comment (?:out|line)\b|^(?:add|insert)\b"
+    r"|^(?:un)?comment (?:out|line)\b|^(?:add|insert|change|replace)\b"
     r"|\b(?:lines?|rows?) (?:before|after|above|below|preceding|following)\b"
     r"(?! (?:the \w+ |line |row )?(?:\d|line|row))"
     r"|\b(?:first|second|third|last)(?= (?:line|row) (?:containing|with|that)| (?!\d)\S+ (?:line|row)\b)"
@@ -146,6 +152,8 @@ def delete_lines(
         re.IGNORECASE * text.islower(),
     )
     first, last = (edge + (len(document.ended_lines) + 1) * (edge < 0) for edge in span or (1, -1))
+    has_a_header = all_but and path.suffix.lower() in sheets.SUFFIXES and sheets.read(path).has_header
+    first += has_a_header and not span
     for number, line in enumerate(document.ended_lines, 1):
         bare = line.rstrip("\r\n")
         goes = {"blank": not bare.strip(), "repeated": bool(bare.strip()) and bare in seen}.get(which, True)
@@ -153,15 +161,14 @@ def delete_lines(
         seen.add(bare)
     if not (gone := len(document.ended_lines) - len(kept)):
         raise Failed("nothing_matched", f"{context.show(path)} has no such line.")
-    if all_but and not kept:
+    if all_but and not any(map(pattern.search, kept)):
         raise Failed("nothing_matched", f'No line has "{text}", so nothing of {context.show(path)} would be left.')
-    content = document.encoded("".join(kept))
-    if path.suffix == ".json" and text and breaks(path, content):
-        raise Failed("bad_argument", f"Without those lines, {context.show(path)} would be no JSON. Open it instead.")
+    if path.suffix == ".json" and not "".join(kept).strip():
+        raise Failed("bad_argument", f"{context.show(path)} is all on that line, so nothing would be left. Open it.")
     return rewrite(
         context,
         f"Remove {units.counted(gone, 'line')} from {context.show(path)}",
-        {path: content},
+        {path: document.encoded("".join(kept))},
         ["Rows are counted as lines here, so the header is the first."]
         * (bool(span) and path.suffix in sheets.SUFFIXES),
     )
@@ -174,6 +181,7 @@ def delete_lines(
     never=r"\bto the (?:file ?)?names? of\b|(?<=^add )\.(?:bak|old|orig|txt)(?= to \S*\w\.\w+$)"
     r"|(?<=^add )(?:an? (?:new ?|blank |empty )line|the date|today's date|line numbers)"
     r"(?= (?:to|at) (?:the \w+ of )?[^\s:]+$)"
+    r"|\b(?:before|after|above|below) \S+(?= in \S+$)"
     r"|\b(?:as|on|at) (?:the (?:second|third|fourth|fifth|\d+(?:nd|rd|th)) line|line (?!1\b)\d+) (?:of|in) \S+$",
 )
 def append(
@@ -282,7 +290,7 @@ def _one_file(context: Context, path: Path) -> Path:
     changes=True,
     shell="truncate -s 0 {files}",
     never=r"^(?:clean|tidy)(?: up)?(?= \S+\.(?!log\b)\w+$)"
-    r"|\b(?:blank|empty) lines?\b"
+    r"|\b(?:blank|empty) lines?\b|(?<=everything )(?:but|except)(?= the \w+ (?:from|in) \S+\.\w+$)"
     r"|(?:(?<=^remove )|(?<=^delete ))(?!everything|all|contents?|text|data|it)\w+(?= from \S+$)",
 )
 def truncate(context: Context, files: Selector) -> Plan:

@@ -32,7 +32,7 @@ def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes:
                 Write(path, *stored, status.st_mode & 0o7777, owner=(status.st_uid, status.st_gid)),
             ]
             notes += [f"The other hard links to {context.show(path)} keep the old content."] * (status.st_nlink > 1)
-            notes += [f"After this, {context.show(path)} no longer parses."] * breaks(path, content)
+            notes += [f"After this, {context.show(path)} no longer parses."] * _breaks(path, content)
             notes += [f"{context.show(path)} is read-only, and is changed even so."] * (not status.st_mode & 0o200)
         else:
             effects += [*forecast.missing_folders(path.parent), Write(path, *stored)]
@@ -43,7 +43,7 @@ def rewrite(context: Context, title: str, contents: Mapping[Path, bytes], notes:
     return Plan(title, effects, notes + _held_open(context, list(contents)), diff="".join(diffs))
 
 
-def breaks(path: Path, content: bytes) -> bool:
+def _breaks(path: Path, content: bytes) -> bool:
     def parses(source: bytes) -> bool:
         try:
             structured.parse(path, source.decode("utf-8-sig", "replace"))

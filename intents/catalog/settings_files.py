@@ -13,9 +13,19 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _A_KEY = re.compile(r"[A-Za-z_][\w-]*")
 
 
+def key_for(path: Path, text: str, said: str) -> str:
+    """People say "port" for the PORT of an .env file."""
+    is_a_key = _holds_settings(path) and re.search(rf"(?m)^(?:export )?{re.escape(said.upper())} *=", text)
+    return said.upper() if is_a_key and said not in text else said
+
+
+def _holds_settings(path: Path) -> bool:
+    return path.suffix in _SUFFIXES or path.name.startswith(".env")
+
+
 def with_value(path: Path, text: str, key: str, new: str) -> str | None:
     """The text with that setting's value changed. None if `key` is no setting there, or `new` is a new name for it."""
-    if path.suffix not in _SUFFIXES and not path.name.startswith(".env"):
+    if not _holds_settings(path):
         return _in_another_file(path, text, key, new)
     setting = rf"""(?P<lead>["']?{re.escape(key)}["']? *[:=] *)(?P<quote>["']?)(?P<value>[^\s"'{{\[#][^"'\r\n]*?)"""
     before, after = (

@@ -221,6 +221,9 @@ def read_mode(claims: Claims) -> str | None:
         for mention in claims.of("mode") if len(digits) == 1 else ():  # "give it 640 permissions"
             claims.take(mention)
     spans = [(digits[0], digits[0] + 1)] if len(digits) == 1 else spans
+    places = [m for m in claims.of("path") if m.marker == "in"]  # "make all inside Taxes read only"
+    spans = [(max([start, *(m.end for m in places if start < m.end < end)]), end) for start, end in spans]
+    spans = [(start, end) for start, end in spans if not any(m.start <= start and end <= m.end for m in places)]
     said = [line.typed(*span) for span in spans]
     if not said or not (mode := mode_change(" ".join(said))):
         return None

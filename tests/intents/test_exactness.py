@@ -15,7 +15,7 @@ def desk(user, home):
     user.cwd = home / "api"
     for name in ("src/utils.py", "src/app.py", "config.yaml", "resume.pdf", "resume_old.pdf", "zoom.deb", "a.exe"):
         put(user.cwd / name, "x: 1\n")
-    put(user.cwd / "app.log", LOG)
+    put(user.cwd / "app.log", LOG), put(user.cwd / "scripts/build.sh"), put(user.cwd / "scripts/README")
     return user
 
 
@@ -49,7 +49,8 @@ def test_the_lines_to_keep_are_kept(desk, line):
         "delete lines up to WARN in app.log", "remove the first ERROR line from app.log",
         "delete one ERROR line from app.log", "remove lines missing ERROR from app.log",
         "comment out the WARN line in app.log", "add hello as the second line of app.log",
-        "keep only the FATAL lines in app.log",
+        "keep only the FATAL lines in app.log", "remove the first ERROR from app.log",
+        "add hello before WARN in app.log", "swap ERROR and WARN in app.log",
     ],
 )  # fmt: skip
 def test_other_lines_than_those_with_the_text_are_not_taken_for_them(desk, line):
@@ -69,6 +70,8 @@ def test_other_lines_than_those_with_the_text_are_not_taken_for_them(desk, line)
         ("a.md", "version 1.0.0\n", "bump version to 1.1.0 in a.md", "version 1.1.0\n"),
         ("u.csv", "id,age\n1,31\n", "change age to 46 in u.csv", "id,age\n1,31\n"),
         ("s.json", '{"debug": true}', "remove debug from s.json", '{"debug": true}'),
+        (".env", "PORT=3000\n", "change the port from 3000 to 4000 in .env", "PORT=4000\n"),
+        ("u.csv", "id,city\n1,Rome\n2,Oslo\n", "keep only lines containing Oslo in u.csv", "id,city\n2,Oslo\n"),
         ("u.csv", "id,age\n1,31\n", "remove the header from u.csv", "1,31\n"),
     ],
 )
@@ -100,6 +103,11 @@ def test_joined_tables_have_one_header(desk):
         ("take config.yaml out of the last commit", None),
         ("commit the staged stuff to a new branch called wip", "Make the branch wip, and switch to it"),
         ("create a branch called spike but stay here", "Make the branch spike, and stay here"),
+        ("undo the first commit", None),
+        ("commit the unstaged changes as wip", None),
+        ("move a.exe instead of zoom.deb to src", "Move a.exe to src"),
+        ("delete the pdfs in place of the debs", None),
+        ("make the scripts executable", "Make scripts/build.sh executable"),
         ("delete the old resume", "Trash resume_old.pdf"),
         ("copy app.log and call it first", "Copy app.log to first.log"),
         ("copy app.log to app_backup", "Copy app.log to app_backup.log"),
@@ -128,6 +136,14 @@ def test_a_search_takes_either_word_or_the_lines_without_one(desk, line, numbers
 def test_a_negation_needs_no_apostrophe_and_changes_in_a_repository_are_gits(repo):
     assert repo.ask("which branches arent merged").route.arguments == {"merged": "no"}
     assert repo.ask("what changed?").route.intent == "git_status"
+
+
+def test_a_place_is_no_part_of_a_mode_and_what_comes_first_is_done_first(desk):
+    put(desk.cwd / "Taxes/2025.pdf")
+    plan = desk.ask("make all the pdfs inside Taxes read only").outcome.plan
+    assert [effect.path.name for effect in plan.effects] == ["2025.pdf"]
+    route = desk.ask("delete zoom.deb but first copy it to src").route
+    assert (route.intent, route.then) == ("copy", "delete zoom.deb")
 
 
 def test_where_a_password_is_kept_is_no_password():

@@ -41,7 +41,8 @@ def test_a_process_is_matched_by_its_name_and_never_by_an_argument(user, home):
     ):
         try:
             assert [row["pid"] for row in user.done(f"is {name} running").result.rows] == [named.pid]
-            assert [effect.pid for effect in user.ask(f"kill the {name} process").outcome.plan.effects] == [named.pid]
+            outcome = user.ask(f"kill the {name} process").outcome
+            assert outcome.plan and [effect.pid for effect in outcome.plan.effects] == [named.pid], outcome
         finally:
             named.kill(), other.kill()
 

@@ -106,7 +106,8 @@ def start(home: Path, empty: Path) -> str:
             terminal.wait_for("❯")
             terminal.send("echo $((6 * 7))x\r")
             times[each].append(terminal.wait_for("42x") - terminal.started)
-    return f"start to a first command's output {min(times[home]) / min(times[empty]):.2f}× that with no memories"
+    ratio = statistics.median(times[home]) / statistics.median(times[empty])
+    return f"start to a first command's output {ratio:.2f}× that with no memories"
 
 
 def measure(folder: Path, data: Path, sizes: list[int]) -> None:

@@ -22,7 +22,7 @@ rows:
 - "  /git_switch         Switch to a branch that exists, here or on a remote"
 - "  /git_new_branch     Make a branch from here or from another, and switch to it"
 - "  /git_delete_branch  Delete a local branch"
-- "  … 22 more"
+- "  … 23 more"
 - "action ❯ git"
 - "~/work  main*                                 Enter choose   ↑↓ move   Esc back"
 spans:
@@ -44,7 +44,7 @@ spans:
 - {row: 18, column: 20, text: '  Switch to a branch that exists, here or on a remote', color: '#868887'}
 - {row: 19, column: 20, text: '  Make a branch from here or from another, and switch to it', color: '#868887'}
 - {row: 20, column: 20, text: '  Delete a local branch', color: '#868887'}
-- {row: 21, column: 0, text: '  … 22 more', color: '#868887'}
+- {row: 21, column: 0, text: '  … 23 more', color: '#868887'}
 - {row: 22, column: 0, text: 'action ❯ ', color: '#68a0b3'}
 - {row: 22, column: 12, text: ' ', background: '#c5c8c6'}
 - {row: 23, column: 6, text: '  main*', color: '#68a0b3'}

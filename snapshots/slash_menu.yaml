@@ -20,9 +20,9 @@ rows:
 - "  /git_blame          Show who last changed each line of a file"
 - "  /git_branches       List this repository's branches, the latest first"
 - "  /git_commit         Commit what is staged, or everything"
+- "  /git_commit_files   Commit the changes to the files named, and leave whatever…"
 - "  /git_delete_branch  Delete a local branch"
-- "  /git_delete_merged  Delete the local branches that are merged into this one, …"
-- "  … 19 more"
+- "  … 20 more"
 - "❯ /git_authors                                                    → git authors"
 - "~/work  main*                                F1 help   F4 try   Ctrl+J new line"
 spans:
@@ -42,9 +42,9 @@ spans:
 - {row: 16, column: 20, text: '  Show who last changed each line of a file', color: '#868887'}
 - {row: 17, column: 20, text: '  List this repository''s branches, the latest first', color: '#868887'}
 - {row: 18, column: 20, text: '  Commit what is staged, or everything', color: '#868887'}
-- {row: 19, column: 20, text: '  Delete a local branch', color: '#868887'}
-- {row: 20, column: 20, text: '  Delete the local branches that are merged into this one, …', color: '#868887'}
-- {row: 21, column: 0, text: '  … 19 more', color: '#868887'}
+- {row: 19, column: 20, text: '  Commit the changes to the files named, and leave whatever…', color: '#868887'}
+- {row: 20, column: 20, text: '  Delete a local branch', color: '#868887'}
+- {row: 21, column: 0, text: '  … 20 more', color: '#868887'}
 - {row: 22, column: 0, text: '❯ ', color: '#68a0b3'}
 - {row: 22, column: 14, text: ' ', background: '#c5c8c6'}
 - {row: 22, column: 66, text: → git authors, color: '#868887'}

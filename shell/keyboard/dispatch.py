@@ -13,7 +13,7 @@ from dwim.shell.session import Session
 
 _HELP_STEPS = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
 _FOCUS = {"\x1b[I": True, "\x1b[O": False}
-_BY_HABIT_SECONDS = 0.7
+_BY_HABIT_SECONDS = 0.5
 """An Enter so soon after an option's number only ends that answer. It must not apply a plan that has just appeared."""
 
 

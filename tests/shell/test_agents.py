@@ -77,4 +77,4 @@ def test_a_running_server_is_offered_and_the_line_then_goes_to_it(tmux, scripted
     )
     tmux.start(DWIM_MODEL_SERVERS=server.address).enter("tell me about otters", "add small, which llama.cpp has")
     tmux.press(next(line.split()[0] for line in tmux.screen().splitlines() if "add small" in line))
-    tmux.sees("Add the model small"), tmux.press("Enter"), tmux.sees("Otters hold hands.")
+    tmux.sees("Add the model small"), tmux.enter("yes", "Otters hold hands.")

@@ -33,8 +33,7 @@ def _addable(changes: Sequence[Change]) -> tuple[list[Change], list[str]]:
 
 
 def _adding(changes: Sequence[Change]) -> list[str]:
-    """The old name of a rename that is already staged is in neither the index nor the folder."""
-    names = worktree.names(change._replace(was="") if change.code[0] == "R" else change for change in changes)
+    names = worktree.names_since_staging(changes)
     return ["add", "--all", "--force", "--", *names]  # a tracked file may lie in an ignored folder
 
 
@@ -119,7 +118,7 @@ def git_commit(context: Context, message: Message, what: What | None = None) -> 
     commands = (_adding(adding), ("commit", "--quiet", f"--message={message}"))
     commit = effect(top, listed(names), *commands, watches=(*STAGING, "files"), files=worktree.names(adding))
     side = git.tree_of(top, git.resolve(top, "HEAD")) if adding else "--cached"
-    return Plan(_title(top, taken, message), [commit], notes, diff=preview(top, names, side))
+    return Plan(_title(branch, taken, message), [commit], notes, diff=preview(top, names, side))
 
 
 @capability(
@@ -143,15 +142,14 @@ def git_commit_files(context: Context, names: str, message: str) -> Plan:
     if rest := [change.name for change in worktree.changes(top) if change.staged and change not in taken]:
         notes.append(f"Staged, and left for the next commit: {listed(rest)}.")
     commands = (_adding(adding), ("commit", "--quiet", f"--message={message}", "--only", "--", *paths))
-    commit = effect(top, listed(paths), *commands[not adding :], watches=(*STAGING, "files"), files=paths)
+    commit = effect(top, listed(paths), *commands, watches=(*STAGING, "files"), files=paths)
     diff = preview(top, paths, git.tree_of(top, git.resolve(top, "HEAD")))
-    return Plan(_title(top, taken, message), [commit], notes, diff=diff)
+    return Plan(_title(git.current_branch(top), taken, message), [commit], notes, diff=diff)
 
 
-def _title(top: Context, taken: Sequence[Change], message: str) -> str:
-    return (
-        f'Commit {label(taken)} to {git.current_branch(top) or "HEAD"}: "{"".join(message.strip().splitlines()[:1])}"'
-    )
+def _title(branch: str, taken: Sequence[Change], message: str) -> str:
+    subject = "".join(message.strip().splitlines()[:1])
+    return f'Commit {label(taken)} to {branch or "HEAD"}: "{subject}"'
 
 
 @capability(

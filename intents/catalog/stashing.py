@@ -101,19 +101,19 @@ def git_discard(context: Context, files: Selector = Selector(), keep_staged: Kee
     top = at_top(context)
     worktree.require_settled(top)
     picked = [change for change in chosen(context, top, files) if change.unstaged or not keep_staged]
-    committed = worktree.indexed(top) if keep_staged else worktree.committed(top)
+    committed = worktree.indexed(top, picked) if keep_staged else worktree.committed(top)
     modules = {name for name, (mode, _) in committed.items() if mode == _SUBMODULE}
     modules |= {change.name for change in picked if os.path.lexists(top.cwd / change.name / ".git")}
     changes = [change for change in picked if not change.untracked and change.name not in modules]
-    names = worktree.names(each._replace(was="") if keep_staged and each.code[0] == "R" else each for each in changes)
+    names = worktree.names_since_staging(changes) if keep_staged else worktree.names(changes)
     notes = left_alone([change for change in picked if change.name not in names])
     if skipped := [change.name for change in picked if change.name in modules and not change.untracked]:
         notes.append(f"Submodules are left alone: {listed(skipped)}.")
     if not changes:
         raise Failed("nothing_matched", " ".join(["There are no changes to discard.", *notes]))
     effects: list[Effect] = []
-    unstaged = (change for change in changes if (change.staged and not keep_staged) or change.code[1] in "AR")
-    if staged := worktree.names(unstaged):
+    to_unstage = (change for change in changes if (change.staged and not keep_staged) or change.code[1] in "AR")
+    if staged := worktree.names(to_unstage):
         reset = ("reset", "--quiet", "--", *staged)
         effects.append(effect(top, f"the staging of {listed(staged, 44)}", reset, watches=STAGING, files=staged))
     forecast = Forecast()

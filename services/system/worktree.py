@@ -57,6 +57,11 @@ def names(found: Iterable[Change]) -> list[str]:
     return list(dict.fromkeys(name for change in found for name in (change.name, change.was) if name))
 
 
+def names_since_staging(found: Iterable[Change]) -> list[str]:
+    """The old name of a rename that is already staged is in neither the index nor the folder."""
+    return names(change._replace(was="") if change.code[0] == "R" else change for change in found)
+
+
 def committed(caller: Caller) -> dict[str, tuple[str, str]]:
     """The mode and the object of each file in the last commit."""
     listing = git.read(caller, "ls-tree", "-r", "-z", "HEAD") if git.has_commits(caller) else ""
@@ -64,10 +69,10 @@ def committed(caller: Caller) -> dict[str, tuple[str, str]]:
     return {name: (facts.split()[0], facts.split()[2]) for facts, name in entries}
 
 
-def indexed(caller: Caller) -> dict[str, tuple[str, str]]:
-    """The same for what is staged. A file that is only meant to be added is not."""
+def indexed(caller: Caller, found: Iterable[Change]) -> dict[str, tuple[str, str]]:
+    """The same for what is staged. A file among `found` that is only meant to be added is not."""
     entries = (record.split("\t", 1) for record in git.read(caller, "ls-files", "--stage", "-z").split("\0")[:-1])
-    meant = {change.name for change in changes(caller) if change.code[1] in "AR"}
+    meant = {change.name for change in found if change.code[1] in "AR"}
     return {name: (facts.split()[0], facts.split()[1]) for facts, name in entries if name not in meant}
 
 

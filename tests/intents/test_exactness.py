@@ -60,24 +60,12 @@ def test_other_lines_than_those_with_the_text_are_not_taken_for_them(desk, line)
 
 
 @pytest.mark.parametrize(
-    ("name", "before", "line", "after"),
-    [
-        ("s.json", '{"port": 1, "a": 2}', "set port to 4000 in s.json", '{"port": 4000, "a": 2}'),
-        ("s.yaml", "debug: true\r\n", "turn off debug in s.yaml", "debug: false\r\n"),
-        ("db.py", 'HOST="a"\nuse(HOST)\n', "change HOST to db.local in db.py", 'HOST="db.local"\nuse(HOST)\n'),
-        ("db.py", "PORT = 80\n", "change PORT to 9000 in db.py", "PORT = 9000\n"),
-        ("db.py", "PORT = 80\n", "change PORT to DB_PORT in db.py", "DB_PORT = 80\n"),
-        ("a.md", "version 1.0.0\n", "bump version to 1.1.0 in a.md", "version 1.1.0\n"),
-        ("u.csv", "id,age\n1,31\n", "change age to 46 in u.csv", "id,age\n1,31\n"),
-        ("s.json", '{"debug": true}', "remove debug from s.json", '{"debug": true}'),
-        (".env", "PORT=3000\n", "change the port from 3000 to 4000 in .env", "PORT=4000\n"),
-        ("u.csv", "id,city\n1,Rome\n2,Oslo\n", "keep only lines containing Oslo in u.csv", "id,city\n2,Oslo\n"),
-        ("u.csv", "id,age\n1,31\n", "remove the header from u.csv", "1,31\n"),
-    ],
-)
-def test_a_value_is_changed_and_never_its_key(desk, name, before, line, after):
-    put(desk.cwd / name, before), desk.do(line)
-    assert (desk.cwd / name).read_bytes().decode() == after
+    ("name", "content", "line"),
+    [("u.csv", "id,age\n1,31\n", "change age to 46 in u.csv"), ("s.json", '{"debug": true}', "remove debug from s.json")],
+)  # fmt: skip
+def test_an_edit_that_would_take_a_key_for_its_value_changes_nothing(desk, name, content, line):
+    put(desk.cwd / name, content), desk.do(line)
+    assert (desk.cwd / name).read_bytes().decode() == content
 
 
 def test_joined_tables_have_one_header(desk):

@@ -21,6 +21,15 @@ ORDERS = "id,city,amount,status\n1,Paris,240,paid\n2,Oslo,9,open\n3,Paris,30,ope
         ("src/app.py", "x = 1\n", "add import sys to the top of app.py", "import sys\nx = 1\n"),
         (".gitignore", "a\n", "add .DS_Store and .idea to .gitignore", "a\n.DS_Store\n.idea\n"),
         (".gitignore", "a\n.env\n", "remove .env from .gitignore", "a\n"),
+        ("s.json", '{"port": 1, "a": 2}', "set port to 4000 in s.json", '{"port": 4000, "a": 2}'),
+        ("s.yaml", "debug: true\r\n", "turn off debug in s.yaml", "debug: false\r\n"),
+        ("db.py", 'HOST="a"\nuse(HOST)\n', "change HOST to db.local in db.py", 'HOST="db.local"\nuse(HOST)\n'),
+        ("db.py", "PORT = 80\n", "change PORT to 9000 in db.py", "PORT = 9000\n"),
+        ("db.py", "PORT = 80\n", "change PORT to DB_PORT in db.py", "DB_PORT = 80\n"),
+        ("a.md", "version 1.0.0\n", "bump version to 1.1.0 in a.md", "version 1.1.0\n"),
+        (".env", "PORT=3000\n", "change the port from 3000 to 4000 in .env", "PORT=4000\n"),
+        ("u.csv", "id,city\n1,Rome\n2,Oslo\n", "keep only lines containing Oslo in u.csv", "id,city\n2,Oslo\n"),
+        ("u.csv", "id,age\n1,31\n", "remove the header from u.csv", "1,31\n"),
     ],
 )  # fmt: skip
 def test_an_edit_does_what_was_said(user, home, name, before, line, after):
